@@ -1,0 +1,41 @@
+# Enables CUDA if SHOAL_CUDA asks for it or allows it, and picks the architectures.
+if(SHOAL_CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    find_program(SHOAL_NVCC NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin)
+    if(SHOAL_NVCC)
+      set(CMAKE_CUDA_COMPILER ${SHOAL_NVCC} CACHE FILEPATH "" FORCE)
+    endif()
+  endif()
+  if(CMAKE_CUDA_COMPILER)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+    string(REGEX MATCH "release ([0-9]+)" nvcc_release "${nvcc_banner}")
+    set(nvcc_major "${CMAKE_MATCH_1}")
+  endif()
+endif()
+
+if(NOT nvcc_major GREATER_EQUAL 12)
+  if(SHOAL_CUDA AND NOT SHOAL_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "SHOAL_CUDA is on, but no nvcc of CUDA 12 or later was found. "
+      "Install the CUDA Toolkit, or name the compiler with -DCMAKE_CUDA_COMPILER.")
+  endif()
+  message(STATUS "The build is CPU-only: CUDA is off, or no nvcc of CUDA 12 or later was found")
+  return()
+endif()
+
+# The first GPU's own code and its PTX; those of sm_90 where there is no GPU to ask.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE capabilities ERROR_QUIET)
+  set(architecture 90)
+  if(capabilities MATCHES "^([0-9]+)\\.([0-9])" AND CMAKE_MATCH_0 VERSION_GREATER_EQUAL 7.5)
+    set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "GPU architectures to build for")
+endif()
+enable_language(CUDA)
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is the first to know nvcc's flag for C++20
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+find_package(CUDAToolkit REQUIRED)
+message(STATUS "The CUDA back end is built for architecture ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,33 @@
+set(example ${PROJECT_SOURCE_DIR}/examples/data/wdbc.csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
+file(READ ${example} SHOAL_EXAMPLE_CSV)
+configure_file(data/example.cpp.in example.cpp @ONLY)
+
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_custom_target(shoal_version
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${version_source}
+    -DSHOAL_VERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake
+  BYPRODUCTS ${version_source} COMMENT "Reading the commit" VERBATIM)
+
+# Whoever links this also links one CUDA back end: the real one, the stand-in, or the absent one.
+add_library(shoal_host STATIC
+  bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
+  data/csv.cpp data/dataset.cpp data/raw_table.cpp data/synthetic.cpp data/targets.cpp
+  data/text.cpp
+  report/curves.cpp report/output_folder.cpp
+  run/agreement.cpp run/analysis.cpp run/bench.cpp run/device.cpp run/pilot.cpp run/plan.cpp
+  run/run.cpp run/save.cpp run/selftest.cpp run/settings.cpp run/sgld_step.cpp run/simulate.cpp
+  stats/clock_table.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${version_source})
+add_dependencies(shoal_host shoal_version)
+target_include_directories(shoal_host PUBLIC .)
+target_link_libraries(shoal_host
+  PUBLIC shoal_cpu fmt::fmt Threads::Threads
+  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
+
+add_executable(shoal
+  cli/bench_command.cpp cli/config_file.cpp cli/main.cpp cli/options.cpp cli/progress_bar.cpp
+  cli/run_command.cpp cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
+target_link_libraries(shoal PRIVATE
+  shoal_host shoal_cuda CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+set_target_properties(shoal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,38 @@
+// From the chains' risks and ledgers to a bound on the true risk (docs/methods.md).
+#pragma once
+
+#include <cstddef>
+
+namespace shoal {
+
+// The probability of failure that each inequality may use.
+struct DeltaShares {
+  double prior = 0;   // over the certified rows; paid once for all times
+  double chains = 0;  // over the chains' noise; this and the next two are paid at each time
+  double rows = 0;    // over the sample of rows that scores the chains
+  double law = 0;     // from the simulated models to a fresh one
+};
+
+// At each time, `chains` and `rows` are paid twice: for all chains, and for the kept ones.
+DeltaShares spend_delta(double delta, std::size_t times, double candidates);
+
+// What a set of chains showed at one time.
+struct Evidence {
+  double certified_rows = 0;
+  double chains = 0;
+  double sampled_rows = 0;  // for each chain; 0 if each was scored on all certified rows
+  double mean_risk = 0;
+  double mean_ledger = 0;
+  double ledger_weight = 1;
+};
+
+// Bounds the mean true risk of these chains' models.
+double certificate(const Evidence& evidence, const DeltaShares& delta);
+
+// Bounds the true risk of a fresh run of the algorithm.
+double certificate_law(double certificate, double chains, const DeltaShares& delta);
+
+// Theorem 2 of the Poissonization paper, for a risk in [0, 1].
+double gap_bound(double kl, double certified_rows, double delta);
+
+}  // namespace shoal

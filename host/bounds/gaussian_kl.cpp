@@ -1,0 +1,30 @@
+#include "bounds/gaussian_kl.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace shoal {
+
+double start_kl(double variance_ratio, double dimension) {
+  return dimension / 2 * (variance_ratio - 1 - std::log(variance_ratio));
+}
+
+LedgerWeights nelson_weights(double gamma, double gain) {
+  const auto rounded_gain = static_cast<float>(gain);
+  const double excess = rounded_gain - 1.0;
+  const double decay = excess * variance_decay(gamma) / (std::pow(1 - gamma, 2) + excess);
+  return {rounded_gain, std::nextafter(static_cast<float>(decay), 0.0F)};
+}
+
+double best_gain(double gamma, double kl, double step_kl) {
+  constexpr double kLargestGain = 16;
+  if (kl <= 0) return 1;
+  const double spread = variance_decay(gamma);
+  return std::clamp(spread + (1 - gamma) * std::sqrt(spread * kl / step_kl), 1.0, kLargestGain);
+}
+
+double uniform_kl(double gamma, double start_kl, double largest_step_kl) {
+  return std::max(start_kl, theorem_gain(gamma) * largest_step_kl / gamma);
+}
+
+}  // namespace shoal

@@ -1,0 +1,24 @@
+// The commands. Each returns the program's exit status, or throws a shoal::Error.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cli/value.hpp"
+
+namespace shoal::cli {
+
+enum class ExitStatus : std::uint8_t {
+  kDone = 0,
+  kBadInput = 2,
+  kDiverged = 3,
+  kSystemFailure = 4,
+  kInterrupted = 130,
+};
+
+ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options);
+ExitStatus bench_command(Values options);
+ExitStatus selftest_command(const Values& options);
+
+}  // namespace shoal::cli

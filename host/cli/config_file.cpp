@@ -1,0 +1,83 @@
+#include "cli/config_file.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/options.hpp"
+#include "data/text.hpp"
+#include "run/save.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal::cli {
+namespace {
+
+toml::table parse_toml(const std::string& path) {
+  try {
+    return toml::parse(read_file(path, "configuration file"));
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}, line {}, column {}: {}", path, error.source().begin.line,
+                                 error.source().begin.column, error.description()),
+                     "Write one `option = value` a line, with text in quotes; a data file goes "
+                     "after --data");
+  }
+}
+
+std::string scalar_text(const toml::node& node, const std::string& origin) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* whole = node.as_integer()) return fmt::format("{}", whole->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* truth = node.as_boolean()) return fmt::format("{}", truth->get());
+  throw InputError(origin + " is a section, a date or a nested list",
+                   "Write one `option = value` a line, with no [sections]");
+}
+
+Value to_value(const toml::node& node, const std::string& origin) {
+  const auto* array = node.as_array();
+  if (array == nullptr) return {origin, scalar_text(node, origin)};
+  std::vector<std::string> items;
+  for (const auto& item : *array) items.push_back(scalar_text(item, origin));
+  return {origin, "", items};
+}
+
+void check_format_version(const Value& value) {
+  if (value.count() == kFormatVersion) return;
+  throw InputError(fmt::format("{} is {}, and this shoal reads version {}", value.origin,
+                               value.written, kFormatVersion),
+                   "Use the shoal that the file was written for, or a later one");
+}
+
+}  // namespace
+
+Values read_config_file(const std::string& path) {
+  const toml::table table = parse_toml(path);
+  const auto place = [&](const toml::node& node) {
+    return fmt::format("{}, line {}", path, node.source().begin.line);
+  };
+  // First, since a newer file's unknown keys are no slips.
+  if (const toml::node* version = table.get("format_version")) {
+    check_format_version(to_value(*version, place(*version) + ": format_version"));
+  }
+  Values values;
+  for (const auto& [key, node] : table) {
+    if (key == "format_version") continue;
+    std::string name(key.str());
+    std::ranges::replace(name, '_', '-');
+    Value value = to_value(node, place(node) + ": " + in_quotes(key.str()));
+    const Option* option = find_option(name);
+    if (option == nullptr) {
+      throw InputError(value.origin + " is not an option", advice_for_unknown(name));
+    }
+    if (option->form == kPathForm || option->form == kFolderForm) {
+      value.written = std::filesystem::path(path).parent_path() / value.text();
+    }
+    if (!values.emplace(name, value).second) {
+      throw InputError(value.origin + " is given twice", "Keep one of the two spellings");
+    }
+  }
+  return values;
+}
+
+}  // namespace shoal::cli

@@ -1,0 +1,13 @@
+// Reads options from a TOML file.
+#pragma once
+
+#include <string>
+
+#include "cli/value.hpp"
+
+namespace shoal::cli {
+
+// Relative paths in the file start from the file's own folder.
+Values read_config_file(const std::string& path);
+
+}  // namespace shoal::cli

@@ -1,0 +1,153 @@
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace shoal::cli {
+namespace {
+
+void set_scale(RunRequest& request, const Value& value) {
+  Preparation& preparation = request.settings.preparation;
+  preparation.standardize = value.written == "standard";
+  if (preparation.standardize || value.written == "none") return;
+  preparation.divisor = value.number("standard, none, or a number to divide the features by");
+}
+
+void set_times(RunRequest& request, const Value& value) {
+  for (const Value& time : value.items()) request.settings.times.push_back(time.number());
+}
+
+void require_word(const Value& value, std::string_view word) {
+  static_cast<void>(value.one_of({&word, 1}));
+}
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): std::to_array would not convert the lambdas
+const Option kOptions[]{
+    {"Data", "data", kPathForm, "CSV file with one row an example (default: the embedded example)",
+     [](auto& r, auto& v) { r.settings.data = v.text(); }},
+    {"Data", "target", "NAME|NUMBER", "Column to predict, counted from 1 (default: the last)",
+     [](auto& r, auto& v) { r.settings.columns.target = v.text(); }},
+    {"Data", "ignore", "COLUMN,...", "Columns to leave out, by name or number",
+     [](auto& r, auto& v) { r.settings.columns.ignore = v.texts(); }},
+    {"Data", "positive", "LABEL,...", "Classify these labels against the rest",
+     [](auto& r, auto& v) { r.settings.positive = v.texts(); }},
+    {"Data", "scale", "standard|none|DIVISOR",
+     "Standardize by the prior rows (default), or divide the features by a number", set_scale},
+    {"Data", "prior-fraction", "F", "Share of rows that set the scaling, and are not certified (0.1)",
+     [](auto& r, auto& v) { r.settings.preparation.prior_fraction = v.number(); }},
+    {"Data", "test-fraction", "F", "Share of rows held out to report test_risk (0.2)",
+     [](auto& r, auto& v) { r.settings.preparation.test_fraction = v.number(); }},
+
+    {"Model", "model", "linear|logistic", "Default: logistic for two labels, else linear",
+     [](auto& r, auto& v) { r.settings.model = static_cast<ModelKind>(v.one_of(kModelNames)); }},
+    {"Model", "no-bias", "", "Fit no intercept",
+     [](auto& r, auto& v) { r.settings.preparation.bias = !v.flag(); }},
+    {"Model", "loss-cap", "C", "The linear model's risk is min(loss, C) / C (1)",
+     [](auto& r, auto& v) { r.settings.loss_cap = v.number(); }},
+
+    {"Algorithm", "algorithm", "sgld", "Training algorithm",
+     [](auto&, auto& v) { require_word(v, "sgld"); }},
+    {"Algorithm", "noise", "gaussian", "Law of the noise",
+     [](auto&, auto& v) { require_word(v, "gaussian"); }},
+    {"Algorithm", "prior", "invariant", "Prior that the KL is measured against",
+     [](auto&, auto& v) { require_word(v, "invariant"); }},
+    {"Algorithm", "eta", "X", "Step size (0.05)",
+     [](auto& r, auto& v) { r.settings.step.eta = v.number(); }},
+    {"Algorithm", "beta", "X", "Inverse temperature: sigma^2 = 2 eta / beta (80)",
+     [](auto& r, auto& v) { r.settings.step.beta = v.number(); }},
+    {"Algorithm", "sigma", "X", "Deviation of one step's noise, in place of --beta",
+     [](auto& r, auto& v) { r.settings.step.sigma = v.number(); }},
+    {"Algorithm", "prior-std", "X", "Deviation of the prior, which sets the weight decay (0.12)",
+     [](auto& r, auto& v) { r.settings.step.prior_std = v.number(); }},
+    {"Algorithm", "lambda", "X", "Weight decay, in place of --prior-std; lambda eta must be below 1",
+     [](auto& r, auto& v) { r.settings.step.lambda = v.number(); }},
+    {"Algorithm", "init-std", "X", "Deviation of the first weights (default: the prior's)",
+     [](auto& r, auto& v) { r.settings.step.init_std = v.number(); }},
+    {"Algorithm", "batch", "N|full", "Rows drawn with replacement at each step (16)",
+     [](auto& r, auto& v) { r.settings.batch = v.rows_or("full"); }},
+    {"Algorithm", "clip", "C", "Clip the batch's mean gradient to this norm",
+     [](auto& r, auto& v) { r.settings.clip = v.number(); }},
+
+    {"Run", "chains", "M", "Independent training runs (1000000)",
+     [](auto& r, auto& v) { r.settings.chains = v.count(); }},
+    {"Run", "time", "T", "Last reported time, in steps (125)",
+     [](auto& r, auto& v) { r.settings.time = v.number(); }},
+    {"Run", "points", "N", "Reported times, evenly spaced from 0 to --time (21)",
+     [](auto& r, auto& v) { r.settings.points = v.count(); }},
+    {"Run", "times", "T,...", "Reported times, in place of --time and --points", set_times},
+    {"Run", "clock", "poisson|discrete", "By time t a chain takes Poisson(t) steps (default), or t",
+     [](auto& r, auto& v) { r.settings.clock = static_cast<ClockKind>(v.one_of(kClockNames)); }},
+    {"Run", "delta", "D", "Probability that any certificate of the run fails (0.05)",
+     [](auto& r, auto& v) { r.settings.delta = v.number(); }},
+    {"Run", "candidates", "G", "Number of settings that this one is picked among; divides delta (1)",
+     [](auto& r, auto& v) { r.settings.candidates = v.count(); }},
+    {"Run", "seed", "S", "Fixes the split and the chains (0)",
+     [](auto& r, auto& v) { r.settings.seed = v.count(); }},
+    {"Run", "keep", "N", "Chains written to samples.npy (4096, or what fits in 64 MiB)",
+     [](auto& r, auto& v) { r.settings.keep = v.count(); }},
+    {"Run", "score-rows", "N|all", "Rows on which a chain's risk is measured (default: by --chains)",
+     [](auto& r, auto& v) { r.settings.score_rows = v.rows_or("all"); }},
+    {"Run", "out", kFolderForm, "Folder for the results (default: a new one under shoal-runs/)",
+     [](auto& r, auto& v) { r.out = v.text(); }},
+    {"Run", "quiet", "", "Show no progress", [](auto& r, auto& v) { r.quiet = v.flag(); }},
+
+    {"Device", "device", "auto|cpu|cuda", "auto, the default, takes a GPU if there is one",
+     [](auto& r, auto& v) {
+       r.settings.device.kind = static_cast<DeviceKind>(v.one_of(kDeviceNames));
+     }},
+    {"Device", "threads", "N", "CPU threads (default: all cores)",
+     [](auto& r, auto& v) { r.settings.device.threads = v.count(); }},
+    {"Device", "simd", "NAME", "avx512, avx2, sse4, neon or portable (default: the fastest)",
+     [](auto& r, auto& v) { r.settings.device.simd = v.text(); }},
+};
+
+constexpr std::array<std::pair<const char*, const char*>, 4> kAlternatives{
+    {{"sigma", "beta"}, {"lambda", "prior-std"}, {"times", "time"}, {"times", "points"}}};
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char character : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (character == to[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::span<const Option> run_options() { return kOptions; }
+
+const Option* find_option(std::string_view name) {
+  const auto* found = std::ranges::find(kOptions, name, &Option::name);
+  return found == std::end(kOptions) ? nullptr : found;
+}
+
+std::string advice_for_unknown(std::string_view unknown) {
+  const auto distance = [&](const Option& option) { return edit_distance(unknown, option.name); };
+  const Option& nearest = *std::ranges::min_element(kOptions, {}, distance);
+  if (distance(nearest) > 2) return "`shoal run --help` lists the options";
+  return fmt::format("The nearest is {}; `shoal run --help` lists them all", nearest.name);
+}
+
+RunRequest make_request(Values from_file, const Values& from_command_line) {
+  for (const auto& [one, other] : kAlternatives) {
+    if (from_command_line.contains(one)) from_file.erase(other);
+    if (from_command_line.contains(other)) from_file.erase(one);
+  }
+  Values values = from_command_line;
+  values.merge(from_file);
+  RunRequest request;
+  for (const auto& [name, value] : values) find_option(name)->apply(request, value);
+  return request;
+}
+
+}  // namespace shoal::cli

@@ -1,0 +1,55 @@
+#include "cli/progress_bar.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <string>
+
+namespace shoal::cli {
+namespace {
+
+constexpr double kTerminalPeriod = 0.1;
+constexpr double kFirstLogLine = 0.5;
+constexpr double kLongestLogPeriod = 60;
+constexpr std::size_t kBarCells = 30;
+
+std::string duration(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+}  // namespace
+
+ProgressBar::ProgressBar(double chains)
+    : chains_(chains),
+      on_terminal_(isatty(STDERR_FILENO) != 0),
+      next_seconds_(on_terminal_ ? kTerminalPeriod : kFirstLogLine) {}
+
+ProgressBar::~ProgressBar() {
+  if (drawn_ && on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+void ProgressBar::show(double chains_done) {
+  const double seconds = stopwatch_.seconds();
+  if (chains_done == 0) preparing_seconds_ = seconds;
+  if (seconds < next_seconds_) return;
+  next_seconds_ = seconds + (on_terminal_ ? kTerminalPeriod : std::min(seconds, kLongestLogPeriod));
+
+  const double share = std::min(chains_done / chains_, 1.0);
+  const std::string left =
+      share > 0 ? duration((seconds - preparing_seconds_) * (1 - share) / share) + " left"
+                : "preparing";
+  const std::string line =
+      fmt::format("[{:<{}}] {:3.0f} %, {}",
+                  std::string(static_cast<std::size_t>(share * kBarCells), '#'), kBarCells,
+                  std::floor(100 * share), left);
+  // Not fmt::print, which would throw, and so end the run, if nobody is listening any more.
+  std::fputs((on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n").c_str(), stderr);
+  drawn_ = true;
+}
+
+}  // namespace shoal::cli

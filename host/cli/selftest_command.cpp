@@ -1,0 +1,32 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "run/device.hpp"
+#include "run/selftest.hpp"
+
+namespace shoal::cli {
+
+ExitStatus selftest_command(const Values& options) {
+  const Device device = open_device(make_request({}, options).settings.device);
+  int passed = 0;
+  int failed = 0;
+  const auto report = [&](const Check& check) {
+    ++(check.failure ? failed : passed);
+    fmt::print("{:<6} {}: {}{}\n", check.failure ? "FAILED" : "ok", check.device, check.name,
+               check.failure ? ": " + *check.failure : "");
+    std::fflush(stdout);
+  };
+  check_cpu(report);
+  if (device.reference) {
+    check_backend(*device.backend, report);
+  } else {
+    fmt::print("No GPU was checked{}.\n", device.why_no_gpu.empty() ? "" : ": " + device.why_no_gpu);
+  }
+  fmt::print("{} passed, {} failed\n", passed, failed);
+  return failed == 0 ? ExitStatus::kDone : ExitStatus::kSystemFailure;
+}
+
+}  // namespace shoal::cli

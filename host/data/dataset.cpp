@@ -1,0 +1,143 @@
+#include "data/dataset.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "shoal/errors.hpp"
+#include "shoal/random/stream.hpp"
+
+namespace shoal {
+namespace {
+
+// Beyond this, a square leaves float32.
+constexpr double kLargestValue = 1e18;
+
+void check_size(const RawTable& table, std::size_t width) {
+  if (width == 0) {
+    throw InputError(table.source + " has no feature left, and --no-bias leaves no parameter",
+                     "Ignore fewer columns");
+  }
+  if (width > kMaxWordsPerStep ||
+      table.rows() > kMaxMatrixValues / row_stride(static_cast<std::uint32_t>(width))) {
+    throw InputError(fmt::format("{} has {} rows of {} features, and the limit is {} values",
+                                 table.source, table.rows(), width, kMaxMatrixValues),
+                     "Use a random subset of the rows");
+  }
+}
+
+Split split_rows(const RawTable& table, const Preparation& preparation) {
+  const auto rows = static_cast<std::uint32_t>(table.rows());
+  const auto share = [&](double fraction) {
+    return static_cast<std::uint32_t>(std::llround(fraction * rows));
+  };
+  const std::uint32_t prior = share(preparation.prior_fraction);
+  const std::uint32_t test = share(preparation.test_fraction);
+  if (prior + test >= rows) {
+    throw InputError(fmt::format("the {} rows of {} leave none to certify after {} prior and {} "
+                                 "test rows",
+                                 rows, table.source, prior, test),
+                     "Lower --prior-fraction or --test-fraction");
+  }
+  if (preparation.standardize && prior < 2) {
+    throw InputError(fmt::format("--scale standard needs at least 2 prior rows, and {} gives {}; "
+                                 "scaling by the certified rows would void the bound",
+                                 table.source, prior),
+                     "Raise --prior-fraction, or use --scale none");
+  }
+  return {prior, rows - prior - test, test};
+}
+
+template <class Read>
+Scaling standardizing(std::span<const std::uint32_t> rows, const Read& read) {
+  const auto count = static_cast<double>(rows.size());
+  // Measured from one of the values, a constant column has no spread at all, not a rounding error.
+  const double origin = read(rows.front());
+  double mean = 0;
+  for (const auto row : rows) mean += (read(row) - origin) / count;
+  double variance = 0;
+  for (const auto row : rows) variance += std::pow(read(row) - origin - mean, 2) / count;
+  return {origin + mean, variance > 0 ? std::sqrt(variance) : 1};
+}
+
+}  // namespace
+
+double Dataset::largest_row_norm() const {
+  double largest = 0;
+  for (std::size_t row = 0; row < split.training_rows().count; ++row) {
+    const float* values = &matrix->features[row * row_stride(matrix->width)];
+    double squared = 0;
+    for (std::uint32_t i = 0; i < matrix->width; ++i) squared += std::pow(values[i], 2);
+    largest = std::max(largest, squared);
+  }
+  return std::sqrt(largest);
+}
+
+std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed) {
+  const PhiloxKey key = PhiloxKey::from_seed(seed);
+  const Stream<OneLane> stream(key, 0);
+  std::vector<std::uint32_t> order(rows);
+  std::iota(order.begin(), order.end(), 0U);
+  for (std::uint32_t left = rows; left > 1; --left) {
+    const auto words = stream.words(Purpose::kShuffle, left, 0);
+    std::swap(order[left - 1], order[(std::uint64_t{words[0]} << 32U | words[1]) % left]);
+  }
+  return order;
+}
+
+Dataset prepare_dataset(const RawTable& table, const Targets& targets,
+                        const Preparation& preparation, std::uint64_t seed) {
+  const std::size_t features = table.feature_names.size();
+  const std::size_t width = features + (preparation.bias ? 1 : 0);
+  check_size(table, width);
+  Dataset data{.split = split_rows(table, preparation),
+               .source = table.source,
+               .has_header = table.has_header,
+               .feature_names = table.feature_names,
+               .target_name = table.target_name,
+               .classes = targets.classes,
+               .feature_scaling = std::vector(features, Scaling{0, preparation.divisor})};
+  const auto order = shuffled_order(static_cast<std::uint32_t>(table.rows()), seed);
+
+  if (preparation.standardize) {
+    const std::span prior_rows(order.data(), data.split.prior);
+    for (std::size_t i = 0; i < features; ++i) {
+      data.feature_scaling[i] = standardizing(
+          prior_rows, [&](std::size_t row) { return table.features[row * features + i]; });
+    }
+    if (targets.classes.empty()) {
+      data.target_scaling =
+          standardizing(prior_rows, [&](std::size_t row) { return targets.values[row]; });
+    }
+  }
+
+  Matrix matrix{.width = static_cast<std::uint32_t>(width)};
+  const std::size_t stride = row_stride(matrix.width);
+  matrix.features.resize(table.rows() * stride);
+  for (const std::size_t row : order) {
+    const auto scaled = [&](double value, const Scaling& scaling, const std::string& column) {
+      const double result = (value - scaling.offset) / scaling.divisor;
+      if (std::abs(result) <= kLargestValue && std::isfinite(scaling.divisor)) {
+        return static_cast<float>(result);
+      }
+      throw InputError(fmt::format("{}: {} is too large for float32 arithmetic, scaled or not",
+                                   table.place(row, column), value),
+                       "Correct the value, or rescale the column");
+    };
+    float* values = &matrix.features[matrix.targets.size() * stride];
+    for (std::size_t i = 0; i < features; ++i) {
+      values[i] =
+          scaled(table.features[row * features + i], data.feature_scaling[i], table.feature_names[i]);
+    }
+    if (preparation.bias) values[features] = 1;
+    matrix.targets.push_back(scaled(targets.values[row], data.target_scaling, table.target_name));
+  }
+  data.matrix = std::make_shared<const Matrix>(std::move(matrix));
+  return data;
+}
+
+}  // namespace shoal

@@ -1,0 +1,81 @@
+#include "data/text.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "shoal/errors.hpp"
+
+namespace shoal {
+
+std::string read_file(const std::string& path, std::string_view role) {
+  const auto failure = [&] {
+    return InputError(fmt::format("cannot read the {} {}: {}", role, path,
+                                  std::generic_category().message(errno)),
+                      "Check that the path names a file that you may read");
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  if (!file) throw failure();
+  std::string content;
+  std::array<char, 1 << 16> chunk{};
+  while (std::feof(file.get()) == 0) {
+    const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get());
+    if (std::ferror(file.get()) != 0) throw failure();
+    const std::string_view text(chunk.data(), size);
+    if (text.find('\0') != std::string_view::npos) {
+      throw InputError(fmt::format("the {} {} is not plain text: it may be compressed, a "
+                                   "spreadsheet, or UTF-16",
+                                   role, path),
+                       "Save it as UTF-8 text");
+    }
+    content += text;
+  }
+  return content;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = fast_float::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc{} || parsed.ptr != end || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown = "\"";
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    const bool continues_character = (byte & 0xC0U) == 0x80U;
+    if (shown.size() > kLongest && !continues_character) return shown + "...\"";
+    shown += byte < 0x20U || byte == 0x7FU ? fmt::format("\\x{:02x}", byte)
+                                           : std::string(1, character);
+  }
+  return shown + '"';
+}
+
+std::string quoted_list(std::span<const std::string> items) {
+  constexpr std::size_t kMost = 6;
+  std::string list;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i == kMost) return fmt::format("{} and {} more", list, items.size() - kMost);
+    list += (i == 0 ? "" : ", ") + in_quotes(items[i]);
+  }
+  return list;
+}
+
+}  // namespace shoal

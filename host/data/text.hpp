@@ -1,0 +1,25 @@
+// Reading users' text, and quoting it back to them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace shoal {
+
+// `role` says what the file is for, as in "data file".
+std::string read_file(const std::string& path, std::string_view role);
+
+std::string_view trimmed(std::string_view text);
+
+// Empty unless the whole text is one finite number.
+std::optional<double> parse_number(std::string_view text);
+
+// In quotes, shortened, and without the control characters that a terminal would obey.
+std::string in_quotes(std::string_view text);
+
+// The first few, each in quotes.
+std::string quoted_list(std::span<const std::string> items);
+
+}  // namespace shoal

@@ -1,0 +1,83 @@
+#include "report/output_folder.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+SystemError cannot_write(const fs::path& path, const std::error_code& error) {
+  return {fmt::format("cannot write {}: {}", path.string(), error.message()),
+          "Check the free space and the permissions there, or choose another --out"};
+}
+
+std::error_code write_durably(const fs::path& path, const OutputFile& content) {
+  std::FILE* file = std::fopen(path.c_str(), "wb");
+  if (file == nullptr) return last_error();
+  bool written = true;
+  for (const std::string_view part : content.parts) {
+    written = written &&
+              (part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size());
+  }
+  written = written && std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+  const std::error_code error = written ? std::error_code{} : last_error();
+  return std::fclose(file) != 0 && !error ? last_error() : error;
+}
+
+}  // namespace
+
+void check_writable(const fs::path& folder) {
+  std::error_code ignored;
+  fs::path existing = fs::absolute(folder);
+  while (existing.has_relative_path() && !fs::exists(existing, ignored)) {
+    existing = existing.parent_path();
+  }
+  if (!fs::is_directory(existing, ignored)) {
+    throw InputError(fmt::format("the output cannot go to {}: {} is a file", folder.string(),
+                                 existing.string()),
+                     "Give --out a folder");
+  }
+  if (access(existing.c_str(), W_OK | X_OK) != 0) throw cannot_write(existing, last_error());
+}
+
+fs::path claim_numbered_folder(const fs::path& parent) {
+  std::error_code error;
+  fs::create_directories(parent, error);
+  for (unsigned number = 1; !error || error == std::errc::file_exists; ++number) {
+    fs::path folder = parent / std::to_string(number);
+    if (fs::create_directory(folder, error)) return folder;
+  }
+  throw cannot_write(parent, error);
+}
+
+void write_files(const fs::path& folder, const std::vector<OutputFile>& files) {
+  const auto partial = [&](const OutputFile& file) {
+    return folder / fmt::format(".{}.{}.partial", file.name, getpid());
+  };
+  const auto require = [&](const fs::path& path, const std::error_code& error) {
+    if (!error) return;
+    std::error_code ignored;
+    for (const auto& file : files) fs::remove(partial(file), ignored);
+    throw cannot_write(path, error);
+  };
+  std::error_code error;
+  fs::create_directories(folder, error);
+  require(folder, error);
+  for (const auto& file : files) require(folder / file.name, write_durably(partial(file), file));
+  for (const auto& file : files) {
+    fs::rename(partial(file), folder / file.name, error);
+    require(folder / file.name, error);
+  }
+}
+
+}  // namespace shoal

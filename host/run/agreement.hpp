@@ -1,0 +1,32 @@
+// Checks one back end against another on the same chains.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "run/plan.hpp"
+#include "shoal/backend/backend.hpp"
+
+namespace shoal {
+
+// What decides the kernel, and the paths through it, that a problem takes.
+struct KernelChoice {
+  ModelKind model = ModelKind::kLinear;
+  std::uint32_t dimension = 1;
+  std::uint32_t batch = kAllRows;
+  bool clips = false;
+};
+
+// A few steps on mild synthetic data. The user's own problem may be chaotic, and would then turn
+// two roundings into a false alarm.
+Problem probe_problem(const KernelChoice& choice);
+
+// Describes the first difference beyond rounding, if there is one.
+std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,
+                                         const Problem& problem, std::uint64_t chains);
+
+// Throws SystemError if the two disagree on the kernels that the plan needs.
+void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan);
+
+}  // namespace shoal

@@ -1,0 +1,53 @@
+#include "run/bench.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "data/synthetic.hpp"
+#include "report/output_folder.hpp"
+#include "run/run.hpp"
+#include "run/save.hpp"
+#include "run/stopwatch.hpp"
+
+namespace shoal {
+
+Settings workload_settings(const Workload& workload, std::uint64_t chains, double time) {
+  return {.preparation = {.prior_fraction = 0,
+                          .test_fraction = 0,
+                          .standardize = false,
+                          .bias = workload.bias},
+          .model = workload.model,
+          .step = {.eta = 0.05, .sigma = 0.01, .lambda = 0.02},
+          .batch = workload.batch,
+          .chains = chains,
+          .time = time};
+}
+
+Throughput measure_throughput(const Workload& workload, const Settings& settings,
+                              const Device& device) {
+  const auto kind = workload.model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
+  const RawTable table = gaussian_table(workload.rows, workload.features, kind, 0);
+
+  Settings bare = settings;
+  bare.points = 1;
+  bare.score_rows = 1;
+  const Problem problem = make_plan(bare, table).problem;
+  simulate(*device.backend, problem, {0, 1});  // a GPU loads its kernels on first use
+  const Stopwatch kernel_watch;
+  const Tally tally = simulate(*device.backend, problem, {0, settings.chains});
+  const double kernel = static_cast<double>(tally.back().steps) / kernel_watch.seconds();
+
+  const Stopwatch run_watch;
+  const Plan plan = make_plan(settings, table);
+  const Result result = run(plan, device);
+  const auto scratch = std::filesystem::temp_directory_path();
+  const auto folder = claim_numbered_folder(scratch / fmt::format("shoal-bench-{}", getpid()));
+  save(plan, result, folder);
+  const double whole_run = static_cast<double>(result.chain_steps) / run_watch.seconds();
+  std::filesystem::remove_all(folder.parent_path());
+  return {whole_run, kernel};
+}
+
+}  // namespace shoal

@@ -1,0 +1,34 @@
+// Everything that is settled before any chain runs. All faults of the input show here.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "run/settings.hpp"
+#include "run/sgld_step.hpp"
+#include "shoal/backend/problem.hpp"
+
+namespace shoal {
+
+struct Plan {
+  Settings settings;
+  Dataset data;
+  ModelKind model = ModelKind::kLinear;
+  ResolvedStep step;
+  std::vector<double> times;
+  std::uint64_t kept_chains = 0;
+  // Kept chains are fewer, so each is scored on more rows than problem.score_rows.
+  std::uint32_t kept_score_rows = kAllRows;
+  Problem problem;  // its schedule awaits the pilot
+  std::vector<std::string> warnings;
+};
+
+// Reads the data that the settings name.
+Plan make_plan(const Settings& settings);
+
+// For a table that is already in memory.
+Plan make_plan(const Settings& settings, const RawTable& table);
+
+}  // namespace shoal

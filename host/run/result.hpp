@@ -1,0 +1,27 @@
+// What a run found.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "bounds/certificate.hpp"
+#include "report/curves.hpp"
+#include "shoal/backend/backend.hpp"
+
+namespace shoal {
+
+struct Result {
+  Curves curves;
+  std::size_t best = 0;        // the time with the least certificate
+  std::vector<float> samples;  // by time, kept chain and parameter
+  DeltaShares delta;
+  double ledger_weight = 1;
+  DeviceInfo device;
+  std::uint64_t chain_steps = 0;
+  double seconds = 0;
+  std::uint64_t diverged = 0;
+  std::uint32_t first_diverged_step = kNever;
+};
+
+}  // namespace shoal

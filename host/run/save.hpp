@@ -1,0 +1,16 @@
+// A run's output folder (docs/formats.md).
+#pragma once
+
+#include <filesystem>
+
+#include "run/plan.hpp"
+#include "run/result.hpp"
+
+namespace shoal {
+
+// The version of the folder's layout, which result.json and a configuration file carry.
+inline constexpr int kFormatVersion = 1;
+
+void save(const Plan& plan, const Result& result, const std::filesystem::path& folder);
+
+}  // namespace shoal

@@ -1,0 +1,85 @@
+#include "stats/clock_table.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <vector>
+
+namespace shoal {
+namespace {
+
+// A law on fewest_steps, fewest_steps + 1, ..., up to a constant factor.
+struct StepLaw {
+  std::uint32_t fewest_steps = 0;
+  std::vector<double> weights;
+};
+
+// The mass left outside is under 1e-13, far below what a 32-bit word resolves.
+StepLaw poisson_law(double mean) {
+  const double reach = 7.5 * std::sqrt(mean) + 20;
+  const auto fewest = static_cast<std::uint32_t>(std::max(0.0, mean - reach));
+  const auto most = static_cast<std::uint32_t>(mean + reach);
+  const auto mode = static_cast<std::uint32_t>(mean);
+  // Ratios outward from the mode never overflow, whatever the mean.
+  std::vector<double> weights(most - fewest + 1);
+  weights[mode - fewest] = 1;
+  for (std::uint32_t k = mode + 1; k <= most; ++k) {
+    weights[k - fewest] = weights[k - fewest - 1] * mean / k;
+  }
+  for (std::uint32_t k = mode; k > fewest; --k) {
+    weights[k - fewest - 1] = weights[k - fewest] * k / mean;
+  }
+  return {fewest, weights};
+}
+
+// Vose's construction: each light cell is filled up from a heavy one, which becomes its alias.
+ClockInterval append_alias_table(StepLaw law, std::vector<std::uint32_t>& cells) {
+  auto& load = law.weights;
+  load.resize(std::bit_ceil(load.size()));
+  const auto size = static_cast<std::uint32_t>(load.size());
+  const double total = std::accumulate(load.begin(), load.end(), 0.0);
+  const std::size_t first = cells.size();
+  std::vector<std::uint32_t> light;
+  std::vector<std::uint32_t> heavy;
+  for (std::uint32_t cell = 0; cell < size; ++cell) {
+    load[cell] *= size / total;
+    (load[cell] < 1 ? light : heavy).push_back(cell);
+    cells.insert(cells.end(), {0, cell});
+  }
+  while (!light.empty() && !heavy.empty()) {
+    const std::size_t filled = light.back();
+    const std::uint32_t donor = heavy.back();
+    light.pop_back();
+    cells[first + 2 * filled] = static_cast<std::uint32_t>(std::ldexp(load[filled], 32));
+    cells[first + 2 * filled + 1] = donor;
+    load[donor] = (load[donor] - 1) + load[filled];
+    if (load[donor] < 1) {
+      heavy.pop_back();
+      light.push_back(donor);
+    }
+  }
+  return {law.fewest_steps, static_cast<std::uint32_t>(first / 2), size - 1};
+}
+
+}  // namespace
+
+ClockTable make_clock(ClockKind kind, std::span<const double> times) {
+  ClockTable clock;
+  std::map<double, ClockInterval> by_length;
+  for (const double time : times) {
+    const double length = time - clock.mean_steps;
+    if (!by_length.contains(length)) {
+      const StepLaw law = kind == ClockKind::kPoisson
+                              ? poisson_law(length)
+                              : StepLaw{static_cast<std::uint32_t>(length), {1}};
+      by_length[length] = append_alias_table(law, clock.cells);
+    }
+    clock.intervals.push_back(by_length[length]);
+    clock.mean_steps = time;
+  }
+  return clock;
+}
+
+}  // namespace shoal

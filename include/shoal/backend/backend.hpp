@@ -1,0 +1,75 @@
+// What a back end does: it turns a block of chains into a tally, and nothing else decides the result.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "shoal/backend/problem.hpp"
+#include "shoal/backend/tally.hpp"
+
+namespace shoal {
+
+// Consecutive chains, and where their weights go if they are to be kept.
+struct Block {
+  std::uint64_t first_chain = 0;
+  std::uint64_t chains = 0;
+  float* samples = nullptr;  // weight i of chain c: [time * time_stride + c * dimension + i]
+  std::size_t time_stride = 0;
+
+  // Up to `most` of these chains, after the first `skipped`.
+  [[nodiscard]] Block part(std::uint64_t skipped, std::uint64_t most,
+                           std::uint32_t dimension) const {
+    return {first_chain + skipped, std::min(most, chains - skipped),
+            samples == nullptr ? nullptr : samples + skipped * dimension, time_stride};
+  }
+
+  // Fills `samples` from records of these chains in host memory.
+  void keep_samples(const Records& records, std::uint32_t times) const {
+    for (std::uint32_t time = 0; time < times; ++time) {
+      float* next = samples + time * time_stride;
+      for (std::uint32_t chain = 0; chain < chains; ++chain) {
+        const float* first = records.weight(time, 0) + std::size_t{chain} * records.chain_stride;
+        for (std::size_t i = 0; i < records.dimension; ++i) {
+          *next++ = first[i * records.weight_stride];
+        }
+      }
+    }
+  }
+};
+
+// Workers call this every fraction of a second.
+class Pulse {
+ public:
+  virtual ~Pulse() = default;
+  // Reports this many more chains as done, fractions included. Throws Interrupted to stop the worker.
+  virtual void beat(double chains) = 0;
+};
+
+// Runs blocks of one problem, one after the other. The problem must outlive it.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+  virtual Tally run(const Block& block, Pulse& pulse) = 0;
+};
+
+struct DeviceInfo {
+  std::string kind;    // "cpu" or "cuda"
+  std::string name;    // for people
+  std::string driver;  // empty for a CPU
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  [[nodiscard]] virtual DeviceInfo info() const = 0;
+  // The most chains in a block. It depends on the problem alone, since it fixes the order of sums.
+  [[nodiscard]] virtual std::uint64_t block_chains(const Problem& problem) const = 0;
+  // How many workers may run at once.
+  [[nodiscard]] virtual unsigned workers(const Problem& problem) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Worker> make_worker(const Problem& problem) const = 0;
+};
+
+}  // namespace shoal

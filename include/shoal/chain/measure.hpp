@@ -1,0 +1,72 @@
+// Scores the weights that a chain recorded at one time.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "shoal/chain/walk.hpp"
+
+namespace shoal {
+
+template <class Real>
+struct MeanScore {
+  Real loss{};
+  Real risk{};
+};
+
+// Zeros for an empty range.
+template <class Team, class Recipe, class Draws>
+SHOAL_INLINE MeanScore<typename Team::Real> score_range(const Team& team, const Recipe& recipe,
+                                                        RowRange range, const Draws& draws,
+                                                        const typename Team::Vector& x) {
+  using Real = typename Team::Real;
+  MeanScore<Real> mean;
+  if (range.count == 0) return mean;
+  const std::uint32_t count = rows_to_score(recipe.setup.score_rows, range.count);
+  with_rows(range, count, draws, [&](const auto& rows) {
+    CompensatedSum<Real> loss;
+    CompensatedSum<Real> risk;
+    recipe.model.for_each_loss_and_risk(team, rows, x, [&](Real row_loss, Real row_risk) {
+      loss.add(row_loss);
+      risk.add(row_risk);
+    });
+    const Real scored(static_cast<float>(rows.count));
+    mean = {loss.value / scored, risk.value / scored};
+  });
+  return mean;
+}
+
+template <class Team, class Recipe>
+SHOAL_INLINE void measure_chain(const Team& team, const Recipe& recipe,
+                                const Stream<typename Team::Lanes>& stream, const Records& records,
+                                std::uint32_t time) {
+  using Real = typename Team::Real;
+  const Split& split = recipe.setup.split;
+  auto x = team.vector(0);
+  auto gradient_sum = team.vector(1);
+  load_weights(team, records, time, x);
+
+  const auto gradient = batch_gradient(team, recipe.model, recipe.setup,
+                                       stream.draws(Purpose::kFreshBatch, time), x, gradient_sum);
+  // A saturating loss can stay finite where the weights are not.
+  const Real grad_sq = select(is_finite(squared_norm(team, x)), gradient.squared_norm, Real(NAN));
+
+  const auto score = [&](RowRange range, Purpose purpose) {
+    return score_range(team, recipe, range, stream.draws(purpose, time), x);
+  };
+  const auto prior = score(split.prior_rows(), Purpose::kScorePrior);
+  const auto certified = score(split.certified_rows(), Purpose::kScoreCertified);
+  const auto test = score(split.test_rows(), Purpose::kScoreTest);
+  const float prior_share =
+      static_cast<float>(split.prior) / static_cast<float>(split.training_rows().count);
+
+  if (!team.leads()) return;
+  store(records.value(time, Quantity::kGradSq), grad_sq);
+  store(records.value(time, Quantity::kTrainLoss),
+        prior.loss * prior_share + certified.loss * (1 - prior_share));
+  store(records.value(time, Quantity::kTrainRisk), certified.risk);
+  store(records.value(time, Quantity::kTestRisk), test.risk);
+  store(records.value(time, Quantity::kGap), test.risk - certified.risk);
+}
+
+}  // namespace shoal

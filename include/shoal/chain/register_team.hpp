@@ -1,0 +1,89 @@
+// The team for small models: each lane keeps a whole chain in registers.
+//
+// A team is whatever runs a chain. docs/architecture.md lists the operations that all teams have.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "shoal/chain/rows.hpp"
+
+namespace shoal {
+
+template <class LanesType, std::uint32_t Capacity>
+class RegisterTeam {
+ public:
+  using Lanes = LanesType;
+  using Real = typename Lanes::Real;
+  using Word = typename Lanes::Word;
+  using Vector = std::array<Real, Capacity>;
+  static constexpr bool kHoldsOnePair = Capacity == 2;
+
+  SHOAL_INLINE explicit RegisterTeam(const Table& table) : table_(table) {}
+
+  [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t /*slot*/) const { return {}; }
+  [[nodiscard]] SHOAL_INLINE bool leads() const { return true; }
+  SHOAL_INLINE void wait_for_all() const {}
+  [[nodiscard]] SHOAL_INLINE Real total(Real share) const { return share; }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    SHOAL_UNROLL
+    for (std::uint32_t i = 0; i < Capacity; ++i) visit(i);
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each_quad(const Visit& visit) const {
+    SHOAL_UNROLL
+    for (std::uint32_t quad = 0; quad < (Capacity + 3) / 4; ++quad) {
+      // A team is at least half full, so only its upper half can be all padding.
+      if (8 * quad < Capacity || 4 * quad < table_.width) visit(quad);
+    }
+  }
+
+  template <class Rows, class Visit>
+  SHOAL_INLINE void for_each_score(const Rows& rows, const Vector& x, const Visit& visit) const {
+    rows.for_each([&](auto row) { visit(dot(features(row), x), target(row)); });
+  }
+
+  template <class Rows, class Weigh>
+  SHOAL_INLINE void sum_rows(const Rows& rows, const Vector& x, const Weigh& weigh,
+                             Vector& sum) const {
+    sum = {};
+    rows.for_each([&](auto row) {
+      const Vector values = features(row);
+      const Real weight = weigh(dot(values, x), target(row));
+      for_each([&](std::uint32_t i) { sum[i] = sum[i] + weight * values[i]; });
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t kStride = row_stride(Capacity);
+
+  // A row is one for each lane (a Word), or the same for all of them.
+  template <class Row>
+  [[nodiscard]] SHOAL_INLINE Vector features(Row row) const {
+    if constexpr (sizeof(Row) == sizeof(Word)) {
+      return Lanes::template gather_row<Capacity>(table_.features, row * kStride);
+    } else {
+      Vector values{};
+      for_each([&](std::uint32_t i) { values[i] = Real(table_.features[row * kStride + i]); });
+      return values;
+    }
+  }
+
+  template <class Row>
+  [[nodiscard]] SHOAL_INLINE Real target(Row row) const {
+    return Real(gather(table_.targets, row));
+  }
+
+  [[nodiscard]] SHOAL_INLINE Real dot(const Vector& a, const Vector& b) const {
+    Real sum{};
+    for_each([&](std::uint32_t i) { sum = sum + a[i] * b[i]; });
+    return sum;
+  }
+
+  Table table_;
+};
+
+}  // namespace shoal

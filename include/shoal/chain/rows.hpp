@@ -1,0 +1,85 @@
+// The data as chains see it, and the two ways to go through its rows.
+#pragma once
+
+#include <cstdint>
+
+#include "shoal/lane.hpp"
+
+namespace shoal {
+
+// Rows are padded with zeros, so that every team can read whole registers of them.
+SHOAL_INLINE constexpr std::uint32_t row_stride(std::uint32_t width) {
+  if (width <= 2) return 2;
+  return width <= 4 ? 4 : (width + 15) / 16 * 16;
+}
+
+struct Table {
+  const float* features = nullptr;  // row-major; a bias is a last feature equal to 1
+  const float* targets = nullptr;
+  std::uint32_t width = 0;
+  std::uint32_t stride = 0;
+};
+
+// Every row of a range, the same for all chains.
+struct RowRange {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    for (std::uint32_t row = first; row < first + count; ++row) visit(row);
+  }
+};
+
+// `count` rows of a range, drawn with replacement by each chain for itself.
+template <class Draws>
+struct SampledRows {
+  RowRange range;
+  std::uint32_t count = 0;
+  Draws draws;
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    decltype(draws(0)) words{};
+    for (std::uint32_t taken = 0; taken < count; ++taken) {
+      if (taken % 4 == 0) words = draws(taken / 4);
+      visit(multiply_high(words[0], range.count) + range.first);
+      // Shifting, not indexing, keeps the words in registers.
+      words = {words[1], words[2], words[3], words[0]};
+    }
+  }
+};
+
+// In place of a number of rows to draw.
+inline constexpr std::uint32_t kAllRows = 0;
+
+// Calls use(rows) with `count` sampled rows of the range, or with all of it.
+template <class Draws, class Use>
+SHOAL_INLINE void with_rows(RowRange range, std::uint32_t count, const Draws& draws,
+                            const Use& use) {
+  if (count == kAllRows) {
+    use(range);
+  } else {
+    use(SampledRows<Draws>{range, count, draws});
+  }
+}
+
+// The table holds the prior rows, then the certified rows, then the test rows.
+struct Split {
+  std::uint32_t prior = 0;
+  std::uint32_t certified = 0;
+  std::uint32_t test = 0;
+
+  [[nodiscard]] SHOAL_INLINE RowRange prior_rows() const { return {0, prior}; }
+  [[nodiscard]] SHOAL_INLINE RowRange certified_rows() const { return {prior, certified}; }
+  [[nodiscard]] SHOAL_INLINE RowRange training_rows() const { return {0, prior + certified}; }
+  [[nodiscard]] SHOAL_INLINE RowRange test_rows() const { return {prior + certified, test}; }
+};
+
+// How many rows of a range to score when `wanted` would do. Rows that all chains share are the
+// cheaper ones, so a sample of half the range or more is not worth drawing.
+SHOAL_INLINE std::uint32_t rows_to_score(std::uint32_t wanted, std::uint32_t available) {
+  return wanted >= available / 2 ? kAllRows : wanted;
+}
+
+}  // namespace shoal

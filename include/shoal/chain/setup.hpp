@@ -1,0 +1,24 @@
+// All that a chain needs beside its model and algorithm, as plain values and views.
+#pragma once
+
+#include <cstdint>
+
+#include "shoal/chain/clock.hpp"
+#include "shoal/chain/ledger.hpp"
+#include "shoal/chain/rows.hpp"
+#include "shoal/random/philox.hpp"
+
+namespace shoal {
+
+struct Setup {
+  Table table;
+  Split split;
+  Clock clock;
+  Schedule schedule;
+  PhiloxKey key;
+  std::uint32_t batch = kAllRows;
+  std::uint32_t score_rows = kAllRows;
+  float clip = 0;  // 0 for none
+};
+
+}  // namespace shoal

@@ -1,0 +1,128 @@
+// A chain's walk: it starts, steps, and records itself whenever its own clock says so.
+#pragma once
+
+#include <cstdint>
+
+#include "shoal/chain/gradient.hpp"
+#include "shoal/chain/records.hpp"
+#include "shoal/chain/setup.hpp"
+#include "shoal/random/step_draws.hpp"
+
+namespace shoal {
+
+template <class Model, class Algorithm>
+struct Recipe {
+  Model model;
+  Algorithm algorithm;
+  Setup setup;
+};
+
+// With the weights, all that a paused chain needs to go on.
+template <class Lanes>
+struct Cursor {
+  Ledger<typename Lanes::Real> ledger;
+  typename Lanes::Word next_time{};
+  typename Lanes::Word finite_steps{};
+};
+
+template <class Team, class Mask>
+SHOAL_INLINE void save_weights(const Team& team, const Records& records, std::uint32_t time,
+                               Mask chosen, const typename Team::Vector& x) {
+  team.for_each([&](std::uint32_t i) {
+    if (i < records.dimension) store_where(chosen, records.weight(time, i), x[i]);
+  });
+}
+
+template <class Team>
+SHOAL_INLINE void load_weights(const Team& team, const Records& records, std::uint32_t time,
+                               typename Team::Vector& x) {
+  using Real = typename Team::Real;
+  team.for_each([&](std::uint32_t i) {
+    x[i] = i < records.dimension ? Team::Lanes::load(records.weight(time, i)) : Real{};
+  });
+}
+
+// Draws the chain's whole clock into its records, and its first weights into x.
+template <class Team, class Recipe>
+SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Recipe& recipe,
+                                                      const Stream<typename Team::Lanes>& stream,
+                                                      const Records& records,
+                                                      typename Team::Vector& x) {
+  using Word = typename Team::Lanes::Word;
+  const Clock& clock = recipe.setup.clock;
+  if (team.leads()) {
+    Word steps{};
+    for (std::uint32_t time = 0; time < clock.times; ++time) {
+      steps = steps + clock.steps_before(time, stream);
+      store(records.stop(time), steps);
+    }
+    store(records.stop(clock.times), Word(kNever));
+  }
+  return {recipe.algorithm.start(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
+}
+
+// Records the lanes whose next stop is `step`, and moves them on to the stop after.
+template <class Team>
+SHOAL_INLINE void record_due(const Team& team, const Records& records, std::uint32_t step,
+                             const typename Team::Vector& x, Cursor<typename Team::Lanes>& cursor,
+                             typename Team::Lanes::Word& next_stop) {
+  using Word = typename Team::Lanes::Word;
+  // It loops because lanes may be due at different times, and one lane at several.
+  while (any(next_stop == Word(step))) {
+    const std::uint32_t time = first_where(next_stop == Word(step), cursor.next_time);
+    const auto due = both(next_stop == Word(step), cursor.next_time == Word(time));
+    save_weights(team, records, time, due, x);
+    if (team.leads()) {
+      store_where(due, records.value(time, Quantity::kKlTheorem), cursor.ledger.theorem.value);
+      store_where(due, records.value(time, Quantity::kKlSharp), cursor.ledger.sharp.value);
+      store_where(due, records.value(time, Quantity::kKlPath), cursor.ledger.path.value);
+      store_where(due, records.finite_steps(time), cursor.finite_steps);
+    }
+    cursor.next_time = select(due, Word(time + 1), cursor.next_time);
+    next_stop = select(due, Team::Lanes::load(records.stop(time + 1)), next_stop);
+  }
+}
+
+// The step at which the slowest lane makes its last record.
+template <class Lanes>
+SHOAL_INLINE std::uint32_t last_stop(const Setup& setup, const Records& records) {
+  return largest(Lanes::load(records.stop(setup.clock.times - 1)));
+}
+
+// Cuts the steps up to `last` into stretches, at least one, so that a back end can report and stop
+// between them. Calls run(begin, end, share of the whole).
+template <class Run>
+void for_each_stretch(std::uint32_t last, std::uint32_t longest, const Run& run) {
+  std::uint32_t begin = 0;
+  do {
+    const std::uint32_t end = last - begin > longest ? begin + longest : last;
+    run(begin, end, last == 0 ? 1.0 : 1.0 * (end - begin) / last);
+    begin = end;
+  } while (begin < last);
+}
+
+// Takes the steps in [begin, end), and records at both ends too. `next_stop` is each lane's stop
+// at cursor.next_time.
+template <class Team, class Recipe>
+SHOAL_INLINE void advance_chain(const Team& team, const Recipe& recipe,
+                                const Stream<typename Team::Lanes>& stream, const Records& records,
+                                std::uint32_t begin, std::uint32_t end, typename Team::Vector& x,
+                                Cursor<typename Team::Lanes>& cursor,
+                                typename Team::Lanes::Word& next_stop) {
+  const Setup& setup = recipe.setup;
+  auto gradient_sum = team.vector(1);
+  for (std::uint32_t step = begin;; ++step) {
+    record_due(team, records, step, x, cursor, next_stop);
+    if (step >= end) return;
+    const StepDraws<Team> draws(stream, step, setup.batch);
+    const auto gradient = [&](const auto& at, auto& sum) {
+      return batch_gradient(team, recipe.model, setup, draws.batch(), at, sum);
+    };
+    recipe.algorithm.step(team, gradient, draws.noise(), setup.schedule.at(step), x, gradient_sum,
+                          cursor.ledger);
+    cursor.finite_steps = select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U,
+                                 cursor.finite_steps);
+  }
+}
+
+}  // namespace shoal

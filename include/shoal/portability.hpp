@@ -1,0 +1,12 @@
+// Lets one header serve nvcc and every SIMD target of the host compiler.
+#pragma once
+
+// Inlining is forced on the host too: an out-of-line copy built for AVX-512 could otherwise be
+// the one that the linker keeps for every CPU.
+#ifdef __CUDACC__
+#define SHOAL_INLINE __host__ __device__ __forceinline__
+#define SHOAL_UNROLL _Pragma("unroll")
+#else
+#define SHOAL_INLINE inline __attribute__((always_inline))
+#define SHOAL_UNROLL _Pragma("GCC unroll 16")
+#endif

@@ -1,0 +1,38 @@
+// Standard normals by Box and Muller's transform.
+#pragma once
+
+#include <cstdint>
+
+#include "shoal/lane.hpp"
+
+namespace shoal {
+
+template <class Word>
+SHOAL_INLINE auto normal_pair(Word radius_word, Word angle_word) {
+  // The half keeps the uniform inside (0, 1], away from ln 0.
+  const auto uniform = (to_real(radius_word >> 1U) + 0.5F) * 0x1p-31F;
+  const auto radius = square_root(logarithm(uniform) * -2.0F);
+  auto point = unit_circle(angle_word);
+  point[0] = point[0] * radius;
+  point[1] = point[1] * radius;
+  return point;
+}
+
+// Calls visit(i, normal) for each coordinate that the team holds, padding included.
+// Coordinate i takes its normal from draws(i / 4), whichever team asks.
+template <class Team, class Draws, class Visit>
+SHOAL_INLINE void for_each_normal(const Team& team, const Draws& draws, const Visit& visit) {
+  team.for_each_quad([&](std::uint32_t quad) {
+    const auto words = draws(quad);
+    const auto first = normal_pair(words[0], words[1]);
+    visit(4 * quad, first[0]);
+    visit(4 * quad + 1, first[1]);
+    if constexpr (!Team::kHoldsOnePair) {
+      const auto second = normal_pair(words[2], words[3]);
+      visit(4 * quad + 2, second[0]);
+      visit(4 * quad + 3, second[1]);
+    }
+  });
+}
+
+}  // namespace shoal

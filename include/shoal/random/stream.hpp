@@ -1,0 +1,67 @@
+// Random numbers are addressed, never stored, so any chain can be replayed alone.
+//
+// In cuRAND's terms: seed = key, subsequence = chain, offset = 4 (2^56 purpose + 2^32 draw + step).
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "shoal/lane.hpp"
+
+namespace shoal {
+
+// The one registry of what random numbers are for. Append only: a number is part of an address.
+enum class Purpose : std::uint8_t {
+  kStart,
+  kNoise,
+  kBatch,
+  kClock,
+  kFreshBatch,
+  kScorePrior,
+  kScoreCertified,
+  kScoreTest,
+  kShuffle,
+  kSyntheticData,
+};
+
+// One (purpose, step) has 2^24 draws of four words each.
+inline constexpr std::uint32_t kMaxWordsPerStep = 1U << 26U;
+
+// Pilots and self-checks number their chains from here, apart from every certified chain.
+inline constexpr std::uint64_t kFirstPilotChain = std::uint64_t{1} << 63U;
+
+// The random numbers of Lanes::kCount consecutive chains.
+template <class Lanes>
+class Stream {
+ public:
+  using Word = typename Lanes::Word;
+
+  SHOAL_INLINE Stream(const PhiloxKey& key, std::uint64_t first_chain) : key_(&key) {
+    std::array<std::uint32_t, Lanes::kCount> low{};
+    std::array<std::uint32_t, Lanes::kCount> high{};
+    for (std::uint32_t lane = 0; lane < Lanes::kCount; ++lane) {
+      low[lane] = static_cast<std::uint32_t>(first_chain + lane);
+      high[lane] = static_cast<std::uint32_t>((first_chain + lane) >> 32U);
+    }
+    chain_low_ = Lanes::load(low.data());
+    chain_high_ = Lanes::load(high.data());
+  }
+
+  [[nodiscard]] SHOAL_INLINE Quad<Word> words(Purpose purpose, std::uint32_t step,
+                                              std::uint32_t draw) const {
+    const std::uint32_t address = static_cast<std::uint32_t>(purpose) << 24U | draw;
+    return Lanes::philox({Word(step), Word(address), chain_low_, chain_high_}, *key_);
+  }
+
+  // The words of one purpose and step, as a function of the draw.
+  [[nodiscard]] SHOAL_INLINE auto draws(Purpose purpose, std::uint32_t step) const {
+    return [this, purpose, step](std::uint32_t draw) { return words(purpose, step, draw); };
+  }
+
+ private:
+  const PhiloxKey* key_;
+  Word chain_low_{};
+  Word chain_high_{};
+};
+
+}  // namespace shoal

@@ -1,0 +1,34 @@
+add_library(shoal_cpu STATIC cpu_backend.cpp)
+target_include_directories(shoal_cpu PUBLIC ..)
+target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt)
+
+# Compiles target.cpp for one instruction set. supported_targets() tests the CPU for these flags.
+function(shoal_add_simd_target name)
+  set(objects shoal_cpu_${name})
+  add_library(${objects} OBJECT target.cpp)
+  target_link_libraries(${objects} PRIVATE shoal_core)
+  target_include_directories(${objects} PRIVATE ..)
+  # Highway's headers alone: its own dispatch would put its macros into the chain mathematics.
+  target_include_directories(${objects} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${objects} PRIVATE
+    SHOAL_TARGET=${name} SHOAL_TARGET_NAME="${name}" NDEBUG
+    HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C)
+  # Optimized in every build type, so that nothing shared is left out of line.
+  target_compile_options(${objects} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+  target_sources(shoal_cpu PRIVATE $<TARGET_OBJECTS:${objects}>)
+  if(ARGN)
+    set_property(GLOBAL APPEND PROPERTY SHOAL_SIMD_OBJECTS $<TARGET_OBJECTS:${objects}>)
+  endif()
+endfunction()
+
+shoal_add_simd_target(portable)
+target_compile_definitions(shoal_cpu_portable PRIVATE SHOAL_PORTABLE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
+  shoal_add_simd_target(sse4 -msse4.2)
+  shoal_add_simd_target(avx2 ${avx2_flags})
+  shoal_add_simd_target(avx512 ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  shoal_add_simd_target(neon)
+endif()

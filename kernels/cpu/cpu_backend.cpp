@@ -1,0 +1,166 @@
+#include "cpu/cpu_backend.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <thread>
+
+#include "cpu/wide_team.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal::cpu {
+
+// Defined by target.cpp, once for each entry of CMakeLists.txt.
+namespace portable {
+extern const Target kTarget;
+}
+#if defined(__x86_64__)
+namespace avx512 {
+extern const Target kTarget;
+}
+namespace avx2 {
+extern const Target kTarget;
+}
+namespace sse4 {
+extern const Target kTarget;
+}
+#elif defined(__aarch64__)
+namespace neon {
+extern const Target kTarget;
+}
+#endif
+
+namespace {
+
+constexpr double kWorkPerBlock = 1 << 27;  // some milliseconds
+constexpr double kWorkPerBeat = 1 << 23;   // for each lane
+constexpr double kFewestBlockChains = 16;  // the widest pack
+constexpr double kMostBlockChains = 4096;
+
+class CpuWorker final : public Worker {
+ public:
+  CpuWorker(const Target& target, const Problem& problem)
+      : target_(&target),
+        problem_(&problem),
+        weights_(target.lanes * Records::weights_per_chain(problem.times(), problem.dimension())),
+        values_(target.lanes * Records::values_per_chain(problem.times())),
+        counts_(target.lanes * Records::counts_per_chain(problem.times())),
+        workspace_(std::size_t{target.lanes} * kWideTeamVectors * row_stride(problem.dimension())) {
+  }
+
+  Tally run(const Block& block, Pulse& pulse) override {
+    Tally tally(problem_->times());
+    PackJob job{.model = &problem_->model,
+                .algorithm = &problem_->algorithm,
+                .setup = problem_->setup([](const auto& table) { return table.data(); }),
+                .records = {.weights = weights_.data(),
+                            .values = values_.data(),
+                            .counts = counts_.data(),
+                            .chains = target_->lanes,
+                            .dimension = problem_->dimension(),
+                            .weight_stride = target_->lanes,
+                            .chain_stride = 1},
+                .workspace = workspace_.data(),
+                .pulse = &pulse,
+                .steps_per_beat =
+                    static_cast<std::uint32_t>(1 + kWorkPerBeat / problem_->work_per_step()),
+                .tally = tally.data()};
+    for (std::uint64_t done = 0; done < block.chains; done += target_->lanes) {
+      const Block pack = block.part(done, target_->lanes, problem_->dimension());
+      job.first_chain = pack.first_chain;
+      job.chains = static_cast<std::uint32_t>(pack.chains);
+      target_->run_pack(job);
+      if (pack.samples != nullptr) pack.keep_samples(job.records, problem_->times());
+    }
+    return tally;
+  }
+
+ private:
+  const Target* target_;
+  const Problem* problem_;
+  AlignedVector<float> weights_;
+  AlignedVector<float> values_;
+  AlignedVector<std::uint32_t> counts_;
+  AlignedVector<float> workspace_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Target& target, unsigned threads) : target_(&target), threads_(threads) {}
+
+  [[nodiscard]] DeviceInfo info() const override {
+    return {.kind = "cpu",
+            .name = fmt::format("CPU, {}, {} thread{}", target_->name, threads_,
+                                threads_ == 1 ? "" : "s")};
+  }
+
+  [[nodiscard]] std::uint64_t block_chains(const Problem& problem) const override {
+    const double work = (problem.clock.mean_steps + problem.times()) * problem.work_per_step();
+    return std::bit_floor(static_cast<std::uint64_t>(
+        std::clamp(kWorkPerBlock / work, kFewestBlockChains, kMostBlockChains)));
+  }
+
+  // Fewer threads than asked for, if their records would take over half the memory.
+  [[nodiscard]] unsigned workers(const Problem& problem) const override {
+    const double memory =
+        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    const auto needed = static_cast<double>(
+        target_->lanes *
+        Records::bytes_per_chain(problem.times() + kWideTeamVectors, problem.dimension()));
+    if (needed > memory / 2) {
+      throw InputError(fmt::format("recording {} parameters at {} times needs {:.1f} GB for each "
+                                   "thread, and this machine has {:.1f} GB",
+                                   problem.dimension(), problem.times(), needed / 1e9, memory / 1e9),
+                       "Report fewer times with --points");
+    }
+    return static_cast<unsigned>(std::min<double>(threads_, memory / 2 / needed));
+  }
+
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem) const override {
+    return std::make_unique<CpuWorker>(*target_, problem);
+  }
+
+ private:
+  const Target* target_;
+  unsigned threads_;
+};
+
+}  // namespace
+
+std::vector<const Target*> supported_targets() {
+  std::vector<const Target*> targets;
+#if defined(__x86_64__)
+  // Each test covers the flags that CMakeLists.txt gives that target.
+  const bool has_sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
+  const bool has_avx2 = has_sse4 && __builtin_cpu_supports("avx2") &&
+                        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                        __builtin_cpu_supports("bmi2");
+  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
+                          __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  if (has_avx512) targets.push_back(&avx512::kTarget);
+  if (has_avx2) targets.push_back(&avx2::kTarget);
+  if (has_sse4) targets.push_back(&sse4::kTarget);
+#elif defined(__aarch64__)
+  targets.push_back(&neon::kTarget);
+#endif
+  targets.push_back(&portable::kTarget);
+  return targets;
+}
+
+unsigned available_threads() {
+  cpu_set_t allowed;  // a job scheduler may grant fewer cores than the machine has
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    return static_cast<unsigned>(CPU_COUNT(&allowed));
+  }
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::unique_ptr<Backend> open_backend(const Target& target, unsigned threads) {
+  return std::make_unique<CpuBackend>(target, threads);
+}
+
+}  // namespace shoal::cpu

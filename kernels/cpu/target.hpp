@@ -1,0 +1,43 @@
+// The seam between the CPU back end and its code for each instruction set.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "shoal/backend/backend.hpp"
+#include "shoal/catalogue.hpp"
+#include "shoal/chain/records.hpp"
+#include "shoal/chain/setup.hpp"
+
+namespace shoal::cpu {
+
+// One pack of chains, with its memory. Only plain values cross the seam: library code instantiated
+// on the far side could be linked into the program for CPUs that cannot run it.
+struct PackJob {
+  const AnyModel* model = nullptr;
+  const AnyAlgorithm* algorithm = nullptr;
+  Setup setup;
+  Records records;
+  float* workspace = nullptr;
+  Pulse* pulse = nullptr;
+  std::uint32_t steps_per_beat = 1;
+  std::uint64_t first_chain = 0;
+  std::uint32_t chains = 0;  // lanes beyond these run too, but count for nothing
+  TimeTally* tally = nullptr;
+};
+
+// What one lane made of four words, for checking each target against exact values.
+struct LaneProbe {
+  Quad<std::uint32_t> philox;  // with the words as the counter
+  std::array<float, 2> normals;
+};
+
+struct Target {
+  const char* name;
+  std::uint32_t lanes;
+  void (*run_pack)(const PackJob& job);
+  // Reads and writes `lanes` entries.
+  void (*probe)(const PhiloxKey& key, const Quad<std::uint32_t>* words, LaneProbe* results);
+};
+
+}  // namespace shoal::cpu

@@ -1,0 +1,16 @@
+# Always there: for builds without the toolkit, and for tests that need no GPU.
+add_library(shoal_cuda_absent STATIC absent.cpp)
+target_include_directories(shoal_cuda_absent PUBLIC ..)
+target_link_libraries(shoal_cuda_absent PUBLIC shoal_core)
+
+if(NOT TARGET CUDA::cudart_static)
+  add_library(shoal_cuda ALIAS shoal_cuda_absent)
+  return()
+endif()
+
+add_library(shoal_cuda STATIC cuda_backend.cu)
+target_include_directories(shoal_cuda PUBLIC .. PRIVATE gpu)
+target_link_libraries(shoal_cuda PUBLIC shoal_core PRIVATE CUDA::cudart_static)
+# Quick division and roots are within 2 ulp.
+target_compile_options(shoal_cuda PRIVATE
+  --expt-relaxed-constexpr -prec-div=false -prec-sqrt=false --threads=0)

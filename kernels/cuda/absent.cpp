@@ -1,0 +1,14 @@
+// Takes the CUDA back end's place in a build without the toolkit.
+#include "cuda/cuda_backend.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal::cuda {
+
+bool is_built() { return false; }
+
+std::unique_ptr<Backend> open_backend(const Limits& /*limits*/) {
+  throw SystemError("this build is CPU-only",
+                    "Install the CUDA Toolkit and build again, or use --device cpu");
+}
+
+}  // namespace shoal::cuda

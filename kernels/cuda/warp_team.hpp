@@ -1,0 +1,107 @@
+// The GPU's team for any width: a warp runs one chain.
+//
+// Thread t owns the quads of coordinates t, t + 32, ... in every operation, so threads meet only in
+// shuffles and need no barrier. Each holds its own, equal, copy of the chain's scalars.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/gpu_lane.hpp"
+#include "platform.hpp"
+#include "shoal/chain/rows.hpp"
+
+namespace shoal::cuda {
+
+class WarpTeam {
+ public:
+  using Lanes = GpuLane;
+  using Real = float;
+  static constexpr bool kHoldsOnePair = false;
+
+  // Stored as four planes, so that a warp's access is to consecutive words: no bank conflicts in
+  // shared memory, and whole lines in global memory.
+  struct Vector {
+    float* planes;
+    std::uint32_t quads;
+    SHOAL_INLINE float& operator[](std::uint32_t i) const { return planes[i % 4 * quads + i / 4]; }
+  };
+
+  // For the weights and the gradient.
+  SHOAL_INLINE static constexpr std::size_t workspace_floats(std::uint32_t width) {
+    return std::size_t{2} * 4 * quads_of(width);
+  }
+
+  SHOAL_INLINE WarpTeam(const Table& table, std::uint32_t thread, float* workspace)
+      : table_(table), quads_(quads_of(table.width)), thread_(thread), workspace_(workspace) {}
+
+  [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
+    return {workspace_ + std::size_t{slot} * 4 * quads_, quads_};
+  }
+  [[nodiscard]] SHOAL_INLINE bool leads() const { return thread_ == 0; }
+  SHOAL_INLINE static void wait_for_all() { sync_warp(); }
+
+  // A butterfly gives every thread the same bits, so the warp never parts at a branch.
+  [[nodiscard]] SHOAL_INLINE static float total(float share) {
+    SHOAL_UNROLL
+    for (std::uint32_t mask = kWarpThreads / 2; mask > 0; mask /= 2) {
+      share += shuffle_xor(share, mask);
+    }
+    return share;
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each_quad(const Visit& visit) const {
+    for (std::uint32_t quad = thread_; quad < quads_; quad += kWarpThreads) visit(quad);
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    for_each_quad([&](std::uint32_t quad) {
+      SHOAL_UNROLL
+      for (std::uint32_t j = 0; j < 4; ++j) visit(4 * quad + j);
+    });
+  }
+
+  template <class Rows, class Visit>
+  SHOAL_INLINE void for_each_score(const Rows& rows, const Vector& x, const Visit& visit) const {
+    rows.for_each([&](std::uint32_t row) { visit(score(row, x), table_.targets[row]); });
+  }
+
+  template <class Rows, class Weigh>
+  SHOAL_INLINE void sum_rows(const Rows& rows, const Vector& x, const Weigh& weigh,
+                             const Vector& sum) const {
+    for_each([&](std::uint32_t i) { sum[i] = 0; });
+    rows.for_each([&](std::uint32_t row) {
+      const float weight = weigh(score(row, x), table_.targets[row]);
+      for_each_feature(row, [&](std::uint32_t i, float value) { sum[i] += weight * value; });
+    });
+  }
+
+ private:
+  SHOAL_INLINE static constexpr std::uint32_t quads_of(std::uint32_t width) {
+    return (width + 3) / 4;
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each_feature(std::uint32_t row, const Visit& visit) const {
+    for_each_quad([&](std::uint32_t quad) {
+      const auto values = Lanes::gather_row<4>(table_.features, row * table_.stride + 4 * quad);
+      SHOAL_UNROLL
+      for (std::uint32_t j = 0; j < 4; ++j) visit(4 * quad + j, values[j]);
+    });
+  }
+
+  [[nodiscard]] SHOAL_INLINE float score(std::uint32_t row, const Vector& x) const {
+    float share = 0;
+    for_each_feature(row, [&](std::uint32_t i, float value) { share += value * x[i]; });
+    return total(share);
+  }
+
+  Table table_;
+  std::uint32_t quads_;
+  std::uint32_t thread_;
+  float* workspace_;
+};
+
+}  // namespace shoal::cuda
