@@ -79,7 +79,7 @@ double Dataset::largest_row_norm() const {
 
 std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed) {
   const PhiloxKey key = PhiloxKey::from_seed(seed);
-  const Stream<OneLane> stream(key, 0);
+  const Stream<OneLane> stream(key, {0});
   std::vector<std::uint32_t> order(rows);
   std::iota(order.begin(), order.end(), 0U);
   for (std::uint32_t left = rows; left > 1; --left) {

@@ -17,7 +17,7 @@ RawTable gaussian_table(std::uint32_t rows, std::uint32_t features, TargetKind k
   }
   const PhiloxKey key = PhiloxKey::from_seed(seed);
   for (std::uint32_t row = 0; row < rows; ++row) {
-    const Stream<OneLane> stream(key, row);
+    const Stream<OneLane> stream(key, {row});
     const auto normal = [&](std::uint32_t index) {
       const auto words = stream.words(Purpose::kSyntheticData, index, 0);
       return normal_pair(words[0], words[1])[0];

@@ -13,9 +13,9 @@
 namespace shoal {
 namespace {
 
-constexpr std::uint64_t kFewestChains = 32;
+constexpr std::uint64_t kFewestChains = 64;
 constexpr std::uint64_t kMostChains = 2048;
-constexpr std::uint64_t kMainChainsPerPilotChain = 32;
+constexpr std::uint64_t kMainChainsPerPilotChain = 128;
 constexpr std::uint32_t kMostEntries = 1U << 16U;
 // After this many relaxation times, 1 / gamma, the theorem's gain is as good as any.
 constexpr double kRelaxationTimes = 10;

@@ -18,7 +18,8 @@ constexpr std::uint64_t kDefaultSampleBytes = std::uint64_t{64} << 20U;
 constexpr std::uint64_t kMaxSampleBytes = std::uint64_t{4} << 30U;
 
 // This many draws leave about 0.002 of slack in the risk, and less where the risk is small.
-constexpr double kWantedScoreDraws = 1e6;
+constexpr double kScoreDraws = 1e6;
+constexpr double kKeptScoreDraws = kScoreDraws / 4;
 // More are drawn where that costs no more than this share of the rows that training reads.
 constexpr double kFreeScoreShare = 0.005;
 
@@ -65,10 +66,10 @@ std::uint64_t chains_to_keep(const Settings& settings, const Problem& problem) {
   return kept;
 }
 
-std::uint32_t score_rows_for(std::uint64_t chains, const Settings& settings,
+std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings& settings,
                              const Problem& problem) {
   if (settings.score_rows) return static_cast<std::uint32_t>(*settings.score_rows);
-  const double wanted = kWantedScoreDraws / static_cast<double>(chains);
+  const double wanted = draws / static_cast<double>(chains);
   const double free =
       kFreeScoreShare * problem.clock.mean_steps * problem.batch_rows() / problem.times();
   return static_cast<std::uint32_t>(
@@ -105,10 +106,12 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .batch = static_cast<std::uint32_t>(settings.batch),
                   .clip = static_cast<float>(settings.clip.value_or(0))};
   plan.kept_chains = chains_to_keep(settings, plan.problem);
-  plan.problem.score_rows = score_rows_for(settings.chains, settings, plan.problem);
-  plan.kept_score_rows = plan.kept_chains == 0
-                             ? plan.problem.score_rows
-                             : score_rows_for(plan.kept_chains, settings, plan.problem);
+  plan.problem.score_rows = score_rows_for(kScoreDraws, settings.chains, settings, plan.problem);
+  // The certificate counts problem.score_rows for every chain, so none may have fewer.
+  plan.kept_score_rows =
+      std::max(plan.problem.score_rows,
+               score_rows_for(kKeptScoreDraws, std::max<std::uint64_t>(plan.kept_chains, 1),
+                              settings, plan.problem));
   return plan;
 }
 

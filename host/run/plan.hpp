@@ -19,7 +19,7 @@ struct Plan {
   ResolvedStep step;
   std::vector<double> times;
   std::uint64_t kept_chains = 0;
-  // Kept chains are fewer, so each is scored on more rows than problem.score_rows.
+  // Kept chains are fewer, so each may be scored on more rows than problem.score_rows.
   std::uint32_t kept_score_rows = kAllRows;
   Problem problem;  // its schedule awaits the pilot
   std::vector<std::string> warnings;

@@ -32,8 +32,7 @@ template <class T>
 SHOAL_INLINE void store_where(bool condition, T* address, T value) {
   if (condition) *address = value;
 }
-template <class T>
-SHOAL_INLINE T gather(const T* table, std::uint32_t index) {
+SHOAL_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t index) {
   return table[index];
 }
 
@@ -96,9 +95,14 @@ struct OneLane {
     return row.values;
   }
 
-  // Square tiles of kCount packs: their transpose, and the sum within each pack.
-  SHOAL_INLINE static std::array<Real, 1> transpose(std::array<Real, 1> tile) { return tile; }
-  SHOAL_INLINE static Real sum_each(std::array<Real, 1> tile) { return tile[0]; }
+  // Reads N packs as one sequence, and deals it out to N packs in turn. For kCount packs that is
+  // a transpose.
+  template <std::size_t N>
+  SHOAL_INLINE static void deinterleave(const Real* from, Real* to) {
+    for (std::size_t i = 0; i < N; ++i) to[i] = from[i];
+  }
+  // Lane i of the result is the sum over the lanes of pack i, of kCount packs.
+  SHOAL_INLINE static Real sum_each(std::array<Real, 1> packs) { return packs[0]; }
 };
 
 }  // namespace shoal

@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <numeric>
+#include <span>
 #include <thread>
 
 #include "cpu/wide_team.hpp"
@@ -37,6 +40,7 @@ namespace {
 
 constexpr double kWorkPerBlock = 1 << 27;  // some milliseconds
 constexpr double kWorkPerBeat = 1 << 23;   // for each lane
+constexpr double kSortingWorkPerTime = 64;
 constexpr double kFewestBlockChains = 16;  // the widest pack
 constexpr double kMostBlockChains = 4096;
 
@@ -68,17 +72,43 @@ class CpuWorker final : public Worker {
                 .steps_per_beat =
                     static_cast<std::uint32_t>(1 + kWorkPerBeat / problem_->work_per_step()),
                 .tally = tally.data()};
+    const auto chains = running_order(block, job.setup);
     for (std::uint64_t done = 0; done < block.chains; done += target_->lanes) {
-      const Block pack = block.part(done, target_->lanes, problem_->dimension());
-      job.first_chain = pack.first_chain;
-      job.chains = static_cast<std::uint32_t>(pack.chains);
+      job.chains = &chains[done];
+      job.live_lanes =
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(target_->lanes, block.chains - done));
       target_->run_pack(job);
-      if (pack.samples != nullptr) pack.keep_samples(job.records, problem_->times());
+      for (std::uint32_t lane = 0; block.samples != nullptr && lane < job.live_lanes; ++lane) {
+        block.part(job.chains[lane] - block.first_chain, 1, problem_->dimension())
+            .keep_samples(job.records.from_chain(lane), problem_->times());
+      }
     }
     return tally;
   }
 
  private:
+  // A pack runs until its slowest clock stops, so chains with like clocks should share one. The
+  // last chain repeats to fill the last pack.
+  [[nodiscard]] std::vector<std::uint64_t> running_order(const Block& block,
+                                                         const Setup& setup) const {
+    const std::size_t lanes = target_->lanes;
+    const std::size_t padded = (block.chains + lanes - 1) / lanes * lanes;
+    std::vector<std::uint64_t> chains(padded);
+    std::iota(chains.begin(), chains.end(), block.first_chain);
+    const double idle_work = std::sqrt(problem_->clock.mean_steps) * problem_->work_per_step();
+    if (idle_work > kSortingWorkPerTime * problem_->times()) {
+      std::vector<std::uint32_t> steps(padded);
+      for (std::size_t i = 0; i < padded; i += lanes) {
+        target_->count_steps(setup, &chains[i], &steps[i]);
+      }
+      std::ranges::stable_sort(std::span(chains).first(block.chains), {}, [&](std::uint64_t chain) {
+        return steps[chain - block.first_chain];
+      });
+    }
+    std::ranges::fill(std::span(chains).subspan(block.chains), chains[block.chains - 1]);
+    return chains;
+  }
+
   const Target* target_;
   const Problem* problem_;
   AlignedVector<float> weights_;

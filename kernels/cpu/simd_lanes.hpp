@@ -4,11 +4,10 @@
 
 #include <hwy/highway.h>
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 
 #include "shoal/lane.hpp"
 
@@ -20,7 +19,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 inline constexpr hn::ScalableTag<float> kReals;
 inline constexpr hn::ScalableTag<std::uint32_t> kWords;
 inline constexpr hn::ScalableTag<std::int32_t> kSigned;
-inline constexpr hn::ScalableTag<std::uint64_t> kDoubleWords;
 using RealVector = hn::Vec<hn::ScalableTag<float>>;
 using WordVector = hn::Vec<hn::ScalableTag<std::uint32_t>>;
 
@@ -94,19 +92,40 @@ SHOAL_INLINE void store_where(Mask mask, float* address, Real value) {
 SHOAL_INLINE void store_where(Mask mask, std::uint32_t* address, Word value) {
   store(address, select(mask, value, Word(hn::LoadU(kWords, address))));
 }
-SHOAL_INLINE Real gather(const float* table, Word index) {
-  return hn::GatherIndex(kReals, table, hn::BitCast(kSigned, index.lanes));
-}
 SHOAL_INLINE Word gather(const std::uint32_t* table, Word index) {
   return hn::GatherIndex(kWords, table, hn::BitCast(kSigned, index.lanes));
 }
 
 SHOAL_INLINE Real magnitude(Real x) { return hn::Abs(x.lanes); }
 SHOAL_INLINE Real square_root(Real x) { return hn::Sqrt(x.lanes); }
-SHOAL_INLINE Real logarithm(Real x) { return hn::Log(kReals, x.lanes); }
-SHOAL_INLINE Real exponential(Real x) { return hn::Exp(kReals, x.lanes); }
 SHOAL_INLINE Real to_real(Word word) {
   return hn::ConvertTo(kReals, hn::BitCast(kSigned, word.lanes));
+}
+
+// For positive normal numbers. Highway's Log divides and guards against subnormals, which made a
+// normal a quarter slower. The polynomial is a minimax fit, within 3e-8 of ln(1 + f), relatively.
+SHOAL_INLINE Real logarithm(Real x) {
+  const auto bits = hn::BitCast(kSigned, x.lanes);
+  const auto root_half = hn::Set(kSigned, 0x3F3504F3);
+  const auto exponent = hn::ShiftRight<23>(hn::Sub(bits, root_half));
+  const Real f = Real(hn::BitCast(kReals, hn::Sub(bits, hn::ShiftLeft<23>(exponent)))) - 1.0F;
+  const Real f2 = f * f;
+  const Real low = (f * 0.333339502F - 0.499999916F) + f2 * (f * 0.199620713F - 0.25001755F);
+  const Real high = (f * 0.149179888F - 0.165705141F) + f2 * (f * 0.0873475053F - 0.14307483F);
+  return (low + high * (f2 * f2)) * f2 +
+         (Real(hn::ConvertTo(kReals, exponent)) * std::numbers::ln2_v<float> + f);
+}
+
+// For |x| < 80, which spares the range handling of Highway's Exp. The polynomial is a minimax fit,
+// within 2e-7 of exp(r), relatively.
+SHOAL_INLINE Real exponential(Real x) {
+  const auto exponent = hn::NearestInt((x * std::numbers::log2e_v<float>).lanes);
+  const Real n = hn::ConvertTo(kReals, exponent);
+  const Real r = x - n * 0.693359375F + n * 2.12194440e-4F;  // ln 2 in two parts
+  const Real r2 = r * r;
+  const Real power = ((r * 0.00831252696F + 0.0418901163F) * r2 + (r * 0.166671145F + 0.499992318F)) * r2 + (r + 1.0F);
+  const auto bits = hn::Add(hn::BitCast(kSigned, power.lanes), hn::ShiftLeft<23>(exponent));
+  return hn::BitCast(kReals, bits);
 }
 
 // Highway's Sin and Cos each reduce their argument; an angle given as a word needs no reducing.
@@ -140,11 +159,11 @@ struct SpreadWord {
   SHOAL_INLINE explicit SpreadWord(Word word) : even(word.lanes), odd(high_halves(word.lanes)) {}
 
   SHOAL_INLINE static WordVector high_halves(WordVector vector) {
-    return hn::BitCast(kWords, hn::ShiftRight<32>(hn::BitCast(kDoubleWords, vector)));
+    return hn::Shuffle2301(vector);
   }
   [[nodiscard]] SHOAL_INLINE Word packed() const {
-    const auto raised = hn::ShiftLeft<32>(hn::BitCast(kDoubleWords, odd));
-    return hn::OddEven(hn::BitCast(kWords, raised), even);
+    
+    return hn::OddEven(hn::Shuffle2301(odd), even);
   }
 };
 
@@ -167,7 +186,6 @@ struct SimdLanes {
   using Real = SHOAL_TARGET::Real;
   using Word = SHOAL_TARGET::Word;
   static constexpr std::uint32_t kCount = hn::MaxLanes(kReals);
-  using Tile = std::array<Real, kCount>;
 
   SHOAL_INLINE static Real load(const float* address) { return hn::LoadU(kReals, address); }
   SHOAL_INLINE static Word load(const std::uint32_t* address) { return hn::LoadU(kWords, address); }
@@ -179,26 +197,36 @@ struct SimdLanes {
     return {words[0].packed(), words[1].packed(), words[2].packed(), words[3].packed()};
   }
 
+  // Plain loads, put together, beat the gather instruction.
   template <std::size_t N>
   SHOAL_INLINE static std::array<Real, N> gather_row(const float* table, Word offset) {
-    std::array<Real, N> row;
+    std::array<std::uint32_t, kCount> offsets;
+    store(offsets.data(), offset);
+    asm("" : "+m"(offsets));  // or the compiler extracts each lane from the register, slowly
+    std::array<Real, N> rows;
     SHOAL_UNROLL
-    for (std::size_t i = 0; i < N; ++i) row[i] = gather(table + i, offset);
-    return row;
+    for (std::size_t i = 0; i < N; ++i) {
+      rows[i] = load_pieces<N>(kReals, table, &offsets[i * kCount / N]);
+    }
+    deinterleave<N>(rows.data(), rows.data());
+    return rows;
   }
 
-  SHOAL_INLINE static Tile transpose(Tile tile) {
-    SHOAL_UNROLL
-    for (std::size_t span = 1; span < kCount; span *= 2) {
-      Tile next;
+  template <std::size_t N, std::size_t Stride = 1>
+  SHOAL_INLINE static void deinterleave(const Real* from, Real* to) {
+    if constexpr (N == 1) {
+      to->lanes = from->lanes;
+    } else {
+      std::array<Real, N / 2> even;
+      std::array<Real, N / 2> odd;
       SHOAL_UNROLL
-      for (std::size_t i = 0; i < kCount / 2; ++i) {
-        next[i] = evens(tile[2 * i], tile[2 * i + 1]);
-        next[i + kCount / 2] = odds(tile[2 * i], tile[2 * i + 1]);
+      for (std::size_t i = 0; i < N / 2; ++i) {
+        even[i] = evens(from[2 * i], from[2 * i + 1]);
+        odd[i] = odds(from[2 * i], from[2 * i + 1]);
       }
-      tile = next;
+      deinterleave<N / 2, 2 * Stride>(even.data(), to);
+      deinterleave<N / 2, 2 * Stride>(odd.data(), to + Stride);
     }
-    return tile;
   }
 
   template <std::size_t N>
@@ -216,6 +244,20 @@ struct SimdLanes {
   }
 
  private:
+  // Fills a vector with N floats from each offset in turn.
+  template <std::size_t N, class Tag>
+  SHOAL_INLINE static hn::Vec<Tag> load_pieces(Tag tag, const float* table,
+                                               const std::uint32_t* offsets) {
+    constexpr std::size_t kPieces = hn::MaxLanes(Tag{}) / N;
+    if constexpr (kPieces == 1) {
+      return hn::LoadU(tag, table + *offsets);
+    } else {
+      const hn::Half<Tag> half;
+      return hn::Combine(tag, load_pieces<N>(half, table, offsets + kPieces / 2),
+                         load_pieces<N>(half, table, offsets));
+    }
+  }
+
   SHOAL_INLINE static Real evens(Real low, Real high) {
     return hn::ConcatEven(kReals, high.lanes, low.lanes);
   }

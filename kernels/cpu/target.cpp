@@ -22,19 +22,25 @@ using Lanes = SimdLanes;
 #endif
 using Word = Lanes::Word;
 
+SHOAL_INLINE Stream<Lanes> stream_of(const Setup& setup, const std::uint64_t* chains) {
+  std::array<std::uint64_t, Lanes::kCount> numbers{};
+  for (std::size_t lane = 0; lane < Lanes::kCount; ++lane) numbers[lane] = chains[lane];
+  return {setup.key, numbers};
+}
+
 // Flattened, so that the chain mathematics, lambdas and all, becomes one loop.
 template <class Team, class Recipe>
 [[gnu::flatten, gnu::noinline]] void walk_pack(const Team team, const Recipe recipe,
                                                const PackJob& job) {
   const Records records = job.records;
-  const Stream<Lanes> stream(recipe.setup.key, job.first_chain);
+  const auto stream = stream_of(recipe.setup, job.chains);
   auto x = team.vector(0);
   auto cursor = start_chain(team, recipe, stream, records, x);
   Word next_stop = Lanes::load(records.stop(0));
   for_each_stretch(last_stop<Lanes>(recipe.setup, records), job.steps_per_beat,
                    [&](std::uint32_t begin, std::uint32_t end, double share) {
                      advance_chain(team, recipe, stream, records, begin, end, x, cursor, next_stop);
-                     job.pulse->beat(job.chains * share);
+                     job.pulse->beat(job.live_lanes * share);
                    });
 }
 
@@ -42,7 +48,7 @@ template <class Team, class Recipe>
 [[gnu::flatten, gnu::noinline]] void measure_pack(const Team team, const Recipe recipe,
                                                   const PackJob& job) {
   const Records records = job.records;
-  const Stream<Lanes> stream(recipe.setup.key, job.first_chain);
+  const auto stream = stream_of(recipe.setup, job.chains);
   for (std::uint32_t time = 0; time < recipe.setup.clock.times; ++time) {
     measure_chain(team, recipe, stream, records, time);
     job.pulse->beat(0);
@@ -52,7 +58,7 @@ template <class Team, class Recipe>
 void tally_pack(const PackJob& job) {
   for (std::uint32_t time = 0; time < job.setup.clock.times; ++time) {
     TimeTally tally = job.tally[time];
-    for (std::uint32_t lane = 0; lane < job.chains; ++lane) {
+    for (std::uint32_t lane = 0; lane < job.live_lanes; ++lane) {
       tally.merge(TimeTally::of_chain(job.records.from_chain(lane), time));
     }
     job.tally[time] = tally;
@@ -82,6 +88,11 @@ void run_recipe(const Model& model, const Algorithm& algorithm, const PackJob& j
   tally_pack(job);
 }
 
+[[gnu::flatten]] void count_steps(const Setup& setup, const std::uint64_t* chains,
+                                  std::uint32_t* steps) {
+  store(steps, setup.clock.run(stream_of(setup, chains), [](std::uint32_t, Word) {}));
+}
+
 [[gnu::flatten]] void probe(const PhiloxKey& key, const Quad<std::uint32_t>* words,
                             LaneProbe* results) {
   std::array<std::uint32_t, Lanes::kCount> integers{};
@@ -108,6 +119,6 @@ void run_recipe(const Model& model, const Algorithm& algorithm, const PackJob& j
 }  // namespace
 
 extern const Target kTarget;
-constinit const Target kTarget{SHOAL_TARGET_NAME, Lanes::kCount, run_pack, probe};
+constinit const Target kTarget{SHOAL_TARGET_NAME, Lanes::kCount, run_pack, count_steps, probe};
 
 }  // namespace shoal::cpu::SHOAL_TARGET

@@ -21,8 +21,8 @@ struct PackJob {
   float* workspace = nullptr;
   Pulse* pulse = nullptr;
   std::uint32_t steps_per_beat = 1;
-  std::uint64_t first_chain = 0;
-  std::uint32_t chains = 0;  // lanes beyond these run too, but count for nothing
+  const std::uint64_t* chains = nullptr;  // one for each lane
+  std::uint32_t live_lanes = 0;           // those beyond run too, but count for nothing
   TimeTally* tally = nullptr;
 };
 
@@ -36,7 +36,8 @@ struct Target {
   const char* name;
   std::uint32_t lanes;
   void (*run_pack)(const PackJob& job);
-  // Reads and writes `lanes` entries.
+  // These two read and write `lanes` entries.
+  void (*count_steps)(const Setup& setup, const std::uint64_t* chains, std::uint32_t* steps);
   void (*probe)(const PhiloxKey& key, const Quad<std::uint32_t>* words, LaneProbe* results);
 };
 

@@ -77,9 +77,9 @@ class WideTeam {
   template <class Draws, class Visit>
   SHOAL_INLINE void for_each_score(const SampledRows<Draws>& rows, const Real* x,
                                    const Visit& visit) const {
-    for_each_sampled_group(rows, x, [&](const SampledGroup& group) {
-      for (std::uint32_t k = 0; k < group.count; ++k) {
-        visit(Lanes::load(group.scores[k].data()), Lanes::load(group.targets[k].data()));
+    for_each_sampled_group(rows, x, [&](const Indices* /*indices*/, const auto& group) {
+      for (std::uint32_t k = 0; k < group.scores.size(); ++k) {
+        visit(group.scores[k], Lanes::load(group.targets[k].data()));
       }
     });
   }
@@ -87,47 +87,32 @@ class WideTeam {
   template <class Draws, class Weigh>
   SHOAL_INLINE void sum_rows(const SampledRows<Draws>& rows, const Real* x, const Weigh& weigh,
                              Real* sum) const {
-    for_each([&](std::uint32_t i) { sum[i] = Real{}; });
-    for_each_sampled_group(rows, x, [&](SampledGroup& group) {
-      auto& weights = group.scores;
-      for (std::uint32_t k = 0; k < group.count; ++k) {
-        store(weights[k].data(),
-              weigh(Lanes::load(group.scores[k].data()), Lanes::load(group.targets[k].data())));
+    for (std::size_t i = 0; i < table_.stride; ++i) sum[i] = Real{};
+    for_each_sampled_group(rows, x, [&](const Indices* indices, const auto& group) {
+      decltype(group.targets) weights;
+      for (std::uint32_t k = 0; k < weights.size(); ++k) {
+        store(weights[k].data(), weigh(group.scores[k], Lanes::load(group.targets[k].data())));
       }
-      for (std::size_t column = 0; column < table_.width; column += kLanes) {
-        Tile by_chain{};
-        for (std::uint32_t k = 0; k < group.count; ++k) {
-          SHOAL_UNROLL
-          for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-            const Real values = Lanes::load(table_.features + column + group.offsets[k][lane]);
-            by_chain[lane] = by_chain[lane] + values * weights[k][lane];
-          }
-        }
-        const Tile by_parameter = Lanes::transpose(by_chain);
-        SHOAL_UNROLL
-        for (std::uint32_t i = 0; i < kLanes; ++i) {
-          sum[column + i] = sum[column + i] + by_parameter[i];
-        }
-      }
+      add_sampled_rows(indices, weights, sum);
     });
+    transpose(sum, sum);
   }
 
  private:
   static constexpr std::uint32_t kLanes = Lanes::kCount;
-  // Enough independent sums to fill the multiply-add pipelines, and few enough for the registers.
+  // Rows go in groups that share each load of the weights. Eight fill the multiply-add pipelines,
+  // and leave registers to spare.
   static constexpr std::uint32_t kSharedGroup = 8;
-  // The rows of a group are read twice, and should still be in the first cache the second time.
-  static constexpr std::uint32_t kSampledGroup = 8;
+  static constexpr std::uint32_t kSampledGroup = kLanes < 8 ? kLanes : 8;
   using Tile = std::array<Real, kLanes>;
+  // One row's number, or one value, for each lane.
+  using Indices = std::array<std::uint32_t, kLanes>;
+  using Scalars = std::array<float, kLanes>;
 
-  // Left uninitialized: zeroing it would cost as much as a small batch does.
-  struct SampledGroup {
-    template <class T>
-    using PerRow = std::array<std::array<T, kLanes>, kSampledGroup>;
-    alignas(64) PerRow<std::uint32_t> offsets;
-    alignas(64) PerRow<float> targets;
-    alignas(64) PerRow<float> scores;
-    std::uint32_t count;
+  template <std::size_t Count>
+  struct ScoredGroup {
+    std::array<Real, Count> scores;
+    alignas(64) std::array<Scalars, Count> targets;
   };
 
   [[nodiscard]] SHOAL_INLINE const float* row(std::uint32_t index) const {
@@ -155,50 +140,84 @@ class WideTeam {
     for (; first < end; ++first) use(first, shared_scores<1>(first, x));
   }
 
-  // Entry column + lane holds that chain's weights from `column` on.
-  [[nodiscard]] SHOAL_INLINE const Real* transposed(const Real* x) const {
-    Real* by_chain = vector(2);
+  // Swaps the two layouts: by parameter, and by chain, where entry column + lane holds that
+  // chain's values from `column` on.
+  SHOAL_INLINE void transpose(const Real* from, Real* to) const {
     for (std::size_t column = 0; column < table_.width; column += kLanes) {
-      Tile tile;
-      SHOAL_UNROLL
-      for (std::uint32_t i = 0; i < kLanes; ++i) tile[i] = x[column + i];
-      tile = Lanes::transpose(tile);
-      SHOAL_UNROLL
-      for (std::uint32_t lane = 0; lane < kLanes; ++lane) by_chain[column + lane] = tile[lane];
+      Lanes::template deinterleave<kLanes>(from + column, to + column);
     }
-    return by_chain;
   }
 
-  SHOAL_INLINE void score_group(SampledGroup& group, const Real* by_chain) const {
-    for (std::uint32_t k = 0; k < group.count; ++k) {
+  template <std::size_t Count>
+  SHOAL_INLINE void score_sampled_rows(const Indices* indices, const Real* by_chain,
+                                       ScoredGroup<Count>& group) const {
+    for (std::size_t part = 0; part < Count; ++part) {
       Tile products{};
-      for (std::size_t column = 0; column < table_.width; column += kLanes) {
+      SHOAL_UNROLL
+      for (std::size_t j = 0; j < kLanes / Count; ++j) {
+        const std::size_t lane = part * (kLanes / Count) + j;
+        std::array<const float*, Count> rows{};
         SHOAL_UNROLL
-        for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-          const Real values = Lanes::load(table_.features + column + group.offsets[k][lane]);
-          products[lane] = products[lane] + values * by_chain[column + lane];
+        for (std::size_t k = 0; k < Count; ++k) {
+          rows[k] = row(indices[k][lane]);
+          group.targets[k][lane] = table_.targets[indices[k][lane]];  // cheaper than a gather
         }
+        std::size_t column = 0;
+        do {
+          SHOAL_UNROLL
+          for (std::size_t k = 0; k < Count; ++k) {
+            Real& product = products[j * Count + k];
+            product = product + by_chain[column + lane] * Lanes::load(rows[k] + column);
+          }
+          column += kLanes;
+        } while (column < table_.width);
       }
-      store(group.scores[k].data(), Lanes::sum_each(products));
+      group.scores[part] = Lanes::sum_each(products);
+    }
+    // So far the scores run chain by chain.
+    Lanes::template deinterleave<Count>(group.scores.data(), group.scores.data());
+  }
+
+  template <std::size_t Count>
+  SHOAL_INLINE void add_sampled_rows(const Indices* indices,
+                                     const std::array<Scalars, Count>& weights,
+                                     Real* by_chain) const {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      std::size_t column = 0;
+      do {
+        std::array<Real, 2> halves{by_chain[column + lane]};  // two sums, to halve the latency
+        SHOAL_UNROLL
+        for (std::size_t k = 0; k < Count; ++k) {
+          const Real values = Lanes::load(row(indices[k][lane]) + column);
+          halves[k % 2] = halves[k % 2] + values * weights[k][lane];
+        }
+        by_chain[column + lane] = halves[0] + halves[1];
+        column += kLanes;
+      } while (column < table_.width);
     }
   }
 
+  // Calls use(indices, scored group) for whole groups, and then for each row left over.
   template <class Draws, class Use>
   SHOAL_INLINE void for_each_sampled_group(const SampledRows<Draws>& rows, const Real* x,
                                            const Use& use) const {
-    const Real* by_chain = transposed(x);
-    SampledGroup group;
-    group.count = 0;
-    std::uint32_t left = rows.count;
+    Real* by_chain = vector(2);
+    transpose(x, by_chain);
+    alignas(64) std::array<Indices, kSampledGroup> indices;
+    std::uint32_t waiting = 0;
     rows.for_each([&](Word index) {
-      store(group.offsets[group.count].data(), index * table_.stride);
-      store(group.targets[group.count].data(), gather(table_.targets, index));
-      ++group.count;
-      if (--left > 0 && group.count < kSampledGroup) return;
-      score_group(group, by_chain);
-      use(group);
-      group.count = 0;
+      store(indices[waiting].data(), index);
+      if (++waiting < kSampledGroup) return;
+      ScoredGroup<kSampledGroup> group;
+      score_sampled_rows(indices.data(), by_chain, group);
+      use(indices.data(), group);
+      waiting = 0;
     });
+    for (std::uint32_t k = 0; k < waiting; ++k) {
+      ScoredGroup<1> group;
+      score_sampled_rows(&indices[k], by_chain, group);
+      use(&indices[k], group);
+    }
   }
 
   Table table_;

@@ -25,7 +25,7 @@ struct Wave {
         (thread.block * kBlockThreads + thread.index) / Regime::kThreadsPerChain;
     if (chain >= chains) return;
     work(Regime::team(recipe.setup.table, thread, workspace, chain),
-         Stream<GpuLane>(recipe.setup.key, first_chain + chain), records.from_chain(chain),
+         Stream<GpuLane>(recipe.setup.key, {first_chain + chain}), records.from_chain(chain),
          cursors[chain]);
   }
 

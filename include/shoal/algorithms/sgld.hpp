@@ -42,17 +42,16 @@ struct Sgld {
                          Ledger<typename Team::Real>& ledger) const {
     using Real = typename Team::Real;
     const auto g = gradient(x, scratch);
-    const Real to_shift = g.scale * -drift;
-    Real b_dot_xi{};
+    const Real to_b = g.scale * -drift;
+    Real scratch_dot_xi{};
     for_each_normal(team, noise, [&](std::uint32_t i, Real xi) {
-      const Real b = scratch[i] * to_shift;
-      b_dot_xi = b_dot_xi + b * xi;
-      x[i] = x[i] + ((xi + b) * sigma - x[i] * gamma);
+      scratch_dot_xi = scratch_dot_xi + scratch[i] * xi;
+      x[i] = x[i] + ((xi + scratch[i] * to_b) * sigma - x[i] * gamma);
     });
     const Real step_kl = g.squared_norm * step_kl_per_grad_sq();
     theorem_weights.apply(ledger.theorem, step_kl);
     weights.apply(ledger.sharp, step_kl);
-    weights.apply(ledger.path, step_kl + team.total(b_dot_xi));
+    weights.apply(ledger.path, step_kl + team.total(scratch_dot_xi) * to_b);
   }
 
   // |b|^2 / 2 for each unit of |g|^2.

@@ -20,15 +20,20 @@ struct Clock {
   const std::uint32_t* cells = nullptr;  // pairs of a threshold and an alias
   std::uint32_t times = 0;
 
-  template <class Lanes>
-  [[nodiscard]] SHOAL_INLINE auto steps_before(std::uint32_t time,
-                                               const Stream<Lanes>& stream) const {
-    const ClockInterval interval = intervals[time];
-    const auto words = stream.words(Purpose::kClock, time, 0);
-    const auto cell = words[0] & interval.cell_mask;
-    const auto pair = (cell + interval.first_cell) * 2U;
-    return select(words[1] < gather(cells, pair), cell, gather(cells + 1, pair)) +
-           interval.fewest_steps;
+  // Calls visit(time, steps taken by then) for each time, and returns the last count.
+  template <class Lanes, class Visit>
+  SHOAL_INLINE auto run(const Stream<Lanes>& stream, const Visit& visit) const {
+    typename Lanes::Word steps{};
+    for (std::uint32_t time = 0; time < times; ++time) {
+      const ClockInterval interval = intervals[time];
+      const auto words = stream.words(Purpose::kClock, time, 0);
+      const auto cell = words[0] & interval.cell_mask;
+      const auto pair = (cell + interval.first_cell) * 2U;
+      steps = steps + interval.fewest_steps +
+              select(words[1] < gather(cells, pair), cell, gather(cells + 1, pair));
+      visit(time, steps);
+    }
+    return steps;
   }
 };
 

@@ -1,6 +1,9 @@
 // The gradient that an algorithm sees: the mean over a batch, clipped.
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 #include "shoal/chain/setup.hpp"
 
 namespace shoal {
@@ -14,9 +17,14 @@ struct ScaledGradient {
 
 template <class Team>
 SHOAL_INLINE typename Team::Real squared_norm(const Team& team, const typename Team::Vector& v) {
-  typename Team::Real sum{};
-  team.for_each([&](std::uint32_t i) { sum = sum + v[i] * v[i]; });
-  return team.total(sum);
+  std::array<typename Team::Real, 2> sums{};  // two, to halve the latency
+  team.for_each_quad([&](std::uint32_t quad) {
+    SHOAL_UNROLL
+    for (std::uint32_t j = 0; j < (Team::kHoldsOnePair ? 2 : 4); ++j) {
+      sums[j % 2] = sums[j % 2] + v[4 * quad + j] * v[4 * quad + j];
+    }
+  });
+  return team.total(sums[0] + sums[1]);
 }
 
 template <class Team, class Model, class Draws>

@@ -60,21 +60,26 @@ class RegisterTeam {
  private:
   static constexpr std::uint32_t kStride = row_stride(Capacity);
 
-  // A row is one for each lane (a Word), or the same for all of them.
-  template <class Row>
-  [[nodiscard]] SHOAL_INLINE Vector features(Row row) const {
-    if constexpr (sizeof(Row) == sizeof(Word)) {
-      return Lanes::template gather_row<Capacity>(table_.features, row * kStride);
+  // A row's number is one for each lane (a Word), or the same for all of them.
+  template <std::uint32_t Count, class Offset>
+  [[nodiscard]] SHOAL_INLINE static std::array<Real, Count> read(const float* table, Offset offset) {
+    if constexpr (sizeof(Offset) == sizeof(Word)) {
+      return Lanes::template gather_row<Count>(table, offset);
     } else {
-      Vector values{};
-      for_each([&](std::uint32_t i) { values[i] = Real(table_.features[row * kStride + i]); });
+      std::array<Real, Count> values{};
+      for (std::uint32_t i = 0; i < Count; ++i) values[i] = Real(table[offset + i]);
       return values;
     }
   }
 
   template <class Row>
+  [[nodiscard]] SHOAL_INLINE Vector features(Row row) const {
+    return read<Capacity>(table_.features, row * kStride);
+  }
+
+  template <class Row>
   [[nodiscard]] SHOAL_INLINE Real target(Row row) const {
-    return Real(gather(table_.targets, row));
+    return read<1>(table_.targets, row)[0];
   }
 
   [[nodiscard]] SHOAL_INLINE Real dot(const Vector& a, const Vector& b) const {

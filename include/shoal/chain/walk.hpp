@@ -51,11 +51,7 @@ SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Re
   using Word = typename Team::Lanes::Word;
   const Clock& clock = recipe.setup.clock;
   if (team.leads()) {
-    Word steps{};
-    for (std::uint32_t time = 0; time < clock.times; ++time) {
-      steps = steps + clock.steps_before(time, stream);
-      store(records.stop(time), steps);
-    }
+    clock.run(stream, [&](std::uint32_t time, Word steps) { store(records.stop(time), steps); });
     store(records.stop(clock.times), Word(kNever));
   }
   return {recipe.algorithm.start(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};

@@ -9,8 +9,8 @@ namespace shoal {
 
 template <class Word>
 SHOAL_INLINE auto normal_pair(Word radius_word, Word angle_word) {
-  // The half keeps the uniform inside (0, 1], away from ln 0.
-  const auto uniform = (to_real(radius_word >> 1U) + 0.5F) * 0x1p-31F;
+  // Half a step keeps the uniform inside (0, 1], away from ln 0.
+  const auto uniform = to_real(radius_word >> 1U) * 0x1p-31F + 0x1p-32F;
   const auto radius = square_root(logarithm(uniform) * -2.0F);
   auto point = unit_circle(angle_word);
   point[0] = point[0] * radius;

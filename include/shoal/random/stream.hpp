@@ -30,18 +30,18 @@ inline constexpr std::uint32_t kMaxWordsPerStep = 1U << 26U;
 // Pilots and self-checks number their chains from here, apart from every certified chain.
 inline constexpr std::uint64_t kFirstPilotChain = std::uint64_t{1} << 63U;
 
-// The random numbers of Lanes::kCount consecutive chains.
+// The random numbers of one chain in each lane.
 template <class Lanes>
 class Stream {
  public:
   using Word = typename Lanes::Word;
 
-  SHOAL_INLINE Stream(const PhiloxKey& key, std::uint64_t first_chain) : key_(&key) {
+  SHOAL_INLINE Stream(const PhiloxKey& key, const std::array<std::uint64_t, Lanes::kCount>& chains) : key_(&key) {
     std::array<std::uint32_t, Lanes::kCount> low{};
     std::array<std::uint32_t, Lanes::kCount> high{};
     for (std::uint32_t lane = 0; lane < Lanes::kCount; ++lane) {
-      low[lane] = static_cast<std::uint32_t>(first_chain + lane);
-      high[lane] = static_cast<std::uint32_t>((first_chain + lane) >> 32U);
+      low[lane] = static_cast<std::uint32_t>(chains[lane]);
+      high[lane] = static_cast<std::uint32_t>(chains[lane] >> 32U);
     }
     chain_low_ = Lanes::load(low.data());
     chain_high_ = Lanes::load(high.data());
