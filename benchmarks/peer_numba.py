@@ -58,7 +58,9 @@ def prepare(workload: Workload) -> Callable[[int], Outcome]:
         cores = len(os.sched_getaffinity(0))
         began = time.perf_counter()
         with ThreadPoolExecutor(cores) as pool:
-            bounds = np.concatenate(list(pool.map(run_shard, range(cores), [chains // cores] * cores)))
+            bounds = np.concatenate(
+                list(pool.map(run_shard, range(cores), [chains // cores] * cores))
+            )
         return Outcome.of_bounds(bounds, time.perf_counter() - began)
 
     return run

@@ -27,7 +27,8 @@ double empirical_risk_bound(const Evidence& evidence, const DeltaShares& delta) 
 
 DeltaShares spend_delta(double delta, std::size_t times, double candidates) {
   const double available = delta / candidates;
-  const double each = available * (1 - kPriorShare) / kSharesAtEachTime / static_cast<double>(times);
+  const double each =
+      available * (1 - kPriorShare) / kSharesAtEachTime / static_cast<double>(times);
   return {.prior = available * kPriorShare, .chains = each, .rows = each, .law = each};
 }
 

@@ -24,8 +24,9 @@ std::vector<Value> take_list(Values& options, const char* name, const std::strin
   return (given ? given.mapped() : Value{name, fallback}).items();
 }
 
-std::vector<Case> choose_cases(const std::vector<Value>& workloads, const std::vector<Value>& chains,
-                               const std::vector<Value>& times, std::uint64_t threads) {
+std::vector<Case> choose_cases(const std::vector<Value>& workloads,
+                               const std::vector<Value>& chains, const std::vector<Value>& times,
+                               std::uint64_t threads) {
   std::vector<std::string_view> names;
   names.reserve(kWorkloads.size());
   for (const Workload& workload : kWorkloads) names.push_back(workload.name);
@@ -70,8 +71,8 @@ ExitStatus bench_command(Values options) {
     const Throughput speed = measure_throughput(*workload, settings, device);
     const double time = reported_times(settings).back();
     if (!as_json) {
-      fmt::print("{:<10} {:>12} {:>8g} {:>12.3g} {:>12.3g}\n", workload->name, settings.chains, time,
-                 speed.whole_run, speed.kernel);
+      fmt::print("{:<10} {:>12} {:>8g} {:>12.3g} {:>12.3g}\n", workload->name, settings.chains,
+                 time, speed.whole_run, speed.kernel);
       std::fflush(stdout);
     }
     report.push_back({{"format_version", 1},

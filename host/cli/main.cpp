@@ -62,7 +62,8 @@ ExitStatus dispatch(int argc, char** argv) {
   auto* bench = app.add_subcommand("bench", "Measure throughput on the standard workloads");
   for (const Option& option :
        {Option{"Cases", "workload", "NAME,...", "tiny or logistic (default: all)"},
-        Option{"Cases", "chains", "M,...", "Numbers of chains (default: enough to fill the device)"},
+        Option{"Cases", "chains", "M,...",
+               "Numbers of chains (default: enough to fill the device)"},
         Option{"Cases", "time", "T,...", "Steps for each chain (1000)"},
         Option{"Output", "json", "", "Print JSON"}, *find_option("device"), *find_option("threads"),
         *find_option("simd")}) {

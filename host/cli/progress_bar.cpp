@@ -43,10 +43,9 @@ void ProgressBar::show(double chains_done) {
   const std::string left =
       share > 0 ? duration((seconds - preparing_seconds_) * (1 - share) / share) + " left"
                 : "preparing";
-  const std::string line =
-      fmt::format("[{:<{}}] {:3.0f} %, {}",
-                  std::string(static_cast<std::size_t>(share * kBarCells), '#'), kBarCells,
-                  std::floor(100 * share), left);
+  const std::string line = fmt::format(
+      "[{:<{}}] {:3.0f} %, {}", std::string(static_cast<std::size_t>(share * kBarCells), '#'),
+      kBarCells, std::floor(100 * share), left);
   // Not fmt::print, which would throw, and so end the run, if nobody is listening any more.
   std::fputs((on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n").c_str(), stderr);
   drawn_ = true;

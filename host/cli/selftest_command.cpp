@@ -23,7 +23,8 @@ ExitStatus selftest_command(const Values& options) {
   if (device.reference) {
     check_backend(*device.backend, report);
   } else {
-    fmt::print("No GPU was checked{}.\n", device.why_no_gpu.empty() ? "" : ": " + device.why_no_gpu);
+    fmt::print("No GPU was checked{}.\n",
+               device.why_no_gpu.empty() ? "" : ": " + device.why_no_gpu);
   }
   fmt::print("{} passed, {} failed\n", passed, failed);
   return failed == 0 ? ExitStatus::kDone : ExitStatus::kSystemFailure;

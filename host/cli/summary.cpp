@@ -33,7 +33,8 @@ std::string cell(double value) {
 std::string describe_data(const Plan& plan) {
   const Dataset& data = plan.data;
   const Split& split = data.split;
-  std::string text = fmt::format("Data    {}{}\n", data.source, data.has_header ? "" : ", no header");
+  std::string text =
+      fmt::format("Data    {}{}\n", data.source, data.has_header ? "" : ", no header");
   if (!plan.settings.data) text += fmt::format("        {}\n", kExampleCredit);
   return text + fmt::format("        {} ({} prior, {} certified, {} test), {}\n",
                             counted(split.prior + split.certified + split.test, "row"),
@@ -43,9 +44,9 @@ std::string describe_data(const Plan& plan) {
 
 std::string describe_model(const Plan& plan) {
   const Dataset& data = plan.data;
-  const std::string text = fmt::format(
-      "Model   {}, {}; target {}", kModelNames[static_cast<std::size_t>(plan.model)],
-      counted(plan.problem.dimension(), "parameter"), in_quotes(data.target_name));
+  const std::string text =
+      fmt::format("Model   {}, {}; target {}", kModelNames[static_cast<std::size_t>(plan.model)],
+                  counted(plan.problem.dimension(), "parameter"), in_quotes(data.target_name));
   if (!data.classes.empty()) {
     return fmt::format("{}: {} is -1, {} is +1\n", text, in_quotes(data.classes[0]),
                        in_quotes(data.classes[1]));

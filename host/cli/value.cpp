@@ -68,6 +68,7 @@ std::vector<Value> Value::items() const {
 }
 
 std::vector<std::string> Value::texts() const {
+  if (array && array->empty()) refuse(*this, "one value or more");
   if (array) return *array;
   std::vector<std::string> parts;
   for (std::size_t begin = 0; begin <= written.size();) {

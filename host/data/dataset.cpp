@@ -130,8 +130,8 @@ Dataset prepare_dataset(const RawTable& table, const Targets& targets,
     };
     float* values = &matrix.features[matrix.targets.size() * stride];
     for (std::size_t i = 0; i < features; ++i) {
-      values[i] =
-          scaled(table.features[row * features + i], data.feature_scaling[i], table.feature_names[i]);
+      values[i] = scaled(table.features[row * features + i], data.feature_scaling[i],
+                         table.feature_names[i]);
     }
     if (preparation.bias) values[features] = 1;
     matrix.targets.push_back(scaled(targets.values[row], data.target_scaling, table.target_name));

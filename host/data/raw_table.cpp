@@ -73,7 +73,8 @@ struct Layout {
 
 Layout choose_columns(const Cells& names, const ColumnChoice& choice, const std::string& source) {
   std::vector<bool> ignored(names.size());
-  for (const auto& name : choice.ignore) ignored[find_column(names, name, "--ignore", source)] = true;
+  for (const auto& name : choice.ignore)
+    ignored[find_column(names, name, "--ignore", source)] = true;
   Layout layout{.columns = names.size(),
                 .target = choice.target.empty()
                               ? names.size() - 1

@@ -45,7 +45,8 @@ std::set<LabelKey> positive_keys(const RawTable& table, const std::vector<std::s
                     "model needs two",
                     table.source, in_quotes(table.target_name), labels.size(), quoted_list(labels),
                     place_of_rarest(table)),
-        "Correct the labels, set some against the rest with --positive, or choose another --target");
+        "Correct the labels, set some against the rest with --positive, or choose another "
+        "--target");
   }
   if (positive.empty()) return {key_of(labels.back())};
   std::set<LabelKey> keys;

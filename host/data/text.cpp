@@ -62,8 +62,8 @@ std::string in_quotes(std::string_view text) {
     const auto byte = static_cast<unsigned char>(character);
     const bool continues_character = (byte & 0xC0U) == 0x80U;
     if (shown.size() > kLongest && !continues_character) return shown + "...\"";
-    shown += byte < 0x20U || byte == 0x7FU ? fmt::format("\\x{:02x}", byte)
-                                           : std::string(1, character);
+    shown +=
+        byte < 0x20U || byte == 0x7FU ? fmt::format("\\x{:02x}", byte) : std::string(1, character);
   }
   return shown + '"';
 }

@@ -26,8 +26,8 @@ std::error_code write_durably(const fs::path& path, const OutputFile& content) {
   if (file == nullptr) return last_error();
   bool written = true;
   for (const std::string_view part : content.parts) {
-    written = written &&
-              (part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size());
+    written =
+        written && (part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size());
   }
   written = written && std::fflush(file) == 0 && fsync(fileno(file)) == 0;
   const std::error_code error = written ? std::error_code{} : last_error();
@@ -43,9 +43,9 @@ void check_writable(const fs::path& folder) {
     existing = existing.parent_path();
   }
   if (!fs::is_directory(existing, ignored)) {
-    throw InputError(fmt::format("the output cannot go to {}: {} is a file", folder.string(),
-                                 existing.string()),
-                     "Give --out a folder");
+    throw InputError(
+        fmt::format("the output cannot go to {}: {} is a file", folder.string(), existing.string()),
+        "Give --out a folder");
   }
   if (access(existing.c_str(), W_OK | X_OK) != 0) throw cannot_write(existing, last_error());
 }

@@ -60,8 +60,8 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
     const double allowed =
         (is_risk ? 1.0 / kProbeScoreRows : 0) +
         kTolerance * std::sqrt(reference.sum_of_squares[q] * static_cast<double>(reference.chains));
-    const double squares_allowed = (is_risk ? 2.0 / kProbeScoreRows : 0) +
-                                   2 * kTolerance * reference.sum_of_squares[q];
+    const double squares_allowed =
+        (is_risk ? 2.0 / kProbeScoreRows : 0) + 2 * kTolerance * reference.sum_of_squares[q];
     if (std::abs(tested.sum[q] - reference.sum[q]) <= allowed &&
         std::abs(tested.sum_of_squares[q] - reference.sum_of_squares[q]) <= squares_allowed) {
       continue;
@@ -93,9 +93,9 @@ Problem probe_problem(const KernelChoice& choice) {
   if (choice.clips) settings.clip = 0.25;
   const auto kind = choice.model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
   Plan plan = make_plan(settings, gaussian_table(kRows, choice.dimension, kind, 1));
-  plan.problem.schedule = {.entries = {nelson_weights(plan.step.gamma, 1),
-                                       nelson_weights(plan.step.gamma, 3)},
-                           .shift = 1};
+  plan.problem.schedule = {
+      .entries = {nelson_weights(plan.step.gamma, 1), nelson_weights(plan.step.gamma, 3)},
+      .shift = 1};
   return plan.problem;
 }
 

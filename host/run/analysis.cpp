@@ -70,9 +70,10 @@ double kl_uniform(const Plan& plan) {
 Result analyse(const Plan& plan, const Tally& all, const Tally& kept, double ledger_weight) {
   const Settings& settings = plan.settings;
   const std::size_t times = plan.times.size();
-  Result result{.delta = spend_delta(settings.delta, times, static_cast<double>(settings.candidates)),
-                .ledger_weight = ledger_weight,
-                .chain_steps = all.back().steps};
+  Result result{
+      .delta = spend_delta(settings.delta, times, static_cast<double>(settings.candidates)),
+      .ledger_weight = ledger_weight,
+      .chain_steps = all.back().steps};
   for (const TimeTally& tally : all) {
     result.diverged = std::max(result.diverged, tally.diverged);
     result.first_diverged_step = std::min(result.first_diverged_step, tally.first_diverged_step);

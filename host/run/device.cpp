@@ -19,9 +19,9 @@ const cpu::Target& choose_target(const std::optional<std::string>& wanted) {
     if (!wanted || *wanted == target->name) return *target;
     names.emplace_back(target->name);
   }
-  throw InputError(fmt::format("--simd is {}, which this CPU does not offer",
-                               in_quotes(wanted.value_or(""))),
-                   "Give it one of " + quoted_list(names));
+  throw InputError(
+      fmt::format("--simd is {}, which this CPU does not offer", in_quotes(wanted.value_or(""))),
+      "Give it one of " + quoted_list(names));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ constexpr double kFreeScoreShare = 0.005;
 
 // Three different numbers make a regression, so that a stray word among them is reported as one.
 ModelKind guess_model(const RawTable& table, const Settings& settings,
- std::vector<std::string>& warnings) {
+                      std::vector<std::string>& warnings) {
   if (!settings.positive.empty()) return ModelKind::kLogistic;
   const auto labels = distinct_labels(table);
   const auto numbers = std::ranges::count_if(
@@ -46,8 +46,9 @@ AnyModel make_model(ModelKind kind, const Settings& settings) {
     return Linear{{static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap))}};
   }
   if (settings.loss_cap) {
-    throw InputError("--loss-cap does not apply to the logistic model, whose risk is its error rate",
-                     "Leave it out, or use --model linear");
+    throw InputError(
+        "--loss-cap does not apply to the logistic model, whose risk is its error rate",
+        "Leave it out, or use --model linear");
   }
   return Logistic{};
 }
@@ -58,10 +59,10 @@ std::uint64_t chains_to_keep(const Settings& settings, const Problem& problem) {
       std::clamp<std::uint64_t>(kDefaultSampleBytes / bytes_each, 1, kDefaultKept);
   const std::uint64_t kept = std::min(settings.chains, settings.keep.value_or(fitting));
   if (kept > kMaxSampleBytes / bytes_each) {
-    throw InputError(fmt::format("keeping {} chains would make samples.npy larger than {} GiB", kept,
-                                 kMaxSampleBytes >> 30U),
-                     fmt::format("Give --keep at most {}, or report fewer times",
-                                 kMaxSampleBytes / bytes_each));
+    throw InputError(
+        fmt::format("keeping {} chains would make samples.npy larger than {} GiB", kept,
+                    kMaxSampleBytes >> 30U),
+        fmt::format("Give --keep at most {}, or report fewer times", kMaxSampleBytes / bytes_each));
   }
   return kept;
 }
@@ -89,9 +90,8 @@ Plan make_plan(const Settings& settings) {
 
 Plan make_plan(const Settings& settings, const RawTable& table) {
   validate(settings);
-  Plan plan{.settings = settings,
-            .step = resolve_step(settings.step),
-            .times = reported_times(settings)};
+  Plan plan{
+      .settings = settings, .step = resolve_step(settings.step), .times = reported_times(settings)};
   plan.model = settings.model ? *settings.model : guess_model(table, settings, plan.warnings);
   const Targets targets = plan.model == ModelKind::kLinear
                               ? numeric_targets(table)

@@ -23,7 +23,8 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
   const std::size_t time_stride = kept_chains * problem.dimension();
   std::vector<float> samples(problem.times() * time_stride);
   problem.score_rows = plan.kept_score_rows;
-  const Tally kept = simulate(backend, problem, {0, kept_chains, samples.data(), time_stride}, report);
+  const Tally kept =
+      simulate(backend, problem, {0, kept_chains, samples.data(), time_stride}, report);
 
   problem.score_rows = plan.problem.score_rows;
   Tally all = kept;

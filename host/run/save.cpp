@@ -141,8 +141,9 @@ void save(const Plan& plan, const Result& result, const std::filesystem::path& f
   const std::string_view samples(reinterpret_cast<const char*>(result.samples.data()),
                                  result.samples.size() * sizeof(float));
   const std::string json = result_json(plan, result);
-  write_files(folder,
-              {{"curves.csv", {curves}}, {"samples.npy", {header, samples}}, {"result.json", {json}}});
+  write_files(
+      folder,
+      {{"curves.csv", {curves}}, {"samples.npy", {header, samples}}, {"result.json", {json}}});
 }
 
 }  // namespace shoal

@@ -32,8 +32,8 @@ void require_scale(std::string_view option, std::optional<double> value) {
           fmt::format("a positive number, from {:g} to {:g}", kSmallestScale, kLargestScale));
 }
 
-void require_count(std::string_view option, std::optional<std::uint64_t> value,
-                   std::uint64_t least, std::uint64_t most) {
+void require_count(std::string_view option, std::optional<std::uint64_t> value, std::uint64_t least,
+                   std::uint64_t most) {
   if (!value) return;
   require(*value >= least && *value <= most, option, *value,
           fmt::format("a whole number from {} to {}", least, most));

@@ -54,7 +54,7 @@ struct Settings {
   std::optional<double> loss_cap;
 
   StepSettings step;
-  std::uint64_t batch = 16;  // or kAllRows
+  std::uint64_t batch = 32;  // or kAllRows
   std::optional<double> clip;
 
   std::uint64_t chains = 1'000'000;

@@ -46,17 +46,19 @@ ResolvedStep resolve_step(const StepSettings& settings) {
   step.init_std = settings.init_std.value_or(step.prior_std);
 
   if (static_cast<float>(step.gamma) >= 1) {
-    throw InputError(fmt::format("lambda times eta is {:g}, so the weight decay overshoots zero",
-                                 step.gamma),
-                     "Lower --lambda or --eta until their product is below 1");
+    throw InputError(
+        fmt::format("lambda times eta is {:g}, so the weight decay overshoots zero", step.gamma),
+        "Lower --lambda or --eta until their product is below 1");
   }
   if (step.gamma < kSmallestGamma) {
-    throw InputError(fmt::format("lambda times eta is {:g}, too little for float32 weights to follow",
-                                 step.gamma),
-                     fmt::format("Raise --lambda, or lower --prior-std, until it is at least {:g}",
-                                 kSmallestGamma));
+    throw InputError(
+        fmt::format("lambda times eta is {:g}, too little for float32 weights to follow",
+                    step.gamma),
+        fmt::format("Raise --lambda, or lower --prior-std, until it is at least {:g}",
+                    kSmallestGamma));
   }
-  if (step.init_std > kLargestStartOverSigma * step.sigma || step.eta > kLargestDrift * step.sigma) {
+  if (step.init_std > kLargestStartOverSigma * step.sigma ||
+      step.eta > kLargestDrift * step.sigma) {
     throw InputError(fmt::format("the noise, sigma = {:g}, would be lost in float32 beside "
                                  "--init-std {:g} and --eta {:g}",
                                  step.sigma, step.init_std, step.eta),

@@ -6,6 +6,9 @@
 #ifdef __CUDACC__
 #define SHOAL_INLINE __host__ __device__ __forceinline__
 #define SHOAL_UNROLL _Pragma("unroll")
+#elif defined(SHOAL_STAND_IN)  // where sanitizers would make that slow to compile
+#define SHOAL_INLINE inline
+#define SHOAL_UNROLL
 #else
 #define SHOAL_INLINE inline __attribute__((always_inline))
 #define SHOAL_UNROLL _Pragma("GCC unroll 16")

@@ -57,21 +57,21 @@ class CpuWorker final : public Worker {
 
   Tally run(const Block& block, Pulse& pulse) override {
     Tally tally(problem_->times());
-    PackJob job{.model = &problem_->model,
-                .algorithm = &problem_->algorithm,
-                .setup = problem_->setup([](const auto& table) { return table.data(); }),
-                .records = {.weights = weights_.data(),
-                            .values = values_.data(),
-                            .counts = counts_.data(),
-                            .chains = target_->lanes,
-                            .dimension = problem_->dimension(),
-                            .weight_stride = target_->lanes,
-                            .chain_stride = 1},
-                .workspace = workspace_.data(),
-                .pulse = &pulse,
-                .steps_per_beat =
-                    static_cast<std::uint32_t>(1 + kWorkPerBeat / problem_->work_per_step()),
-                .tally = tally.data()};
+    PackJob job{
+        .model = &problem_->model,
+        .algorithm = &problem_->algorithm,
+        .setup = problem_->setup([](const auto& table) { return table.data(); }),
+        .records = {.weights = weights_.data(),
+                    .values = values_.data(),
+                    .counts = counts_.data(),
+                    .chains = target_->lanes,
+                    .dimension = problem_->dimension(),
+                    .weight_stride = target_->lanes,
+                    .chain_stride = 1},
+        .workspace = workspace_.data(),
+        .pulse = &pulse,
+        .steps_per_beat = static_cast<std::uint32_t>(1 + kWorkPerBeat / problem_->work_per_step()),
+        .tally = tally.data()};
     const auto chains = running_order(block, job.setup);
     for (std::uint64_t done = 0; done < block.chains; done += target_->lanes) {
       job.chains = &chains[done];
@@ -141,10 +141,11 @@ class CpuBackend final : public Backend {
         target_->lanes *
         Records::bytes_per_chain(problem.times() + kWideTeamVectors, problem.dimension()));
     if (needed > memory / 2) {
-      throw InputError(fmt::format("recording {} parameters at {} times needs {:.1f} GB for each "
-                                   "thread, and this machine has {:.1f} GB",
-                                   problem.dimension(), problem.times(), needed / 1e9, memory / 1e9),
-                       "Report fewer times with --points");
+      throw InputError(
+          fmt::format("recording {} parameters at {} times needs {:.1f} GB for each "
+                      "thread, and this machine has {:.1f} GB",
+                      problem.dimension(), problem.times(), needed / 1e9, memory / 1e9),
+          "Report fewer times with --points");
     }
     return static_cast<unsigned>(std::min<double>(threads_, memory / 2 / needed));
   }

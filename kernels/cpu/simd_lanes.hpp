@@ -123,7 +123,9 @@ SHOAL_INLINE Real exponential(Real x) {
   const Real n = hn::ConvertTo(kReals, exponent);
   const Real r = x - n * 0.693359375F + n * 2.12194440e-4F;  // ln 2 in two parts
   const Real r2 = r * r;
-  const Real power = ((r * 0.00831252696F + 0.0418901163F) * r2 + (r * 0.166671145F + 0.499992318F)) * r2 + (r + 1.0F);
+  const Real power =
+      ((r * 0.00831252696F + 0.0418901163F) * r2 + (r * 0.166671145F + 0.499992318F)) * r2 +
+      (r + 1.0F);
   const auto bits = hn::Add(hn::BitCast(kSigned, power.lanes), hn::ShiftLeft<23>(exponent));
   return hn::BitCast(kReals, bits);
 }
@@ -158,13 +160,8 @@ struct SpreadWord {
       : even(hn::Set(kWords, scalar)), odd(even) {}
   SHOAL_INLINE explicit SpreadWord(Word word) : even(word.lanes), odd(high_halves(word.lanes)) {}
 
-  SHOAL_INLINE static WordVector high_halves(WordVector vector) {
-    return hn::Shuffle2301(vector);
-  }
-  [[nodiscard]] SHOAL_INLINE Word packed() const {
-    
-    return hn::OddEven(hn::Shuffle2301(odd), even);
-  }
+  SHOAL_INLINE static WordVector high_halves(WordVector vector) { return hn::Shuffle2301(vector); }
+  [[nodiscard]] SHOAL_INLINE Word packed() const { return hn::OddEven(hn::Shuffle2301(odd), even); }
 };
 
 SHOAL_INLINE SpreadWord operator^(SpreadWord a, SpreadWord b) {

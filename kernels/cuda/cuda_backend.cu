@@ -123,10 +123,11 @@ class CudaWorker final : public Worker {
     const double busy_chains = std::max<double>(threads, kBusyThreads) / Regime::kThreadsPerChain;
     const auto steps_per_launch = static_cast<std::uint32_t>(
         std::clamp(limits_.launch_work / (busy_chains * problem_->work_per_step()), 1.0, 1e6));
-    for_each_stretch(last, steps_per_launch, [&](std::uint32_t begin, std::uint32_t end, double share) {
-      run_kernel(AdvanceKernel<ThisWave>{wave, begin, end});
-      pulse.beat(wave.chains * share);
-    });
+    for_each_stretch(last, steps_per_launch,
+                     [&](std::uint32_t begin, std::uint32_t end, double share) {
+                       run_kernel(AdvanceKernel<ThisWave>{wave, begin, end});
+                       pulse.beat(wave.chains * share);
+                     });
 
     Tally tally(times);
     for (std::uint32_t time = 0; time < times; ++time) {

@@ -1,4 +1,5 @@
-// What a back end does: it turns a block of chains into a tally, and nothing else decides the result.
+// What a back end does: it turns a block of chains into a tally, and nothing else decides the
+// result.
 #pragma once
 
 #include <algorithm>
@@ -44,7 +45,8 @@ struct Block {
 class Pulse {
  public:
   virtual ~Pulse() = default;
-  // Reports this many more chains as done, fractions included. Throws Interrupted to stop the worker.
+  // Reports this many more chains as done, fractions included. Throws Interrupted to stop the
+  // worker.
   virtual void beat(double chains) = 0;
 };
 

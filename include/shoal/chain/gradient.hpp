@@ -28,12 +28,9 @@ SHOAL_INLINE typename Team::Real squared_norm(const Team& team, const typename T
 }
 
 template <class Team, class Model, class Draws>
-SHOAL_INLINE ScaledGradient<typename Team::Real> batch_gradient(const Team& team,
-                                                                const Model& model,
-                                                                const Setup& setup,
-                                                                const Draws& draws,
-                                                                const typename Team::Vector& x,
-                                                                typename Team::Vector& sum) {
+SHOAL_INLINE ScaledGradient<typename Team::Real> batch_gradient(
+    const Team& team, const Model& model, const Setup& setup, const Draws& draws,
+    const typename Team::Vector& x, typename Team::Vector& sum) {
   using Real = typename Team::Real;
   Real scale{};
   with_rows(setup.split.training_rows(), setup.batch, draws, [&](const auto& rows) {

@@ -62,7 +62,8 @@ class RegisterTeam {
 
   // A row's number is one for each lane (a Word), or the same for all of them.
   template <std::uint32_t Count, class Offset>
-  [[nodiscard]] SHOAL_INLINE static std::array<Real, Count> read(const float* table, Offset offset) {
+  [[nodiscard]] SHOAL_INLINE static std::array<Real, Count> read(const float* table,
+                                                                 Offset offset) {
     if constexpr (sizeof(Offset) == sizeof(Word)) {
       return Lanes::template gather_row<Count>(table, offset);
     } else {

@@ -116,8 +116,8 @@ SHOAL_INLINE void advance_chain(const Team& team, const Recipe& recipe,
     };
     recipe.algorithm.step(team, gradient, draws.noise(), setup.schedule.at(step), x, gradient_sum,
                           cursor.ledger);
-    cursor.finite_steps = select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U,
-                                 cursor.finite_steps);
+    cursor.finite_steps =
+        select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U, cursor.finite_steps);
   }
 }
 

@@ -36,7 +36,8 @@ class Stream {
  public:
   using Word = typename Lanes::Word;
 
-  SHOAL_INLINE Stream(const PhiloxKey& key, const std::array<std::uint64_t, Lanes::kCount>& chains) : key_(&key) {
+  SHOAL_INLINE Stream(const PhiloxKey& key, const std::array<std::uint64_t, Lanes::kCount>& chains)
+      : key_(&key) {
     std::array<std::uint32_t, Lanes::kCount> low{};
     std::array<std::uint32_t, Lanes::kCount> high{};
     for (std::uint32_t lane = 0; lane < Lanes::kCount; ++lane) {

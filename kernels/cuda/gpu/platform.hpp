@@ -39,7 +39,8 @@ SHOAL_INLINE void sync_warp() {
 // Asking for three blocks a multiprocessor allows 168 registers. Left to itself, ptxas spills to
 // raise the occupancy.
 template <class Kernel>
-__global__ void __launch_bounds__(kBlockThreads, 3) run_kernel(const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(kBlockThreads, 3)
+    run_kernel(const __grid_constant__ Kernel kernel) {
   extern __shared__ float shared[];
   kernel(Thread{blockIdx.x, threadIdx.x, shared});
 }

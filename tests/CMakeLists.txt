@@ -1,0 +1,70 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Test code spends its time in the product, so optimizing it would only slow the build.
+function(shoal_add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -O1)
+  target_link_libraries(${name} PRIVATE shoal_host GTest::gtest_main)
+endfunction()
+
+function(shoal_register_tests name)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    ${ARGN} PROPERTIES TIMEOUT 600)
+endfunction()
+
+shoal_add_test_program(library_tests
+  bounds_test.cpp chain_test.cpp coverage_test.cpp data_test.cpp ledger_test.cpp random_test.cpp
+  simulate_test.cpp)
+target_link_libraries(library_tests PRIVATE shoal_cuda_absent)
+shoal_register_tests(library_tests)
+
+shoal_add_test_program(program_tests cli_test.cpp program.cpp reference_test.cpp refusal_test.cpp)
+target_link_libraries(program_tests PRIVATE GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(program_tests PRIVATE
+  SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"
+  SHOAL_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+add_dependencies(program_tests shoal)
+shoal_register_tests(program_tests)
+
+get_property(simd_objects GLOBAL PROPERTY SHOAL_SIMD_OBJECTS)
+if(simd_objects)
+  add_test(NAME Simd.TargetsShareNoCode COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
+    "-DOBJECTS=${simd_objects}" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_simd_symbols.cmake)
+endif()
+
+if(NOT TARGET CUDA::cudart_static)
+  return()
+endif()
+
+# These skip themselves where there is no GPU.
+shoal_add_test_program(gpu_tests cuda_test.cpp)
+target_link_libraries(gpu_tests PRIVATE shoal_cuda)
+shoal_register_tests(gpu_tests TEST_PREFIX gpu.)
+add_test(NAME GpuCheck.FolderRunsElsewhereAndFailsWithoutAGpu
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check_test.sh ${PROJECT_BINARY_DIR})
+add_test(NAME KernelCheck.FindsLocalMemory
+  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/tools NVCC=${CMAKE_CUDA_COMPILER}
+    python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_kernels_test.py)
+
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE thrust_since_cuda_13)
+set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS} ${thrust_since_cuda_13})
+target_sources(library_tests PRIVATE curand_test.cpp)
+target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
+
+# The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
+function(shoal_add_stand_in_tests name sanitizers)
+  shoal_add_test_program(${name}_tests cuda_test.cpp ${ARGN}
+    stand_in/cuda_backend.cpp stand_in/platform.cpp ../host/run/simulate.cpp)
+  target_include_directories(${name}_tests PRIVATE stand_in)
+  target_include_directories(${name}_tests SYSTEM PRIVATE ${toolkit_headers})
+  target_compile_definitions(${name}_tests PRIVATE
+    THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP SHOAL_STAND_IN)
+  target_compile_options(${name}_tests PRIVATE
+    -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_link_options(${name}_tests PRIVATE -fsanitize=${sanitizers})
+  shoal_register_tests(${name}_tests TEST_PREFIX ${name}.)
+endfunction()
+
+shoal_add_stand_in_tests(stand_in_asan address,undefined)
+shoal_add_stand_in_tests(stand_in_tsan thread simulate_test.cpp)

@@ -1,0 +1,85 @@
+// Over many data sets from a known law, the true risk may pass a certificate, at any reported time,
+// no more often than delta allows.
+#include <numbers>
+
+#include "bounds/certificate.hpp"
+#include "data/synthetic.hpp"
+#include "support.hpp"
+
+namespace shoal::testing {
+namespace {
+
+constexpr int kDataSets = 300;
+constexpr double kDelta = 0.05;
+// The count is at most binomial, and this is three of its deviations above its mean.
+const double kMostFailures = kDataSets * kDelta + 3 * std::sqrt(kDataSets * kDelta * (1 - kDelta));
+
+Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::uint64_t seed) {
+  return {.preparation = kAsItStands,
+          .model = ModelKind::kLogistic,
+          .step = step,
+          .batch = batch,
+          .chains = 32,
+          .times = {1, 3, 10, 30},
+          .delta = kDelta,
+          .seed = seed};
+}
+
+// Labels that are independent of the features give every model a true risk of one half.
+TEST(Coverage, HoldsWhereChainsMemorizeRandomLabelsButNotWithALedgerOfZero) {
+  int failures = 0;
+  int failures_without_ledger = 0;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    RawTable table = gaussian_table(100, 200, TargetKind::kSign, seed);
+    table.targets = gaussian_table(100, 1, TargetKind::kSign, seed + kDataSets).targets;
+    const Result result = run_on_cpu(make_plan(
+        logistic_settings({.eta = 0.5, .beta = 1000, .prior_std = 0.1}, kAllRows, seed), table));
+    failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
+    const Evidence zeroed{.certified_rows = 100,
+                          .chains = 32,
+                          .mean_risk = result.curves["train_risk"].back().mean,
+                          .ledger_weight = result.ledger_weight};
+    failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
+  }
+  EXPECT_LE(failures, kMostFailures);
+  EXPECT_GT(failures_without_ledger, kDataSets / 2);
+}
+
+// The label is the sign of a Gaussian, so a model errs by the angle between that and its score.
+double true_risk(const float* weights, std::uint32_t dimension) {
+  double sum = 0;
+  double squares = 0;
+  for (std::uint32_t i = 0; i < dimension; ++i) {
+    sum += weights[i];
+    squares += weights[i] * weights[i];
+  }
+  return std::acos(sum / std::sqrt(dimension * squares * 1.25)) / std::numbers::pi;
+}
+
+TEST(Coverage, HoldsWhereTheCertificateSaysSomething) {
+  constexpr std::uint32_t kDimension = 5;
+  int failures = 0;
+  double slack = 0;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    Settings settings = logistic_settings({.eta = 0.3, .beta = 60, .prior_std = 0.35}, 32, seed);
+    settings.score_rows = 200;
+    const Result result =
+        run_on_cpu(make_plan(settings, gaussian_table(2000, kDimension, TargetKind::kSign, seed)));
+    bool failed = false;
+    for (std::size_t time = 0; time < settings.times.size(); ++time) {
+      const double risk = mean_of(settings.chains, [&](std::size_t chain) {
+                            const std::size_t model = time * settings.chains + chain;
+                            return true_risk(&result.samples[model * kDimension], kDimension);
+                          }).mean;
+      const double bound = result.curves["certificate"][time].mean;
+      failed = failed || risk > bound || risk > result.curves["certificate_kept"][time].mean;
+      if (time == result.best) slack += (bound - risk) / kDataSets;
+    }
+    failures += static_cast<int>(failed);
+  }
+  EXPECT_LE(failures, kMostFailures);
+  EXPECT_LT(slack, 0.1);
+}
+
+}  // namespace
+}  // namespace shoal::testing

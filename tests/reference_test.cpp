@@ -1,0 +1,81 @@
+// The program against the exact values in reference/.
+#include <fstream>
+
+#include "bounds/kl_inverse.hpp"
+#include "program.hpp"
+#include "support.hpp"
+
+namespace shoal::testing {
+namespace {
+
+std::string reference_folder() { return environment("SHOAL_REFERENCE", SHOAL_REFERENCE); }
+
+nlohmann::json reference() {
+  return nlohmann::json::parse(std::ifstream(reference_folder() + "/values.json"));
+}
+
+TEST(Reference, KlInverseMeetsItsValuesFromAbove) {
+  const auto cases = reference().at("kl_inverse");
+  ASSERT_EQ(cases.size(), 9U);
+  for (const auto& exact : cases) {
+    const double p = exact["p"];
+    EXPECT_GE(kl_inverse(exact["q"], exact["c"]), p);
+    EXPECT_LE(kl_inverse(exact["q"], exact["c"]), p * (1 + 1e-14));
+  }
+}
+
+class ReferenceTest : public ProgramTest, public ::testing::WithParamInterface<int> {
+ protected:
+  static constexpr std::size_t kChains = 400'000;
+
+  static void expect_moments(const float* x, const nlohmann::json& exact) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      const auto centred = [&](std::size_t chain, std::size_t j) {
+        return x[2 * chain + j] - exact["mean"][j].get<double>();
+      };
+      EXPECT_TRUE(within_error(mean_of(kChains, [&](std::size_t c) { return centred(c, i); }), 0));
+      for (std::size_t j = 0; j <= i; ++j) {
+        const auto product = [&](std::size_t c) { return centred(c, i) * centred(c, j); };
+        EXPECT_TRUE(within_error(mean_of(kChains, product), exact["cov"][i][j]));
+      }
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Linear, ReferenceTest, ::testing::Range(0, 4));
+
+TEST_P(ReferenceTest, CurvesAndSamplesMeetTheExactValues) {
+  const auto problem = reference().at("linear").at(GetParam());
+  write("linear.csv", read(reference_folder() + "/linear.csv"));
+  ASSERT_NO_FATAL_FAILURE(run_ok(problem["options"].get<std::string>() +
+                                 " --chains 400000 --keep 400000 --device " +
+                                 environment("SHOAL_DEVICE", "cpu")));
+  const auto columns = curves();
+  const auto weights = samples("(6, 400000, 2)");
+  ASSERT_EQ(weights.size(), 6 * kChains * 2);
+  for (std::size_t time = 0; time < 6; ++time) {
+    const auto& exact = problem["curves"].at(time);
+    SCOPED_TRACE(problem["name"].dump() + " at t = " + exact["t"].dump());
+    const auto got = [&](const std::string& name) {
+      return Estimate{columns.at(name).at(time), columns.at(name + "_se").at(time)};
+    };
+    EXPECT_EQ(columns.at("t").at(time), exact["t"]);
+    for (const char* name : {"grad_sq", "train_loss", "kl_sgld"}) {
+      EXPECT_TRUE(within_error(got(name), exact[name])) << name;
+    }
+    const double sharp = exact["kl_sharp"];
+    EXPECT_NEAR(got("kl_sharp").mean, sharp, 0.03 * sharp);
+    // The ledger differs from kl_sharp's recursion by terms of mean zero.
+    EXPECT_TRUE(within_error(
+        {got("kl_path").mean, got("kl_path").standard_error + got("kl_sharp").standard_error},
+        got("kl_sharp").mean));
+    EXPECT_GE(got("kl_sharp").mean * (1 + 1e-6),
+              exact.value("kl_exact", exact["kl_gaussian"].get<double>()));
+    EXPECT_NEAR(got("gap_bound").mean, std::sqrt((got("kl_sharp").mean + std::log(60)) / 24),
+                1e-12);
+    expect_moments(&weights[time * kChains * 2], exact);
+  }
+}
+
+}  // namespace
+}  // namespace shoal::testing

@@ -1,0 +1,41 @@
+# shellcheck shell=bash disable=SC2034
+# The packages that ./dev needs, and how it installs them.
+
+build_packages=(g++ cmake ninja-build python3 libboost-dev libcli11-dev libfast-float-dev
+  libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
+venv=${root:?}/.venv
+
+fail() {
+  echo "dev: $*" >&2
+  exit 1
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "dev: this job needs your system's equivalents of these Debian packages: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  # One unreachable source fails the update, and need not fail the install.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "could not install the packages. As root, run: apt-get install ${missing[*]}"
+}
+
+# install_python REQUIREMENTS
+install_python() {
+  if [[ ! -x $venv/bin/pip ]]; then
+    install_packages python3-venv
+    python3 -m venv "$venv"
+  fi
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/$1" >&2
+}
