@@ -11,7 +11,6 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt 9 REQUIRED)
@@ -25,7 +24,6 @@ include(cmake/Cuda.cmake)
 # compensated sums and the search for diverged chains rely on IEEE arithmetic.
 add_library(shoal_core INTERFACE)
 target_include_directories(shoal_core INTERFACE include)
-target_link_libraries(shoal_core INTERFACE Boost::headers)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 

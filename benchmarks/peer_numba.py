@@ -25,7 +25,7 @@ def prepare(workload: Workload) -> Callable[[int], Outcome]:
         bounds = np.empty(chains, np.float32)
         total = np.empty(width, np.float32)
         for chain in range(chains):
-            x = np.float32(PRIOR_STD) * rng.standard_normal(width, np.float32)
+            x = rng.normal(0, PRIOR_STD, width).astype(np.float32)
             # The ziggurat in bulk is far faster than np.random.randn in the loop.
             noise = rng.standard_normal((STEPS, width), np.float32)
             batches = rng.integers(0, count, (STEPS, batch), np.uint32)

@@ -1,3 +1,4 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -16,7 +17,7 @@ endfunction()
 shoal_add_test_program(library_tests
   bounds_test.cpp chain_test.cpp coverage_test.cpp data_test.cpp ledger_test.cpp random_test.cpp
   simulate_test.cpp)
-target_link_libraries(library_tests PRIVATE shoal_cuda_absent)
+target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_register_tests(library_tests)
 
 shoal_add_test_program(program_tests cli_test.cpp program.cpp reference_test.cpp refusal_test.cpp)

@@ -13,9 +13,7 @@ using Strings = std::vector<std::string>;
 
 TEST(Csv, OrdinarySavingsReadAsTheCleanFile) {
   for (const char* text :
-       {"a,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no\n",
-        "\xEF\xBB\xBF"
-        "a,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no",
+       {"a,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no\n", "\uFEFFa,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no",
         "a,b,y\r\n1,2.5,no\r\n-3,4,yes\r\n5,60,no\r\n\r\n", "a,b,y\r1,2.5,no\r-3,4,yes\r5,60,no\r",
         "\"a\",\"b\",\"y\"\n\"1\",\"2.5\",\"no\"\n-3,4,\"yes\"\n5,60,no\n",
         "\n a , b , y \n+1, 2.50 ,no \n,,\n-3,4, yes\n5,60.,no\n"}) {
@@ -79,8 +77,8 @@ TEST(Dataset, EveryRowLandsInExactlyOnePart) {
   EXPECT_EQ(data.split.test, 114U);
   std::multiset<double> features;
   for (std::size_t row = 0; row < 569; ++row) {
-    features.insert(data.matrix->features[2 * row]);
-    EXPECT_EQ(data.matrix->features[2 * row + 1], 1);
+    features.insert(data.matrix->features[row_stride(2) * row]);
+    EXPECT_EQ(data.matrix->features[row_stride(2) * row + 1], 1);
   }
   EXPECT_EQ(features, std::multiset<double>(table.features.begin(), table.features.end()));
 }

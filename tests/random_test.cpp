@@ -46,7 +46,7 @@ TEST_P(OnEachTarget, NormalsMatchBoxMullerInDoubleEvenAtTheEnds) {
   while (words.size() < 200'000) words.push_back({word() >> words.size() % 32, word()});
   const auto results = probe(words);
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const float uniform = static_cast<float>(words[i][0] / 2) * 0x1p-31F + 0x1p-32F;
+    const float uniform = static_cast<float>(words[i][0] >> 1U) * 0x1p-31F + 0x1p-32F;
     const double radius = std::sqrt(-2 * std::log(double{uniform}));
     const double angle = 2 * std::numbers::pi * std::ldexp(words[i][1], -32);
     ASSERT_NEAR(results[i].normals[0], radius * std::cos(angle), 5e-7 * radius) << i;
@@ -70,7 +70,7 @@ TEST(Streams, NoTwoAddressesShareWords) {
 
 // With no gradient and next to no memory, a chain's weight at each step is that step's noise.
 TEST(Streams, NeighbouringChainsStepsAndSeedsAreUncorrelated) {
-  constexpr std::size_t kChains = 100'000;
+  static constexpr std::size_t kChains = 100'000;
   const auto noise = [](std::uint64_t seed) {
     return run_on_cpu(make_plan({.preparation = kAsItStands,
                                  .model = ModelKind::kLinear,

@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+GCC_ONLY_FLAGS = re.compile(r" -(mmove-max|mstore-max|fsched)\S*")
 
 
 def distinct_commands(build: Path) -> list[dict[str, str]]:
@@ -15,6 +18,8 @@ def distinct_commands(build: Path) -> list[dict[str, str]]:
     The kernels are read through the stand-in grid, since clang lags behind the CUDA Toolkit.
     """
     commands = json.loads((build / "compile_commands.json").read_text())
+    for command in commands:
+        command["command"] = GCC_ONLY_FLAGS.sub("", command["command"])
     by_file = {command["file"]: command for command in commands}
     return [
         command

@@ -135,6 +135,7 @@ Dataset prepare_dataset(const RawTable& table, const Targets& targets,
     }
     if (preparation.bias) values[features] = 1;
     matrix.targets.push_back(scaled(targets.values[row], data.target_scaling, table.target_name));
+    if (width <= kInlineTargetColumn) values[kInlineTargetColumn] = matrix.targets.back();
   }
   data.matrix = std::make_shared<const Matrix>(std::move(matrix));
   return data;

@@ -88,7 +88,9 @@ Layout choose_columns(const Cells& names, const ColumnChoice& choice, const std:
     // A data frame's row numbers are saved so, and in a sorted file they give the labels away.
     if (names[i].empty()) {
       throw InputError(fmt::format("{}: column {} has no name in the header", source, i + 1),
-                       fmt::format("Name it, or leave it out with --ignore {}; if that line is a title above the header, remove it", i + 1));
+                       fmt::format("Name it, or leave it out with --ignore {}; if that line is a "
+                                   "title above the header, remove it",
+                                   i + 1));
     }
     if (i != layout.target) layout.features.push_back(i);
   }

@@ -49,8 +49,8 @@ std::string_view trimmed(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = fast_float::from_chars(text.data(), end, value);
+  const char* end = std::to_address(text.end());
+  const auto parsed = fast_float::from_chars(std::to_address(text.begin()), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end || !std::isfinite(value)) return std::nullopt;
   return value;
 }

@@ -16,6 +16,12 @@ function(shoal_add_simd_target name)
     HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C)
   # Optimized in every build type, so that nothing shared is left out of line.
   target_compile_options(${objects} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+  # GCC would copy packs in 16-byte pieces, which stalls the loads that follow, and would not
+  # interleave independent generators.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND name MATCHES avx)
+    target_compile_options(${objects} PRIVATE
+      -mmove-max=512 -mstore-max=512 -fschedule-insns -fsched-pressure)
+  endif()
   target_sources(shoal_cpu PRIVATE $<TARGET_OBJECTS:${objects}>)
   if(ARGN)
     set_property(GLOBAL APPEND PROPERTY SHOAL_SIMD_OBJECTS $<TARGET_OBJECTS:${objects}>)

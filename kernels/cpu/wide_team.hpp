@@ -8,7 +8,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
+#include "cpu/staged_normals.hpp"
 #include "shoal/chain/rows.hpp"
 
 namespace shoal::cpu {
@@ -47,6 +49,11 @@ class WideTeam {
     for (std::uint32_t quad = 0; quad < held_ / 4; ++quad) visit(quad);
   }
 
+  template <class Draws, class Visit>
+  SHOAL_INLINE void for_each_normal(const Draws& draws, const Visit& visit) const {
+    for_each_staged_normal<Lanes>(held_ / 4, draws, visit);
+  }
+
   template <class Visit>
   SHOAL_INLINE void for_each_score(RowRange rows, const Real* x, const Visit& visit) const {
     for_each_shared_group(rows, x, [&](std::uint32_t first, const auto& scores) {
@@ -77,9 +84,10 @@ class WideTeam {
   template <class Draws, class Visit>
   SHOAL_INLINE void for_each_score(const SampledRows<Draws>& rows, const Real* x,
                                    const Visit& visit) const {
-    for_each_sampled_group(rows, x, [&](const Indices* /*indices*/, const auto& group) {
+    for_each_sampled_group(rows, x, [&](const Drawn* /*drawn*/, auto& group) {
+      group.deal_to_lanes();
       for (std::uint32_t k = 0; k < group.scores.size(); ++k) {
-        visit(group.scores[k], Lanes::load(group.targets[k].data()));
+        visit(group.scores[k], group.targets[k]);
       }
     });
   }
@@ -88,13 +96,14 @@ class WideTeam {
   SHOAL_INLINE void sum_rows(const SampledRows<Draws>& rows, const Real* x, const Weigh& weigh,
                              Real* sum) const {
     for (std::size_t i = 0; i < table_.stride; ++i) sum[i] = Real{};
-    for_each_sampled_group(rows, x, [&](const Indices* indices, const auto& group) {
-      decltype(group.targets) weights;
-      for (std::uint32_t k = 0; k < weights.size(); ++k) {
-        store(weights[k].data(), weigh(group.scores[k], Lanes::load(group.targets[k].data())));
-      }
-      add_sampled_rows(indices, weights, sum);
-    });
+    for_each_sampled_group(
+        rows, x, [&]<std::size_t Count>(const Drawn* drawn, const ScoredGroup<Count>& group) {
+          alignas(64) std::array<float, Count * kLanes> weights;
+          for (std::size_t k = 0; k < Count; ++k) {
+            store(&weights[k * kLanes], weigh(group.scores[k], group.targets[k]));
+          }
+          add_sampled_rows<Count>(drawn, weights.data(), sum);
+        });
     transpose(sum, sum);
   }
 
@@ -105,14 +114,23 @@ class WideTeam {
   static constexpr std::uint32_t kSharedGroup = 8;
   static constexpr std::uint32_t kSampledGroup = kLanes < 8 ? kLanes : 8;
   using Tile = std::array<Real, kLanes>;
-  // One row's number, or one value, for each lane.
-  using Indices = std::array<std::uint32_t, kLanes>;
-  using Scalars = std::array<float, kLanes>;
 
+  // One row for each lane.
+  struct Drawn {
+    alignas(sizeof(Word)) std::array<std::uint32_t, kLanes> index;
+    std::array<std::uint32_t, kLanes> offset;
+  };
+
+  // The values run chain by chain: all of the first chain's rows, then the second's.
   template <std::size_t Count>
   struct ScoredGroup {
     std::array<Real, Count> scores;
-    alignas(64) std::array<Scalars, Count> targets;
+    std::array<Real, Count> targets;
+
+    SHOAL_INLINE void deal_to_lanes() {
+      Lanes::template deinterleave<Count>(scores.data(), scores.data());
+      Lanes::template deinterleave<Count>(targets.data(), targets.data());
+    }
   };
 
   [[nodiscard]] SHOAL_INLINE const float* row(std::uint32_t index) const {
@@ -148,75 +166,101 @@ class WideTeam {
     }
   }
 
+  // Calls use(columns). Short rows get a constant, since a loop would cost as much as their
+  // products.
+  template <std::size_t Count, class Use>
+  SHOAL_INLINE void with_columns(const Use& use) const {
+    if (Count > 1 && table_.stride == 16) {
+      use(std::integral_constant<std::size_t, 16>{});
+    } else if (Count > 1 && table_.stride == 32) {
+      use(std::integral_constant<std::size_t, 32>{});
+    } else {
+      use(std::size_t{table_.width});
+    }
+  }
+
   template <std::size_t Count>
-  SHOAL_INLINE void score_sampled_rows(const Indices* indices, const Real* by_chain,
-                                       ScoredGroup<Count>& group) const {
-    for (std::size_t part = 0; part < Count; ++part) {
-      Tile products{};
-      SHOAL_UNROLL
-      for (std::size_t j = 0; j < kLanes / Count; ++j) {
-        const std::size_t lane = part * (kLanes / Count) + j;
-        std::array<const float*, Count> rows{};
+  [[nodiscard]] SHOAL_INLINE ScoredGroup<Count> score_sampled_rows(const Drawn* drawn,
+                                                                   const Real* by_chain) const {
+    ScoredGroup<Count> group;
+    alignas(64) std::array<float, Count * kLanes> targets;
+    with_columns<Count>([&](auto columns) {
+      for (std::size_t part = 0; part < Count; ++part) {
+        Tile products{};
         SHOAL_UNROLL
-        for (std::size_t k = 0; k < Count; ++k) {
-          rows[k] = row(indices[k][lane]);
-          group.targets[k][lane] = table_.targets[indices[k][lane]];  // cheaper than a gather
-        }
-        std::size_t column = 0;
-        do {
+        for (std::size_t j = 0; j < kLanes / Count; ++j) {
+          const std::size_t lane = part * (kLanes / Count) + j;
+          std::array<const float*, Count> rows{};
           SHOAL_UNROLL
           for (std::size_t k = 0; k < Count; ++k) {
-            Real& product = products[j * Count + k];
-            product = product + by_chain[column + lane] * Lanes::load(rows[k] + column);
+            rows[k] = table_.features + drawn[k].offset[lane];
+            targets[lane * Count + k] = table_.targets[drawn[k].index[lane]];  // beats a gather
           }
-          column += kLanes;
-        } while (column < table_.width);
+          for (std::size_t column = 0; column < columns; column += kLanes) {
+            SHOAL_UNROLL
+            for (std::size_t k = 0; k < Count; ++k) {
+              Real& product = products[j * Count + k];
+              product = product + by_chain[column + lane] * Lanes::load(rows[k] + column);
+            }
+          }
+        }
+        group.scores[part] = Lanes::sum_each(products);
       }
-      group.scores[part] = Lanes::sum_each(products);
-    }
-    // So far the scores run chain by chain.
-    Lanes::template deinterleave<Count>(group.scores.data(), group.scores.data());
+    });
+    for (std::size_t k = 0; k < Count; ++k) group.targets[k] = Lanes::load(&targets[k * kLanes]);
+    return group;
   }
 
   template <std::size_t Count>
-  SHOAL_INLINE void add_sampled_rows(const Indices* indices,
-                                     const std::array<Scalars, Count>& weights,
+  SHOAL_INLINE void add_sampled_rows(const Drawn* drawn, const float* weights,
                                      Real* by_chain) const {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      std::size_t column = 0;
-      do {
-        std::array<Real, 2> halves{by_chain[column + lane]};  // two sums, to halve the latency
+    with_columns<Count>([&](auto columns) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        std::array<const float*, Count> rows{};
+        std::array<Real, Count> factors;
         SHOAL_UNROLL
         for (std::size_t k = 0; k < Count; ++k) {
-          const Real values = Lanes::load(row(indices[k][lane]) + column);
-          halves[k % 2] = halves[k % 2] + values * weights[k][lane];
+          rows[k] = table_.features + drawn[k].offset[lane];
+          factors[k] = Real(weights[lane * Count + k]);
         }
-        by_chain[column + lane] = halves[0] + halves[1];
-        column += kLanes;
-      } while (column < table_.width);
-    }
+        for (std::size_t column = 0; column < columns; column += kLanes) {
+          Real entry = by_chain[column + lane];
+          SHOAL_UNROLL
+          for (std::size_t k = 0; k < Count; ++k) {
+            entry = entry + Lanes::load(rows[k] + column) * factors[k];
+          }
+          by_chain[column + lane] = entry;
+        }
+      }
+    });
   }
 
-  // Calls use(indices, scored group) for whole groups, and then for each row left over.
+  // Calls use(drawn rows, scored group) for whole groups, and then for each row left over.
   template <class Draws, class Use>
   SHOAL_INLINE void for_each_sampled_group(const SampledRows<Draws>& rows, const Real* x,
                                            const Use& use) const {
     Real* by_chain = vector(2);
     transpose(x, by_chain);
-    alignas(64) std::array<Indices, kSampledGroup> indices;
-    std::uint32_t waiting = 0;
-    rows.for_each([&](Word index) {
-      store(indices[waiting].data(), index);
-      if (++waiting < kSampledGroup) return;
-      ScoredGroup<kSampledGroup> group;
-      score_sampled_rows(indices.data(), by_chain, group);
-      use(indices.data(), group);
-      waiting = 0;
-    });
-    for (std::uint32_t k = 0; k < waiting; ++k) {
-      ScoredGroup<1> group;
-      score_sampled_rows(&indices[k], by_chain, group);
-      use(&indices[k], group);
+    for (std::uint32_t first = 0; first < rows.count; first += 8) {
+      // Two draws at once cost little more than one.
+      const std::array words{rows.draws(first / 4), rows.draws(first / 4 + 1)};
+      std::array<Drawn, 8> drawn;
+      SHOAL_UNROLL
+      for (std::size_t k = 0; k < 8; ++k) {
+        const Word index = rows.row_of(words[k / 4][k % 4]);
+        store(drawn[k].index.data(), index);
+        store(drawn[k].offset.data(), index * table_.stride);
+      }
+      const std::uint32_t count = rows.count - first < 8 ? rows.count - first : 8;
+      std::uint32_t k = 0;
+      for (; k + kSampledGroup <= count; k += kSampledGroup) {
+        auto group = score_sampled_rows<kSampledGroup>(&drawn[k], by_chain);
+        use(&drawn[k], group);
+      }
+      for (; k < count; ++k) {
+        auto group = score_sampled_rows<1>(&drawn[k], by_chain);
+        use(&drawn[k], group);
+      }
     }
   }
 

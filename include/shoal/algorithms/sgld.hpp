@@ -36,7 +36,7 @@ struct Sgld {
 
   // Padding coordinates have no gradient, so they wander without touching the ledger.
   template <class Team, class Gradient, class Draws>
-  SHOAL_INLINE void step(const Team& team, const Gradient& gradient, const Draws& noise,
+  SHOAL_INLINE void step(const Team& team, const Gradient& gradient, const Draws& draws,
                          LedgerWeights weights, typename Team::Vector& x,
                          typename Team::Vector& scratch,
                          Ledger<typename Team::Real>& ledger) const {
@@ -44,7 +44,7 @@ struct Sgld {
     const auto g = gradient(x, scratch);
     const Real to_b = g.scale * -drift;
     Real scratch_dot_xi{};
-    for_each_normal(team, noise, [&](std::uint32_t i, Real xi) {
+    draws.for_each_normal(team, [&](std::uint32_t i, Real xi) {
       scratch_dot_xi = scratch_dot_xi + scratch[i] * xi;
       x[i] = x[i] + ((xi + scratch[i] * to_b) * sigma - x[i] * gamma);
     });

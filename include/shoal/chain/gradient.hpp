@@ -17,14 +17,14 @@ struct ScaledGradient {
 
 template <class Team>
 SHOAL_INLINE typename Team::Real squared_norm(const Team& team, const typename Team::Vector& v) {
-  std::array<typename Team::Real, 2> sums{};  // two, to halve the latency
+  constexpr std::uint32_t kSums = Team::kHoldsOnePair ? 2 : 4;  // several, to cut the latency
+  std::array<typename Team::Real, kSums> sums{};
   team.for_each_quad([&](std::uint32_t quad) {
     SHOAL_UNROLL
-    for (std::uint32_t j = 0; j < (Team::kHoldsOnePair ? 2 : 4); ++j) {
-      sums[j % 2] = sums[j % 2] + v[4 * quad + j] * v[4 * quad + j];
-    }
+    for (std::uint32_t j = 0; j < kSums; ++j) sums[j] = sums[j] + v[4 * quad + j] * v[4 * quad + j];
   });
-  return team.total(sums[0] + sums[1]);
+  const auto first_two = sums[0] + sums[1];
+  return team.total(kSums == 2 ? first_two : first_two + (sums[kSums - 2] + sums[kSums - 1]));
 }
 
 template <class Team, class Model, class Draws>

@@ -43,7 +43,10 @@ class RegisterTeam {
 
   template <class Rows, class Visit>
   SHOAL_INLINE void for_each_score(const Rows& rows, const Vector& x, const Visit& visit) const {
-    rows.for_each([&](auto row) { visit(dot(features(row), x), target(row)); });
+    rows.for_each([&](auto row) {
+      const Example example = fetch(row);
+      visit(dot(example.features, x), example.target);
+    });
   }
 
   template <class Rows, class Weigh>
@@ -51,9 +54,9 @@ class RegisterTeam {
                              Vector& sum) const {
     sum = {};
     rows.for_each([&](auto row) {
-      const Vector values = features(row);
-      const Real weight = weigh(dot(values, x), target(row));
-      for_each([&](std::uint32_t i) { sum[i] = sum[i] + weight * values[i]; });
+      const Example example = fetch(row);
+      const Real weight = weigh(dot(example.features, x), example.target);
+      for_each([&](std::uint32_t i) { sum[i] = sum[i] + weight * example.features[i]; });
     });
   }
 
@@ -73,14 +76,19 @@ class RegisterTeam {
     }
   }
 
-  template <class Row>
-  [[nodiscard]] SHOAL_INLINE Vector features(Row row) const {
-    return read<Capacity>(table_.features, row * kStride);
-  }
+  struct Example {
+    Vector features;
+    Real target;
+  };
 
   template <class Row>
-  [[nodiscard]] SHOAL_INLINE Real target(Row row) const {
-    return read<1>(table_.targets, row)[0];
+  [[nodiscard]] SHOAL_INLINE Example fetch(Row row) const {
+    if constexpr (Capacity == kInlineTargetColumn) {
+      const auto values = read<kStride>(table_.features, row * kStride);
+      return {{values[0], values[1]}, values[kInlineTargetColumn]};
+    } else {
+      return {read<Capacity>(table_.features, row * kStride), read<1>(table_.targets, row)[0]};
+    }
   }
 
   [[nodiscard]] SHOAL_INLINE Real dot(const Vector& a, const Vector& b) const {

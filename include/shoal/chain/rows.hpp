@@ -9,9 +9,11 @@ namespace shoal {
 
 // Rows are padded with zeros, so that every team can read whole registers of them.
 SHOAL_INLINE constexpr std::uint32_t row_stride(std::uint32_t width) {
-  if (width <= 2) return 2;
   return width <= 4 ? 4 : (width + 15) / 16 * 16;
 }
+
+// A row of at most this many features has its target next, so that one load fetches both.
+inline constexpr std::uint32_t kInlineTargetColumn = 2;
 
 struct Table {
   const float* features = nullptr;  // row-major; a bias is a last feature equal to 1
@@ -38,12 +40,18 @@ struct SampledRows {
   std::uint32_t count = 0;
   Draws draws;
 
+  // Row 4 draw + j comes from word j of draws(draw).
+  template <class Word>
+  [[nodiscard]] SHOAL_INLINE Word row_of(Word word) const {
+    return multiply_high(word, range.count) + range.first;
+  }
+
   template <class Visit>
   SHOAL_INLINE void for_each(const Visit& visit) const {
     decltype(draws(0)) words{};
     for (std::uint32_t taken = 0; taken < count; ++taken) {
       if (taken % 4 == 0) words = draws(taken / 4);
-      visit(multiply_high(words[0], range.count) + range.first);
+      visit(row_of(words[0]));
       // Shifting, not indexing, keeps the words in registers.
       words = {words[1], words[2], words[3], words[0]};
     }

@@ -107,14 +107,15 @@ SHOAL_INLINE void advance_chain(const Team& team, const Recipe& recipe,
                                 typename Team::Lanes::Word& next_stop) {
   const Setup& setup = recipe.setup;
   auto gradient_sum = team.vector(1);
+  StepDraws<Team> draws(stream, begin, setup.batch);
   for (std::uint32_t step = begin;; ++step) {
     record_due(team, records, step, x, cursor, next_stop);
     if (step >= end) return;
-    const StepDraws<Team> draws(stream, step, setup.batch);
+    draws.move_to(step);
     const auto gradient = [&](const auto& at, auto& sum) {
       return batch_gradient(team, recipe.model, setup, draws.batch(), at, sum);
     };
-    recipe.algorithm.step(team, gradient, draws.noise(), setup.schedule.at(step), x, gradient_sum,
+    recipe.algorithm.step(team, gradient, draws, setup.schedule.at(step), x, gradient_sum,
                           cursor.ledger);
     cursor.finite_steps =
         select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U, cursor.finite_steps);

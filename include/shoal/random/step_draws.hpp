@@ -1,8 +1,10 @@
-// The random words of one training step: its noise and its batch.
+// The random numbers of one training step: its noise and its batch.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "shoal/random/normal.hpp"
 #include "shoal/random/stream.hpp"
 
 namespace shoal {
@@ -15,29 +17,59 @@ class StepDraws {
   using Lanes = typename Team::Lanes;
   using Word = typename Lanes::Word;
 
-  SHOAL_INLINE StepDraws(const Stream<Lanes>& stream, std::uint32_t step, std::uint32_t batch)
-      : stream_(&stream), step_(step), batch_takes_spare_(Team::kHoldsOnePair && batch <= 2) {
-    if constexpr (Team::kHoldsOnePair) pair_ = stream.words(Purpose::kNoise, step, 0);
+  SHOAL_INLINE StepDraws(const Stream<Lanes>& stream, std::uint32_t first_step, std::uint32_t batch)
+      : stream_(&stream),
+        drawn_until_(first_step),
+        batch_takes_spare_(Team::kHoldsOnePair && batch <= 2) {}
+
+  // For the first step, and then for each in turn.
+  SHOAL_INLINE void move_to(std::uint32_t step) {
+    step_ = step;
+    if constexpr (Team::kHoldsOnePair) {
+      if (kStepsAhead > 1 && step != drawn_until_) return;
+      drawn_until_ = step + kStepsAhead;
+      SHOAL_UNROLL
+      for (std::uint32_t i = 0; i < kStepsAhead; ++i) {
+        const auto words = stream_->words(Purpose::kNoise, step + i, 0);
+        ahead_[(step + i) % kStepsAhead] = {normal_pair(words[0], words[1]), {words[2], words[3]}};
+      }
+    }
   }
 
-  [[nodiscard]] SHOAL_INLINE auto noise() const {
-    return [this](std::uint32_t draw) {
-      return Team::kHoldsOnePair ? pair_ : stream_->words(Purpose::kNoise, step_, draw);
-    };
+  // Calls visit(i, normal), as shoal::for_each_normal does.
+  template <class Visit>
+  SHOAL_INLINE void for_each_normal(const Team& team, const Visit& visit) const {
+    if constexpr (Team::kHoldsOnePair) {
+      visit(0, pair().normals[0]);
+      visit(1, pair().normals[1]);
+    } else {
+      shoal::for_each_normal(team, stream_->draws(Purpose::kNoise, step_), visit);
+    }
   }
 
   [[nodiscard]] SHOAL_INLINE auto batch() const {
     return [this](std::uint32_t draw) {
-      return batch_takes_spare_ ? Quad<Word>{pair_[2], pair_[3], Word(0U), Word(0U)}
+      return batch_takes_spare_ ? Quad<Word>{pair().spare[0], pair().spare[1], Word(0U), Word(0U)}
                                 : stream_->words(Purpose::kBatch, step_, draw);
     };
   }
 
  private:
+  // So short a step would leave a CPU core waiting for the generator. A GPU has other warps to run.
+  static constexpr std::uint32_t kStepsAhead = Team::kHoldsOnePair && Lanes::kCount > 1 ? 4 : 1;
+
+  struct Pair {
+    std::array<typename Lanes::Real, 2> normals;
+    std::array<Word, 2> spare;
+  };
+
+  [[nodiscard]] SHOAL_INLINE const Pair& pair() const { return ahead_[step_ % kStepsAhead]; }
+
   const Stream<Lanes>* stream_;
-  std::uint32_t step_;
+  std::uint32_t step_ = 0;
+  std::uint32_t drawn_until_;
   bool batch_takes_spare_;
-  Quad<Word> pair_{};
+  std::array<Pair, kStepsAhead> ahead_{};
 };
 
 }  // namespace shoal
