@@ -17,6 +17,7 @@ template <class, class> struct Wave;
 template <class> struct AdvanceKernel;
 template <class> struct Loss;
 template <class Kernel> __global__ void run_kernel(float* data, int steps) {
+  data += threadIdx.x;  // or the values would go to the uniform registers
   float x[64];
   for (int i = 0; i < 64; ++i) x[i] = data[i];
   while (steps-- > 0) {
