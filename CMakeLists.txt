@@ -16,14 +16,18 @@ find_package(FastFloat REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(hwy 1.0.3 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
+find_package(ZLIB REQUIRED)
 include(cmake/Cuda.cmake)
+include(cmake/AddProgram.cmake)
 
 # The chain mathematics and the back-end interface. Never build them with -ffast-math: the ledger's
 # compensated sums and the search for diverged chains rely on IEEE arithmetic.
 add_library(shoal_core INTERFACE)
 target_include_directories(shoal_core INTERFACE include)
+target_compile_features(shoal_core INTERFACE cxx_std_20)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 

@@ -12,22 +12,28 @@ add_custom_target(shoal_version
 # Whoever links this also links one CUDA back end: the real one, the stand-in, or the absent one.
 add_library(shoal_host STATIC
   bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
-  data/csv.cpp data/dataset.cpp data/raw_table.cpp data/synthetic.cpp data/targets.cpp
-  data/text.cpp
+  data/columns.cpp data/csv.cpp data/dataset.cpp data/idx.cpp data/input_file.cpp data/raw_table.cpp
+  data/read_table.cpp data/synthetic.cpp data/targets.cpp data/text.cpp
   report/curves.cpp report/output_folder.cpp
-  run/agreement.cpp run/analysis.cpp run/bench.cpp run/device.cpp run/pilot.cpp run/plan.cpp
-  run/run.cpp run/save.cpp run/selftest.cpp run/settings.cpp run/sgld_step.cpp run/simulate.cpp
+  run/agreement.cpp run/analysis.cpp run/bench.cpp run/device.cpp run/gradient_check.cpp
+  run/model_plan.cpp run/pilot.cpp run/plan.cpp run/predict.cpp run/run.cpp run/save.cpp
+  run/saved_run.cpp run/selftest.cpp run/settings.cpp run/sgld_step.cpp run/simulate.cpp
+  run/warm_start.cpp
   stats/clock_table.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${version_source})
 add_dependencies(shoal_host shoal_version)
 target_include_directories(shoal_host PUBLIC .)
 target_link_libraries(shoal_host
   PUBLIC shoal_cpu fmt::fmt Threads::Threads
-  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
+  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-add_executable(shoal
-  cli/bench_command.cpp cli/config_file.cpp cli/main.cpp cli/options.cpp cli/progress_bar.cpp
-  cli/run_command.cpp cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
-target_link_libraries(shoal PRIVATE
-  shoal_host shoal_cuda CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+add_library(shoal_cli STATIC
+  cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/predict_command.cpp cli/program.cpp
+  cli/progress_bar.cpp cli/run_command.cpp cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
+target_link_libraries(shoal_cli
+  PUBLIC shoal_host shoal_cuda
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+
+add_executable(shoal cli/main.cpp)
+target_link_libraries(shoal PRIVATE shoal_cli)
 set_target_properties(shoal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -28,6 +28,9 @@ target_compile_definitions(program_tests PRIVATE
 add_dependencies(program_tests shoal)
 shoal_register_tests(program_tests)
 
+add_subdirectory(../examples/poisson poisson)
+add_dependencies(program_tests poisson)
+
 get_property(simd_objects GLOBAL PROPERTY SHOAL_SIMD_OBJECTS)
 if(simd_objects)
   add_test(NAME Simd.TargetsShareNoCode COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
@@ -53,10 +56,13 @@ set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS} ${thrust_since_cuda_13})
 target_sources(library_tests PRIVATE curand_test.cpp)
 target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
 
+file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
+set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
+
 # The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
 function(shoal_add_stand_in_tests name sanitizers)
   shoal_add_test_program(${name}_tests cuda_test.cpp ${ARGN}
-    stand_in/cuda_backend.cpp stand_in/platform.cpp ../host/run/simulate.cpp)
+    ${cuda_sources} stand_in/platform.cpp ../host/run/simulate.cpp)
   target_include_directories(${name}_tests PRIVATE stand_in)
   target_include_directories(${name}_tests SYSTEM PRIVATE ${toolkit_headers})
   target_compile_definitions(${name}_tests PRIVATE

@@ -98,7 +98,7 @@ struct Oracle {
   ModelKind model;
 
   [[nodiscard]] double score(std::size_t row, const std::vector<double>& x) const {
-    const float* features = &problem.matrix->features[row * row_stride(problem.dimension())];
+    const float* features = &problem.matrix->features[row * row_stride(problem.dimension)];
     return std::inner_product(x.begin(), x.end(), features, 0.0);
   }
   [[nodiscard]] double loss(std::size_t row, const std::vector<double>& x) const {

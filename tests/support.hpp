@@ -62,9 +62,9 @@ struct Replay {
   std::vector<float> weights;  // by time and parameter
 
   Replay(Worker& worker, const Problem& problem, std::uint64_t chain)
-      : weights(std::size_t{problem.times()} * problem.dimension()) {
+      : weights(std::size_t{problem.times()} * problem.dimension) {
     NoPulse pulse;
-    tally = worker.run({chain, 1, weights.data(), problem.dimension()}, pulse);
+    tally = worker.run({chain, 1, weights.data(), problem.dimension}, pulse);
   }
 
   [[nodiscard]] double last(Quantity quantity) const {

@@ -71,13 +71,13 @@ ExitStatus bench_command(Values options) {
     const Throughput speed = measure_throughput(*workload, settings, device);
     const double time = reported_times(settings).back();
     if (!as_json) {
-      fmt::print("{:<10} {:>12} {:>8g} {:>12.3g} {:>12.3g}\n", workload->name, settings.chains,
-                 time, speed.whole_run, speed.kernel);
+      fmt::print("{:<10} {:>12} {:>8g} {:>12.3g} {:>12.3g}\n", workload->name,
+                 settings.chains.value_or(0), time, speed.whole_run, speed.kernel);
       std::fflush(stdout);
     }
     report.push_back({{"format_version", 1},
                       {"workload", workload->name},
-                      {"chains", settings.chains},
+                      {"chains", settings.chains.value_or(0)},
                       {"time", time},
                       {"device", info.kind},
                       {"device_name", info.name},

@@ -5,19 +5,26 @@
 #include <optional>
 #include <string>
 
+#include "cli/program.hpp"
 #include "cli/value.hpp"
 
 namespace shoal::cli {
 
 enum class ExitStatus : std::uint8_t {
   kDone = 0,
+  kCheckFailed = 1,
   kBadInput = 2,
   kDiverged = 3,
   kSystemFailure = 4,
   kInterrupted = 130,
 };
 
-ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options);
+ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options,
+                       const OwnModel* own);
+ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
+                                  const Values& options, const OwnModel* own);
+ExitStatus predict_command(const std::optional<std::string>& folder, const Values& options,
+                           const OwnModel* own);
 ExitStatus bench_command(Values options);
 ExitStatus selftest_command(const Values& options);
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/options.hpp"
+#include "data/input_file.hpp"
 #include "data/text.hpp"
 #include "run/save.hpp"
 #include "shoal/errors.hpp"

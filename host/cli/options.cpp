@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "shoal/errors.hpp"
+
 namespace shoal::cli {
 namespace {
 
@@ -22,14 +24,33 @@ void set_times(RunRequest& request, const Value& value) {
   for (const Value& time : value.items()) request.settings.times.push_back(time.number());
 }
 
+void set_model(RunRequest& request, const Value& value) {
+  std::vector names(kModelNames.begin(), kModelNames.end());
+  if (request.settings.own != nullptr) names.push_back(request.settings.own->name);
+  static_assert(kModelNames.size() == static_cast<std::size_t>(ModelKind::kOwn));
+  request.settings.model = static_cast<ModelKind>(value.one_of(names));
+}
+
+void set_hidden(RunRequest& request, const Value& value) {
+  for (const Value& width : value.items()) request.settings.hidden.push_back(width.count());
+}
+
 void require_word(const Value& value, std::string_view word) {
   static_cast<void>(value.one_of({&word, 1}));
 }
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::to_array would not convert the lambdas
 const Option kOptions[]{
-    {"Data", "data", kPathForm, "CSV file with one row an example (default: the embedded example)",
-     [](auto& r, auto& v) { r.settings.data = v.text(); }},
+    {"Data", "data", kPathForm,
+     "CSV file or IDX images, gzipped or not (default: an embedded example)",
+     [](auto& r, auto& v) { r.settings.training.data = v.text(); }},
+    {"Data", "labels", kPathForm, "IDX labels of those images",
+     [](auto& r, auto& v) { r.settings.training.labels = v.text(); }},
+    {"Data", "test-data", kPathForm,
+     "Rows on which to report test_risk, in place of --test-fraction",
+     [](auto& r, auto& v) { r.settings.test.data = v.text(); }},
+    {"Data", "test-labels", kPathForm, "IDX labels of the test images",
+     [](auto& r, auto& v) { r.settings.test.labels = v.text(); }},
     {"Data", "target", "NAME|NUMBER", "Column to predict, counted from 1 (default: the last)",
      [](auto& r, auto& v) { r.settings.columns.target = v.text(); }},
     {"Data", "ignore", "COLUMN,...", "Columns to leave out, by name or number",
@@ -38,14 +59,21 @@ const Option kOptions[]{
      [](auto& r, auto& v) { r.settings.positive = v.texts(); }},
     {"Data", "scale", "standard|none|DIVISOR",
      "Standardize by the prior rows (default), or divide the features by a number", set_scale},
+    {"Data", "center", "", "Subtract the prior rows' means from features that are not standardized",
+     [](auto& r, auto& v) { r.settings.preparation.center = v.flag(); }},
     {"Data", "prior-fraction", "F",
-     "Share of rows that set the scaling, and are not certified (0.1)",
+     "Share of rows for the scaling and the warm start, not certified (0.1)",
      [](auto& r, auto& v) { r.settings.preparation.prior_fraction = v.number(); }},
     {"Data", "test-fraction", "F", "Share of rows held out to report test_risk (0.2)",
      [](auto& r, auto& v) { r.settings.preparation.test_fraction = v.number(); }},
 
-    {"Model", "model", "linear|logistic", "Default: logistic for two labels, else linear",
-     [](auto& r, auto& v) { r.settings.model = static_cast<ModelKind>(v.one_of(kModelNames)); }},
+    {"Model", "model", "NAME", "linear, logistic, softmax or mlp (default: by the target)",
+     set_model},
+    {"Model", "hidden", "N,...", "Widths of an mlp's hidden layers (32)", set_hidden},
+    {"Model", "activation", "relu|tanh", "Activation of those layers (relu)",
+     [](auto& r, auto& v) {
+       r.settings.activation = static_cast<Activation>(v.one_of(kActivationNames));
+     }},
     {"Model", "no-bias", "", "Fit no intercept",
      [](auto& r, auto& v) { r.settings.preparation.bias = !v.flag(); }},
     {"Model", "loss-cap", "C", "The linear model's risk is min(loss, C) / C (1)",
@@ -68,14 +96,32 @@ const Option kOptions[]{
     {"Algorithm", "lambda", "X",
      "Weight decay, in place of --prior-std; lambda eta must be below 1",
      [](auto& r, auto& v) { r.settings.step.lambda = v.number(); }},
+    {"Algorithm", "prior-by-fan-in", "",
+     "Give each layer a prior of --prior-std (1) over the root of its inputs",
+     [](auto& r, auto& v) { r.settings.prior_by_fan_in = v.flag(); }},
     {"Algorithm", "init-std", "X", "Deviation of the first weights (default: the prior's)",
      [](auto& r, auto& v) { r.settings.step.init_std = v.number(); }},
     {"Algorithm", "batch", "N|full", "Rows drawn with replacement at each step (32)",
      [](auto& r, auto& v) { r.settings.batch = v.rows_or("full"); }},
     {"Algorithm", "clip", "C", "Clip the batch's mean gradient to this norm",
      [](auto& r, auto& v) { r.settings.clip = v.number(); }},
+    {"Algorithm", "ledger-batches", "J",
+     "Tighten the bounds with J gradients a step, of which one moves (1)",
+     [](auto& r, auto& v) { r.settings.ledger_batches = v.count(); }},
 
-    {"Run", "chains", "M", "Independent training runs (1000000)",
+    {"Warm start", "warm-start", "", "Centre the prior on a model trained on the prior rows",
+     [](auto& r, auto& v) { r.settings.warm.wanted = v.flag(); }},
+    {"Warm start", "no-warm-start", "", "Centre it on zero (default)",
+     [](auto& r, auto& v) { r.settings.warm.wanted = !v.flag(); }},
+    {"Warm start", "warm-eta", "X", "Step size of that training (default: --eta)",
+     [](auto& r, auto& v) { r.settings.warm.eta = v.number(); }},
+    {"Warm start", "warm-batch", "N|full", "Its batch (32)",
+     [](auto& r, auto& v) { r.settings.warm.batch = v.rows_or("full"); }},
+    {"Warm start", "warm-steps", "N",
+     "Its steps (default: 30 passes over the prior rows, and 1000 at least)",
+     [](auto& r, auto& v) { r.settings.warm.steps = v.count(); }},
+
+    {"Run", "chains", "M", "Independent training runs (1000000, or fewer of a costly model)",
      [](auto& r, auto& v) { r.settings.chains = v.count(); }},
     {"Run", "time", "T", "Last reported time, in steps (125)",
      [](auto& r, auto& v) { r.settings.time = v.number(); }},
@@ -110,8 +156,16 @@ const Option kOptions[]{
      [](auto& r, auto& v) { r.settings.device.simd = v.text(); }},
 };
 
-constexpr std::array<std::pair<const char*, const char*>, 4> kAlternatives{
-    {{"sigma", "beta"}, {"lambda", "prior-std"}, {"times", "time"}, {"times", "points"}}};
+constexpr std::array<std::pair<const char*, const char*>, 9> kAlternatives{
+    {{"test-data", "test-fraction"},
+     {"no-warm-start", "warm-start"},
+     {"no-warm-start", "warm-eta"},
+     {"no-warm-start", "warm-batch"},
+     {"no-warm-start", "warm-steps"},
+     {"sigma", "beta"},
+     {"lambda", "prior-std"},
+     {"times", "time"},
+     {"times", "points"}}};
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -142,14 +196,18 @@ std::string advice_for_unknown(std::string_view unknown) {
   return fmt::format("The nearest is {}; `shoal run --help` lists them all", nearest.name);
 }
 
-RunRequest make_request(Values from_file, const Values& from_command_line) {
+RunRequest make_request(Values from_file, const Values& from_command_line, const OwnModel* own) {
   for (const auto& [one, other] : kAlternatives) {
     if (from_command_line.contains(one)) from_file.erase(other);
     if (from_command_line.contains(other)) from_file.erase(one);
   }
+  if (from_command_line.contains("test-fraction")) from_file.erase("test-labels");
   Values values = from_command_line;
   values.merge(from_file);
-  RunRequest request;
+  if (values.contains("warm-start") && values.contains("no-warm-start")) {
+    throw InputError("--warm-start and --no-warm-start conflict", "Give only one of them");
+  }
+  RunRequest request{.settings = {.own = own}};
   for (const auto& [name, value] : values) find_option(name)->apply(request, value);
   return request;
 }

@@ -38,6 +38,7 @@ const Option* find_option(std::string_view name);
 std::string advice_for_unknown(std::string_view unknown);
 
 // The command line wins, also over another way to set the same thing: --sigma over a file's beta.
-RunRequest make_request(Values from_file, const Values& from_command_line);
+RunRequest make_request(Values from_file, const Values& from_command_line,
+                        const OwnModel* own = nullptr);
 
 }  // namespace shoal::cli

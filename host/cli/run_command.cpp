@@ -11,8 +11,10 @@
 #include "cli/progress_bar.hpp"
 #include "cli/summary.hpp"
 #include "report/output_folder.hpp"
+#include "run/gradient_check.hpp"
 #include "run/run.hpp"
 #include "run/save.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -30,20 +32,44 @@ void say(const std::string& text) {
 
 Result run_with_progress(const Plan& plan, const Device& device, bool quiet) {
   std::signal(SIGINT, note_interrupt);
-  ProgressBar bar(static_cast<double>(plan.settings.chains));
+  ProgressBar bar(static_cast<double>(plan.chains));
   return run(plan, device, [&](double chains_done) {
     if (!quiet) bar.show(chains_done);
     return !interrupted;
   });
 }
 
+RunRequest read_request(const std::optional<std::string>& config_file, const Values& options,
+                        const OwnModel* own) {
+  return make_request(config_file ? read_config_file(*config_file) : Values{}, options, own);
+}
+
 }  // namespace
 
-ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options) {
-  const RunRequest request =
-      make_request(config_file ? read_config_file(*config_file) : Values{}, options);
-  const Plan plan = make_plan(request.settings);
+ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
+                                  const Values& options, const OwnModel* own) {
+  const Plan plan = make_plan(read_request(config_file, options, own).settings);
+  if (plan.model != ModelKind::kOwn) {
+    throw InputError("check-gradient is for this program's own model", "Leave --model out");
+  }
+  const GradientCheck check = check_gradient(plan);
+  say(check.fault
+          ? fmt::format("FAILED: {}.\n", *check.fault)
+          : fmt::format("ok: {} derivatives agree with finite differences.\n", check.compared));
+  return check.fault ? ExitStatus::kCheckFailed : ExitStatus::kDone;
+}
+
+ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options,
+                       const OwnModel* own) {
+  const RunRequest request = read_request(config_file, options, own);
+  Plan plan = make_plan(request.settings);
+  // Only a warning: the bounds hold for any gradient, a surrogate's too.
+  if (const auto fault =
+          plan.model == ModelKind::kOwn ? check_gradient(plan).fault : std::nullopt) {
+    plan.warnings.push_back(*fault + ".");
+  }
   const Device device = open_device(request.settings.device);
+  require_room(plan, device);
   check_writable(request.out.value_or(kDefaultParent));
 
   std::signal(SIGPIPE, SIG_IGN);  // a reader that leaves, as `head` does, must not cost the files

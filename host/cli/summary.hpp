@@ -1,4 +1,4 @@
-// What `shoal run` tells a person, before the chains and after them.
+// What the commands tell a person about a run.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 #include "run/device.hpp"
 #include "run/plan.hpp"
 #include "run/result.hpp"
+#include "run/saved_run.hpp"
 
 namespace shoal::cli {
 
@@ -15,5 +16,8 @@ std::string describe_plan(const Plan& plan, const Device& device);
 std::string describe_result(const Plan& plan, const Result& result);
 
 std::string describe_divergence(const Plan& plan, const Result& result);
+
+// Which predictor certificate_kept covers, and what it says of it.
+std::string describe_predictor(const SavedRun& run);
 
 }  // namespace shoal::cli

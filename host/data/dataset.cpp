@@ -31,12 +31,13 @@ void check_size(const RawTable& table, std::size_t width) {
 }
 
 Split split_rows(const RawTable& table, const Preparation& preparation) {
-  const auto rows = static_cast<std::uint32_t>(table.rows());
+  const auto rows = static_cast<std::uint32_t>(table.rows() - table.test_rows);
   const auto share = [&](double fraction) {
     return static_cast<std::uint32_t>(std::llround(fraction * rows));
   };
   const std::uint32_t prior = share(preparation.prior_fraction);
-  const std::uint32_t test = share(preparation.test_fraction);
+  const std::uint32_t test =
+      table.test_rows > 0 ? 0 : share(preparation.test_fraction.value_or(kDefaultTestFraction));
   if (prior + test >= rows) {
     throw InputError(fmt::format("the {} rows of {} leave none to certify after {} prior and {} "
                                  "test rows",
@@ -49,7 +50,13 @@ Split split_rows(const RawTable& table, const Preparation& preparation) {
                                  table.source, prior),
                      "Raise --prior-fraction, or use --scale none");
   }
-  return {prior, rows - prior - test, test};
+  if (preparation.center && prior == 0) {
+    throw InputError(
+        "--center has no prior rows to take the means from, and the certified rows' "
+        "means would void the bound",
+        "Raise --prior-fraction, or leave --center out");
+  }
+  return {prior, rows - prior - test, test + static_cast<std::uint32_t>(table.test_rows)};
 }
 
 template <class Read>
@@ -89,35 +96,14 @@ std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed
   return order;
 }
 
-Dataset prepare_dataset(const RawTable& table, const Targets& targets,
-                        const Preparation& preparation, std::uint64_t seed) {
-  const std::size_t features = table.feature_names.size();
-  const std::size_t width = features + (preparation.bias ? 1 : 0);
-  check_size(table, width);
-  Dataset data{.split = split_rows(table, preparation),
-               .source = table.source,
-               .has_header = table.has_header,
-               .feature_names = table.feature_names,
-               .target_name = table.target_name,
-               .classes = targets.classes,
-               .feature_scaling = std::vector(features, Scaling{0, preparation.divisor})};
-  const auto order = shuffled_order(static_cast<std::uint32_t>(table.rows()), seed);
-
-  if (preparation.standardize) {
-    const std::span prior_rows(order.data(), data.split.prior);
-    for (std::size_t i = 0; i < features; ++i) {
-      data.feature_scaling[i] = standardizing(
-          prior_rows, [&](std::size_t row) { return table.features[row * features + i]; });
-    }
-    if (targets.classes.empty()) {
-      data.target_scaling =
-          standardizing(prior_rows, [&](std::size_t row) { return targets.values[row]; });
-    }
-  }
-
-  Matrix matrix{.width = static_cast<std::uint32_t>(width)};
+Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
+                     const std::vector<std::uint32_t>& order, const Dataset& data, bool bias) {
+  const auto& features = table.columns.features;
+  check_size(table, features.size() + (bias ? 1 : 0));
+  Matrix matrix{.width = static_cast<std::uint32_t>(features.size() + (bias ? 1 : 0))};
   const std::size_t stride = row_stride(matrix.width);
-  matrix.features.resize(table.rows() * stride);
+  const std::string target_name = table.target_name();
+  matrix.features.resize(order.size() * stride);
   for (const std::size_t row : order) {
     const auto scaled = [&](double value, const Scaling& scaling, const std::string& column) {
       const double result = (value - scaling.offset) / scaling.divisor;
@@ -129,15 +115,39 @@ Dataset prepare_dataset(const RawTable& table, const Targets& targets,
                        "Correct the value, or rescale the column");
     };
     float* values = &matrix.features[matrix.targets.size() * stride];
-    for (std::size_t i = 0; i < features; ++i) {
-      values[i] = scaled(table.features[row * features + i], data.feature_scaling[i],
-                         table.feature_names[i]);
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      values[i] = scaled(table.feature(row, i), data.feature_scaling[i], features[i].name);
     }
-    if (preparation.bias) values[features] = 1;
-    matrix.targets.push_back(scaled(targets.values[row], data.target_scaling, table.target_name));
-    if (width <= kInlineTargetColumn) values[kInlineTargetColumn] = matrix.targets.back();
+    if (bias) values[features.size()] = 1;
+    matrix.targets.push_back(scaled(targets[row], data.target_scaling, target_name));
+    if (matrix.width <= kInlineTargetColumn) values[kInlineTargetColumn] = matrix.targets.back();
   }
-  data.matrix = std::make_shared<const Matrix>(std::move(matrix));
+  return matrix;
+}
+
+Dataset prepare_dataset(const RawTable& table, const Targets& targets,
+                        const Preparation& preparation, std::uint64_t seed) {
+  const std::size_t features = table.columns.features.size();
+  Dataset data{.split = split_rows(table, preparation),
+               .source = table.source,
+               .columns = table.columns,
+               .classes = targets.classes,
+               .feature_scaling = std::vector(features, Scaling{0, preparation.divisor})};
+  auto order = shuffled_order(static_cast<std::uint32_t>(table.rows() - table.test_rows), seed);
+  while (order.size() < table.rows()) order.push_back(static_cast<std::uint32_t>(order.size()));
+
+  const std::span prior_rows(order.data(), data.split.prior);
+  for (std::size_t i = 0; i < features && (preparation.standardize || preparation.center); ++i) {
+    data.feature_scaling[i] =
+        standardizing(prior_rows, [&](std::size_t row) { return table.feature(row, i); });
+    if (!preparation.standardize) data.feature_scaling[i].divisor = preparation.divisor;
+  }
+  if (preparation.standardize && targets.scalable) {
+    data.target_scaling =
+        standardizing(prior_rows, [&](std::size_t row) { return targets.values[row]; });
+  }
+  data.matrix = std::make_shared<const Matrix>(
+      scaled_matrix(table, targets.values, order, data, preparation.bias));
   return data;
 }
 

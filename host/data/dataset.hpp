@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,14 @@
 
 namespace shoal {
 
+inline constexpr double kDefaultTestFraction = 0.2;
+
 struct Preparation {
   double prior_fraction = 0.1;
-  double test_fraction = 0.2;
+  std::optional<double> test_fraction;  // a fifth, or none beside a file of test data
   bool standardize = true;  // features, and a regression target, by the prior rows alone
   double divisor = 1;       // for features that are not standardized
+  bool center = false;      // those too, by the prior rows
   bool bias = true;
 };
 
@@ -30,9 +34,7 @@ struct Dataset {
   std::shared_ptr<const Matrix> matrix;
   Split split;
   std::string source;
-  bool has_header = false;
-  std::vector<std::string> feature_names;
-  std::string target_name;
+  Columns columns;
   std::vector<std::string> classes;
   std::vector<Scaling> feature_scaling;
   Scaling target_scaling;
@@ -43,6 +45,10 @@ struct Dataset {
 
 // A uniformly random order of `rows` rows, the same on every platform.
 std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed);
+
+// The table's rows in this order, scaled as `data` says, with these targets.
+Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
+                     const std::vector<std::uint32_t>& order, const Dataset& data, bool bias);
 
 Dataset prepare_dataset(const RawTable& table, const Targets& targets,
                         const Preparation& preparation, std::uint64_t seed);

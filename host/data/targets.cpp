@@ -43,10 +43,9 @@ std::set<LabelKey> positive_keys(const RawTable& table, const std::vector<std::s
     throw InputError(
         fmt::format("{}: the target {} has {} labels ({}; the rarest is {}), and the logistic "
                     "model needs two",
-                    table.source, in_quotes(table.target_name), labels.size(), quoted_list(labels),
-                    place_of_rarest(table)),
-        "Correct the labels, set some against the rest with --positive, or choose another "
-        "--target");
+                    table.source, in_quotes(table.target_name()), labels.size(),
+                    quoted_list(labels), place_of_rarest(table)),
+        "Correct the labels, set some against the rest with --positive, or use --model softmax");
   }
   if (positive.empty()) return {key_of(labels.back())};
   std::set<LabelKey> keys;
@@ -72,14 +71,14 @@ std::vector<std::string> distinct_labels(const RawTable& table) {
 }
 
 Targets numeric_targets(const RawTable& table) {
-  Targets targets;
+  Targets targets{.scalable = true};
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const auto number = parse_number(table.targets[row]);
     if (!number) {
       throw InputError(
-          fmt::format("{}: the linear model needs a finite number, not {}",
-                      table.place(row, table.target_name), in_quotes(table.targets[row])),
-          "Correct it, choose another --target, or use --model logistic for two labels");
+          fmt::format("{}: this model needs a finite number, not {}",
+                      table.place(row, table.target_name()), in_quotes(table.targets[row])),
+          "Correct it, choose another --target, or use --model logistic or softmax for labels");
     }
     targets.values.push_back(*number);
   }
@@ -96,7 +95,7 @@ Targets binary_targets(const RawTable& table, const std::vector<std::string>& po
   }
   if (negatives.empty()) {
     throw InputError(fmt::format("{}: every row of the target {} is in one class, {}", table.source,
-                                 in_quotes(table.target_name), quoted_list(labels)),
+                                 in_quotes(table.target_name()), quoted_list(labels)),
                      "Choose a --target, and --positive labels, that make two classes");
   }
   Targets targets{.classes = {joined(negatives), joined(positives)}};
@@ -105,5 +104,28 @@ Targets binary_targets(const RawTable& table, const std::vector<std::string>& po
   }
   return targets;
 }
+
+Targets class_targets(const RawTable& table) {
+  Targets targets{.classes = distinct_labels(table)};
+  for (const auto& label : table.targets) {
+    const auto found = std::ranges::lower_bound(targets.classes, key_of(label), {}, key_of);
+    targets.values.push_back(static_cast<double>(found - targets.classes.begin()));
+  }
+  return targets;
+}
+
+void require_known_test_labels(const RawTable& table) {
+  std::set<LabelKey> known;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const bool is_new = known.insert(key_of(table.targets[row])).second;
+    if (!is_new || row + table.test_rows < table.rows()) continue;
+    throw InputError(
+        fmt::format("{}: no row of {} has the label {}", table.place(row, table.target_name()),
+                    table.source, in_quotes(table.targets[row])),
+        "Correct the label, or remove the row");
+  }
+}
+
+bool same_label(const std::string& a, const std::string& b) { return key_of(a) == key_of(b); }
 
 }  // namespace shoal

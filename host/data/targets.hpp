@@ -10,8 +10,9 @@ namespace shoal {
 
 struct Targets {
   std::vector<double> values;
-  // For a classifier, the names of -1 and +1. Empty for regression.
+  // The names of -1 and +1, or of 0, 1, ... Empty for regression.
   std::vector<std::string> classes;
+  bool scalable = false;  // whether standardizing applies to them too
 };
 
 // Sorted, numbers by value and before words. "1", "+1" and "1.0" are one label.
@@ -21,5 +22,13 @@ Targets numeric_targets(const RawTable& table);
 
 // The `positive` labels against the rest or, with none given, the later of exactly two labels.
 Targets binary_targets(const RawTable& table, const std::vector<std::string>& positive);
+
+// Each label's place among the distinct labels.
+Targets class_targets(const RawTable& table);
+
+// A label that only the test file has would add a class to the model.
+void require_known_test_labels(const RawTable& table);
+
+bool same_label(const std::string& a, const std::string& b);
 
 }  // namespace shoal

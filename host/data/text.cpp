@@ -3,42 +3,11 @@
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
 #include <cmath>
-#include <cstdio>
 #include <memory>
 #include <system_error>
 
-#include "shoal/errors.hpp"
-
 namespace shoal {
-
-std::string read_file(const std::string& path, std::string_view role) {
-  const auto failure = [&] {
-    return InputError(fmt::format("cannot read the {} {}: {}", role, path,
-                                  std::generic_category().message(errno)),
-                      "Check that the path names a file that you may read");
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  if (!file) throw failure();
-  std::string content;
-  std::array<char, 1 << 16> chunk{};
-  while (std::feof(file.get()) == 0) {
-    const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get());
-    if (std::ferror(file.get()) != 0) throw failure();
-    const std::string_view text(chunk.data(), size);
-    if (text.find('\0') != std::string_view::npos) {
-      throw InputError(fmt::format("the {} {} is not plain text: it may be compressed, a "
-                                   "spreadsheet, or UTF-16",
-                                   role, path),
-                       "Save it as UTF-8 text");
-    }
-    content += text;
-  }
-  return content;
-}
 
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");

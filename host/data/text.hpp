@@ -8,9 +8,6 @@
 
 namespace shoal {
 
-// `role` says what the file is for, as in "data file".
-std::string read_file(const std::string& path, std::string_view role);
-
 std::string_view trimmed(std::string_view text);
 
 // Empty unless the whole text is one finite number.

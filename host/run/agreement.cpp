@@ -8,6 +8,7 @@
 
 #include "bounds/gaussian_kl.hpp"
 #include "data/synthetic.hpp"
+#include "run/model_plan.hpp"
 #include "run/simulate.hpp"
 #include "shoal/errors.hpp"
 #include "stats/estimate.hpp"
@@ -25,7 +26,7 @@ struct Outcome {
 };
 
 Outcome run_chains(const Backend& backend, const Problem& problem, std::uint64_t chains) {
-  const std::size_t time_stride = chains * problem.dimension();
+  const std::size_t time_stride = chains * problem.dimension;
   Outcome outcome{.samples = std::vector<float>(problem.times() * time_stride)};
   // The range crosses 2^32, so that both words of the chain's number matter.
   const std::uint64_t first = kFirstPilotChain + (std::uint64_t{1} << 32U) - chains / 2;
@@ -74,29 +75,58 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
   return std::nullopt;
 }
 
+RawTable probe_table(const KernelChoice& choice) {
+  const bool classes = choice.model == ModelKind::kSoftmax || choice.model == ModelKind::kMlp;
+  const auto kind = choice.model == ModelKind::kLogistic ? TargetKind::kSign : TargetKind::kNumber;
+  RawTable table = gaussian_table(std::max(45U, classes ? 2 * choice.classes : 0),
+                                  choice.width - (choice.bias ? 1 : 0),
+                                  classes ? TargetKind::kClass : kind, 1, choice.classes);
+  for (std::size_t row = 0; row < table.rows() && !choice.targets.empty(); ++row) {
+    table.targets[row] = fmt::format("{}", choice.targets[row % choice.targets.size()]);
+  }
+  return table;
+}
+
 }  // namespace
 
 Problem probe_problem(const KernelChoice& choice) {
-  const double width = choice.dimension;
+  const bool mlp = choice.model == ModelKind::kMlp;
+  // Deep networks stay tame if no layer amplifies its inputs.
+  const double spread = choice.hidden.empty() ? 1 : 1 / std::sqrt(std::ranges::max(choice.hidden));
   // The prior rows are few enough to be scored in full, and the other two parts are sampled.
-  constexpr std::uint32_t kRows = 45;
   Settings settings{.preparation = {.prior_fraction = 0.2,
                                     .test_fraction = 0.3,
                                     .standardize = false,
-                                    .divisor = std::sqrt(width),
-                                    .bias = false},
+                                    .divisor = std::sqrt(choice.width) * spread,
+                                    .bias = choice.bias},
                     .model = choice.model,
-                    .step = {.eta = 0.5, .sigma = 0.3, .prior_std = 1, .init_std = 0.8},
-                    .batch = std::min(choice.batch, 11U),
+                    .hidden = choice.hidden,
+                    .own = choice.own,
+                    .step = {.eta = 0.5 * spread * spread,
+                             .sigma = 0.3 * spread,
+                             .prior_std = spread,
+                             .init_std = 0.8 * spread},
+                    .batch = std::min(choice.batch, mlp ? 35U : 11U),  // past a tile, or a group
+                    .ledger_batches = std::min(choice.ledger_batches, 5U),
                     .times = {0, 0.5, 4},
                     .score_rows = kProbeScoreRows};
-  if (choice.clips) settings.clip = 0.25;
-  const auto kind = choice.model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
-  Plan plan = make_plan(settings, gaussian_table(kRows, choice.dimension, kind, 1));
-  plan.problem.schedule = {
+  if (mlp) settings.activation = choice.activation;
+  if (choice.clips || choice.own != nullptr) settings.clip = 0.25;
+  Plan plan = make_plan(settings, probe_table(choice));
+  Problem& problem = plan.problem;
+  problem.schedule = {
       .entries = {nelson_weights(plan.step.gamma, 1), nelson_weights(plan.step.gamma, 3)},
       .shift = 1};
-  return plan.problem;
+  if (auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm)) {
+    mixture->estimates_from_four = mixture->batches >= MixtureSgld::kBatchesForEstimates;
+  }
+  if (choice.centred) {
+    std::vector<float> centre(problem.dimension);
+    for (std::size_t i = 0; i < centre.size(); ++i)
+      centre[i] = static_cast<float>(spread * std::sin(i) / 2);
+    problem.frame = centred_frame(problem, centre);
+  }
+  return problem;
 }
 
 std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,
@@ -111,10 +141,23 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
 
 void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan) {
   const Problem& problem = plan.problem;
-  const Problem probe =
-      probe_problem({plan.model, problem.dimension(), problem.batch, problem.clip > 0});
+  // Networks take tanh here: one rounding at ReLU's kink would change a whole gradient.
+  KernelChoice choice{.model = plan.model,
+                      .width = problem.matrix->width,
+                      .batch = problem.batch,
+                      .clips = problem.clip > 0,
+                      .ledger_batches = static_cast<std::uint32_t>(plan.settings.ledger_batches),
+                      .centred = plan.warm || plan.settings.prior_by_fan_in,
+                      .classes = static_cast<std::uint32_t>(plan.data.classes.size()),
+                      .bias = plan.settings.preparation.bias};
+  if (plan.model == ModelKind::kMlp) choice.hidden = hidden_widths(plan.settings);
+  if (plan.model == ModelKind::kOwn) {
+    choice.own = plan.settings.own;
+    choice.targets = problem.matrix->targets;
+  }
+  const Problem probe = probe_problem(choice);
   // More than a block of threads where that is cheap.
-  const std::uint64_t chains = std::clamp(8192U / problem.dimension(), 5U, 160U);
+  const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);
   if (const auto mismatch = find_mismatch(tested, reference, probe, chains)) {
     throw SystemError(fmt::format("{} disagrees with the CPU on the same chains: {}",
                                   tested.info().name, *mismatch),

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "run/plan.hpp"
 #include "shoal/backend/backend.hpp"
@@ -13,9 +14,19 @@ namespace shoal {
 // What decides the kernel, and the paths through it, that a problem takes.
 struct KernelChoice {
   ModelKind model = ModelKind::kLinear;
-  std::uint32_t dimension = 1;
+  std::uint32_t width = 1;  // of a row
   std::uint32_t batch = kAllRows;
   bool clips = false;
+  std::uint32_t ledger_batches = 1;
+  bool centred = false;
+  // For networks.
+  std::uint32_t classes = 3;
+  std::vector<std::uint64_t> hidden;
+  Activation activation = Activation::kTanh;
+  bool bias = false;
+  // For a user's model, which may not take the targets that would be made up.
+  const OwnModel* own = nullptr;
+  std::vector<float> targets;
 };
 
 // A few steps on mild synthetic data. The user's own problem may be chaotic, and would then turn

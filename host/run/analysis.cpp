@@ -56,11 +56,12 @@ Values gap_bounds(const Plan& plan, Values kl) {
 double kl_uniform(const Plan& plan) {
   const Problem& problem = plan.problem;
   const double row_norm = plan.data.largest_row_norm();
-  double largest_gradient =
-      std::visit([&](const auto& model) { return model.gradient_bound(row_norm); }, problem.model);
+  double largest_gradient = std::visit(
+      [&](const auto& model) { return model.gradient_bound(row_norm, problem.layers.size()); },
+      problem.model);
   if (problem.clip > 0) largest_gradient = std::fmin(largest_gradient, problem.clip);
   if (!std::isfinite(largest_gradient)) return kNoValue;
-  const Sgld& sgld = std::get<Sgld>(problem.algorithm);
+  const Sgld& sgld = problem.sgld();
   return uniform_kl(sgld.gamma, sgld.start_kl,
                     sgld.step_kl_per_grad_sq() * std::pow(largest_gradient, 2));
 }
@@ -83,7 +84,7 @@ Result analyse(const Plan& plan, const Tally& all, const Tally& kept, double led
   const Values of_all = certificates(plan, result, all, plan.problem.score_rows, finite);
   Values of_law = of_all;
   for (Estimate& value : of_law) {
-    value.mean = certificate_law(value.mean, static_cast<double>(settings.chains), result.delta);
+    value.mean = certificate_law(value.mean, static_cast<double>(plan.chains), result.delta);
   }
   const Values none(times);
   const bool tested = plan.data.split.test > 0;

@@ -19,6 +19,7 @@ Settings workload_settings(const Workload& workload, std::uint64_t chains, doubl
                           .standardize = false,
                           .bias = workload.bias},
           .model = workload.model,
+          .hidden = std::vector<std::uint64_t>(workload.hidden > 0 ? 1 : 0, workload.hidden),
           .step = {.eta = 0.05, .sigma = 0.01, .lambda = 0.02},
           .batch = workload.batch,
           .chains = chains,
@@ -28,7 +29,9 @@ Settings workload_settings(const Workload& workload, std::uint64_t chains, doubl
 Throughput measure_throughput(const Workload& workload, const Settings& settings,
                               const Device& device) {
   const auto kind = workload.model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
-  const RawTable table = gaussian_table(workload.rows, workload.features, kind, 0);
+  const RawTable table =
+      gaussian_table(workload.rows, workload.features,
+                     workload.classes > 0 ? TargetKind::kClass : kind, 0, workload.classes);
 
   Settings bare = settings;
   bare.points = 1;
@@ -36,7 +39,7 @@ Throughput measure_throughput(const Workload& workload, const Settings& settings
   const Problem problem = make_plan(bare, table).problem;
   simulate(*device.backend, problem, {0, 1});  // a GPU loads its kernels on first use
   const Stopwatch kernel_watch;
-  const Tally tally = simulate(*device.backend, problem, {0, settings.chains});
+  const Tally tally = simulate(*device.backend, problem, {0, settings.chains.value_or(1)});
   const double kernel = static_cast<double>(tally.back().steps) / kernel_watch.seconds();
 
   const Stopwatch run_watch;

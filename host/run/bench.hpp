@@ -19,12 +19,16 @@ struct Workload {
   // About a second's work.
   std::uint64_t chains_per_thread;
   std::uint64_t gpu_chains;
+  // For a network.
+  std::uint32_t hidden = 0;
+  std::uint32_t classes = 0;
 };
 
 inline constexpr double kWorkloadTime = 1000;
 inline constexpr std::array kWorkloads{
     Workload{"tiny", ModelKind::kLinear, 2, false, 1024, 1, 1U << 18U, 1U << 25U},
     Workload{"logistic", ModelKind::kLogistic, 31, true, 4096, 8, 1U << 15U, 1U << 21U},
+    Workload{"mlp", ModelKind::kMlp, 64, true, 2048, 32, 128, 1U << 14U, 32, 10},
 };
 
 // In chain-steps a second.

@@ -13,7 +13,9 @@
 namespace shoal {
 namespace {
 
-constexpr std::uint64_t kFewestChains = 64;
+// A larger model makes do with fewer, since its gradient's norm varies less.
+constexpr double kFewestCheapChains = 64;
+constexpr double kCheapWork = 0x1p30;
 constexpr std::uint64_t kMostChains = 2048;
 constexpr std::uint64_t kMainChainsPerPilotChain = 128;
 constexpr std::uint32_t kMostEntries = 1U << 16U;
@@ -43,17 +45,31 @@ std::vector<double> steps_to_measure(double horizon, int count) {
   return steps;
 }
 
-StepKlCurve measure_step_kl(const Backend& backend, Problem problem, const Sgld& sgld,
-                            double horizon, std::uint64_t chains, const Progress& progress) {
-  // A wide model's pilot should not need more memory than its run.
-  const int count = problem.dimension() <= 4096 ? 48 : 12;
-  StepKlCurve curve{.steps = steps_to_measure(horizon, count)};
-  problem.clock = make_clock(ClockKind::kDiscrete, curve.steps);
-  problem.score_rows = 1;
-  for (const TimeTally& tally : simulate(backend, problem, {kFirstPilotChain, chains}, progress)) {
-    curve.values.push_back(estimate(tally, Quantity::kGradSq).mean * sgld.step_kl_per_grad_sq());
+std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains) {
+  const double some = std::clamp(static_cast<double>(chains) / 16, 1.0, 8.0);
+  const double cheap = std::clamp(kCheapWork / problem.work_per_chain(), some, kFewestCheapChains);
+  return std::clamp(chains / kMainChainsPerPilotChain, static_cast<std::uint64_t>(cheap),
+                    kMostChains);
+}
+
+// With the pilot's unit gains, kl_sharp sums the four-batch form over the steps. If that is clearly
+// the smaller, the curve becomes what the mixture ledger will see, and the answer is true.
+bool adopt_four_batches(const MixtureSgld& algorithm, const Tally& tally, StepKlCurve& curve) {
+  constexpr double kStandardErrors = 3;
+  const auto summed = [&](std::size_t i) { return estimate(tally[i], Quantity::kKlSharp); };
+  StepKlCurve mixed = curve;
+  double plain = algorithm.start_kl;
+  for (std::size_t i = 0; i + 1 < curve.steps.size(); ++i) {
+    const double steps = curve.steps[i + 1] - curve.steps[i];
+    plain += steps * curve.at(curve.steps[i] + (steps - 1) / 2);
+    const double four = (summed(i + 1).mean - summed(i).mean) / steps;
+    const double signal = std::fmin(std::fmax(four, 0), curve.values[i]);
+    mixed.values[i] = mixed.values[i + 1] = signal + (curve.values[i] - signal) / algorithm.batches;
   }
-  return curve;
+  const Estimate total = summed(tally.size() - 1);
+  const bool smaller = total.mean + kStandardErrors * total.standard_error < plain;
+  if (smaller) curve = mixed;
+  return smaller;
 }
 
 ScheduleTable greedy_schedule(const Sgld& sgld, const StepKlCurve& curve, std::uint32_t horizon) {
@@ -74,18 +90,36 @@ ScheduleTable greedy_schedule(const Sgld& sgld, const StepKlCurve& curve, std::u
 
 }  // namespace
 
-ScheduleTable run_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
-                        const Progress& progress) {
-  const Sgld& sgld = std::get<Sgld>(problem.algorithm);
+Problem tuned_by_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
+                       const Progress& progress) {
+  const Sgld& sgld = problem.sgld();
   const double time = problem.clock.mean_steps;
   const double horizon =
       std::ceil(std::min(time + 5 * std::sqrt(time) + 5, kRelaxationTimes / sgld.gamma));
-  const std::uint64_t pilot_chains =
-      std::clamp(chains / kMainChainsPerPilotChain, kFewestChains, kMostChains);
+  // A wide model's pilot should not need more memory than its run.
+  const int count =
+      problem.dimension <= 65536 ? 48 : static_cast<int>(std::clamp(problem.times(), 4U, 24U));
   // Few chains get past the mean time, and the last value serves for those that do.
-  const StepKlCurve curve = measure_step_kl(
-      backend, problem, sgld, std::min(horizon, std::ceil(time) + 5), pilot_chains, progress);
-  return greedy_schedule(sgld, curve, static_cast<std::uint32_t>(horizon));
+  StepKlCurve curve{.steps = steps_to_measure(std::min(horizon, std::ceil(time) + 5), count)};
+
+  Problem pilot = problem;
+  pilot.clock = make_clock(ClockKind::kDiscrete, curve.steps);
+  pilot.schedule = {};
+  pilot.score_rows = 1;
+  auto* mixture = std::get_if<MixtureSgld>(&pilot.algorithm);
+  const bool has_four = mixture != nullptr && mixture->batches >= MixtureSgld::kBatchesForEstimates;
+  if (has_four) mixture->estimates_from_four = true;
+  const Tally tally =
+      simulate(backend, pilot, {kFirstPilotChain, pilot_chains(pilot, chains)}, progress);
+  for (const TimeTally& at : tally) {
+    curve.values.push_back(estimate(at, Quantity::kGradSq).mean * sgld.step_kl_per_grad_sq());
+  }
+  if (has_four) mixture->estimates_from_four = adopt_four_batches(*mixture, tally, curve);
+
+  Problem tuned = problem;
+  tuned.algorithm = pilot.algorithm;
+  tuned.schedule = greedy_schedule(sgld, curve, static_cast<std::uint32_t>(horizon));
+  return tuned;
 }
 
 double largest_gain(const ScheduleTable& schedule) {

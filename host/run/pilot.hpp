@@ -9,8 +9,8 @@
 namespace shoal {
 
 // `chains` is the size of the main run, of which the pilot is a small share.
-ScheduleTable run_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
-                        const Progress& progress);
+Problem tuned_by_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
+                       const Progress& progress);
 
 // The w of the certificate.
 double largest_gain(const ScheduleTable& schedule);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,16 +13,24 @@
 
 namespace shoal {
 
+struct WarmStart {
+  double eta = 0;
+  std::uint64_t batch = 0;
+  std::uint64_t steps = 0;
+};
+
 struct Plan {
   Settings settings;
   Dataset data;
   ModelKind model = ModelKind::kLinear;
   ResolvedStep step;
   std::vector<double> times;
+  std::optional<WarmStart> warm;
+  std::uint64_t chains = 0;
   std::uint64_t kept_chains = 0;
   // Kept chains are fewer, so each may be scored on more rows than problem.score_rows.
   std::uint32_t kept_score_rows = kAllRows;
-  Problem problem;  // its schedule awaits the pilot
+  Problem problem;  // its centre awaits the warm start, and its schedule the pilot
   std::vector<std::string> warnings;
 };
 

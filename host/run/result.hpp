@@ -17,6 +17,7 @@ struct Result {
   std::vector<float> samples;  // by time, kept chain and parameter
   DeltaShares delta;
   double ledger_weight = 1;
+  bool estimates_from_four_batches = false;
   DeviceInfo device;
   std::uint64_t chain_steps = 0;
   double seconds = 0;

@@ -1,4 +1,5 @@
-// A whole run: the device check, the pilot, the chains, and the analysis. It prints nothing.
+// A whole run: the device check, the warm start, the pilot, the chains, and the analysis. It prints
+// nothing.
 #pragma once
 
 #include "run/device.hpp"
@@ -7,6 +8,9 @@
 #include "run/simulate.hpp"
 
 namespace shoal {
+
+// Throws InputError, with the sizes, if the run will not fit the memory.
+void require_room(const Plan& plan, const Device& device);
 
 Result run(const Plan& plan, const Device& device, const Progress& progress = {});
 

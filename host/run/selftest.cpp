@@ -31,7 +31,7 @@ Failure check_philox(const cpu::Target& target) {
 
 // Rows sqrt(d) e_i with targets sqrt(d) make F = |x - 1|^2 / 2.
 RawTable bowl_table(std::uint32_t dimension) {
-  RawTable table{.feature_names = std::vector<std::string>(dimension),
+  RawTable table{.columns = Columns::numbered(dimension),
                  .features = std::vector<double>(std::size_t{dimension} * dimension),
                  .targets = std::vector(dimension, fmt::format("{}", std::sqrt(dimension))),
                  .lines = std::vector<std::size_t>(dimension)};
@@ -78,7 +78,7 @@ Failure check_bowl(const Backend& backend, std::uint32_t dimension) {
       .chains = 200'000 / dimension,
       .times = {kTime}};
   const Plan plan = make_plan(settings, bowl_table(dimension));
-  const TimeTally tally = simulate(backend, plan.problem, {0, settings.chains}).back();
+  const TimeTally tally = simulate(backend, plan.problem, {0, plan.chains}).back();
   const BowlMeans exact = exact_bowl_means(plan.step, dimension, kTime);
   for (const auto& [quantity, wanted] : {std::pair{Quantity::kGradSq, exact.grad_sq},
                                          std::pair{Quantity::kKlTheorem, exact.kl_sgld}}) {
@@ -89,13 +89,34 @@ Failure check_bowl(const Backend& backend, std::uint32_t dimension) {
   return std::nullopt;
 }
 
+// One size for each way that a back end holds a chain.
+std::vector<KernelChoice> sizes_of(ModelKind model) {
+  if (model == ModelKind::kMlp) {
+    return {{.model = model,
+             .width = 3,
+             .classes = 2,
+             .hidden = {3},
+             .activation = Activation::kRelu,
+             .bias = true},
+            {.model = model, .width = 37, .classes = 5, .hidden = {33, 9}, .bias = true},
+            {.model = model, .width = 101, .hidden = {70}}};
+  }
+  std::vector<KernelChoice> sizes;
+  for (const std::uint32_t width : {2U, 3U, 7U, 13U, 31U, 70U, 1601U})
+    sizes.push_back({model, width});
+  return sizes;
+}
+
 Failure check_agreement(const Backend& backend, const Backend& reference, ModelKind model) {
-  // One width for each way that a back end holds a chain.
-  for (const std::uint32_t dimension : {2U, 3U, 7U, 13U, 31U, 70U, 1601U}) {
+  for (KernelChoice choice : sizes_of(model)) {
     for (const std::uint32_t batch : {kAllRows, 1U, 9U}) {
-      const Problem problem = probe_problem({model, dimension, batch, batch == 9});
-      if (const auto mismatch = find_mismatch(backend, reference, problem, 37)) {
-        return fmt::format("with {} parameters, {}", dimension, *mismatch);
+      choice.batch = batch;
+      choice.clips = choice.centred = batch == 9;
+      choice.ledger_batches = batch == 9 ? 4 : 1;
+      const Problem problem = probe_problem(choice);
+      const std::uint64_t chains = problem.dimension > 1000 ? 5 : 37;
+      if (const auto mismatch = find_mismatch(backend, reference, problem, chains)) {
+        return fmt::format("with {} parameters, {}", problem.dimension, *mismatch);
       }
     }
   }

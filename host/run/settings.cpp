@@ -46,12 +46,26 @@ void forbid_both(bool both_given, std::string_view first, std::string_view secon
                    "Give only one of them");
 }
 
-void validate_data(const Preparation& preparation) {
+void require_with(bool given, std::string_view option, bool other_given, std::string_view other) {
+  if (!given || other_given) return;
+  throw InputError(fmt::format("--{} does not apply without {}", option, other),
+                   "Give both, or neither");
+}
+
+void validate_data(const Settings& settings) {
+  const Preparation& preparation = settings.preparation;
+  require_with(settings.training.labels.has_value(), "labels", settings.training.data.has_value(),
+               "--data");
+  require_with(settings.test.labels.has_value(), "test-labels", settings.test.data.has_value(),
+               "--test-data");
+  require_with(preparation.center, "center", !preparation.standardize, "--scale none or a divisor");
+  forbid_both(settings.test.data && preparation.test_fraction > 0.0, "test-data", "test-fraction",
+              "each sets the test rows");
   const auto require_fraction = [](std::string_view option, double value) {
     require(value >= 0 && value < 1, option, value, "a fraction of at least 0 and below 1");
   };
   require_fraction("prior-fraction", preparation.prior_fraction);
-  require_fraction("test-fraction", preparation.test_fraction);
+  require_fraction("test-fraction", preparation.test_fraction.value_or(0));
   require_scale("scale", preparation.divisor);
 }
 
@@ -67,6 +81,25 @@ void validate_step(const StepSettings& step) {
   require_scale("prior-std", step.prior_std);
   require_scale("init-std", step.init_std);
   resolve_step(step);
+}
+
+void validate_extra_batches(const Settings& settings) {
+  constexpr std::uint64_t kMostLedgerBatches = 1024;
+  require_count("ledger-batches", settings.ledger_batches, 1, kMostLedgerBatches);
+  forbid_both(settings.ledger_batches > 1 && settings.batch == kAllRows, "ledger-batches",
+              "batch full", "a full batch has no batch noise");
+  require(settings.ledger_batches * ((settings.batch + 3) / 4 * 4) <= kMaxWordsPerStep,
+          "ledger-batches", settings.ledger_batches,
+          fmt::format("fewer: a step draws at most {} rows", kMaxWordsPerStep));
+}
+
+void validate_warm_start(const WarmSettings& warm) {
+  require_with(warm.eta.has_value(), "warm-eta", warm.wanted, "--warm-start");
+  require_with(warm.batch.has_value(), "warm-batch", warm.wanted, "--warm-start");
+  require_with(warm.steps.has_value(), "warm-steps", warm.wanted, "--warm-start");
+  require_scale("warm-eta", warm.eta);
+  require_count("warm-batch", warm.batch, 0, kMaxWordsPerStep);
+  require_count("warm-steps", warm.steps, 1, static_cast<std::uint64_t>(kMaxTime));
 }
 
 void validate_times(const Settings& settings) {
@@ -91,8 +124,9 @@ void validate_times(const Settings& settings) {
             fmt::format("out of order at {},{}", settings.times[i - 1], settings.times[i]),
             "rising times, each once");
   }
-  require(static_cast<double>(settings.chains) * reported_times(settings).back() <= kMaxChainSteps,
-          "chains", settings.chains,
+  const std::uint64_t chains = settings.chains.value_or(1);
+  require(static_cast<double>(chains) * reported_times(settings).back() <= kMaxChainSteps, "chains",
+          chains,
           fmt::format("fewer, or shorten the time: a run has at most {:g} chain-steps",
                       kMaxChainSteps));
 }
@@ -107,12 +141,17 @@ void validate(const DeviceSettings& settings) {
 }
 
 void validate(const Settings& settings) {
-  validate_data(settings.preparation);
+  validate_data(settings);
   forbid_both(settings.model == ModelKind::kLinear && !settings.positive.empty(), "model linear",
               "positive", "a regression has no classes");
   require_scale("loss-cap", settings.loss_cap);
-  validate_step(settings.step);
+  for (const std::uint64_t width : settings.hidden) {
+    require(width > 0, "hidden", width, "widths of 1 or more");
+  }
+  validate_step(step_settings(settings));
+  validate_warm_start(settings.warm);
   require_count("batch", settings.batch, 0, kMaxWordsPerStep);
+  validate_extra_batches(settings);
   require_scale("clip", settings.clip);
   require_count("chains", settings.chains, 1, kMaxChains);
   validate_times(settings);
@@ -121,6 +160,21 @@ void validate(const Settings& settings) {
   require_count("candidates", settings.candidates, 1, UINT64_MAX);
   require_count("score-rows", settings.score_rows, 0, kMaxWordsPerStep);
   validate(settings.device);
+}
+
+std::string_view model_name(ModelKind kind, const Settings& settings) {
+  return kind == ModelKind::kOwn ? settings.own->name : kModelNames[static_cast<std::size_t>(kind)];
+}
+
+std::vector<std::uint64_t> hidden_widths(const Settings& settings) {
+  constexpr std::uint64_t kDefaultWidth = 32;
+  return settings.hidden.empty() ? std::vector{kDefaultWidth} : settings.hidden;
+}
+
+StepSettings step_settings(const Settings& settings) {
+  StepSettings step = settings.step;
+  if (settings.prior_by_fan_in && !step.prior_std && !step.lambda) step.prior_std = 1;
+  return step;
 }
 
 std::vector<double> reported_times(const Settings& settings) {

@@ -9,16 +9,18 @@
 #include <vector>
 
 #include "data/dataset.hpp"
-#include "data/raw_table.hpp"
+#include "data/read_table.hpp"
 #include "stats/clock_table.hpp"
 
 namespace shoal {
 
-enum class ModelKind : std::uint8_t { kLinear, kLogistic };
+enum class ModelKind : std::uint8_t { kLinear, kLogistic, kSoftmax, kMlp, kOwn };
 enum class DeviceKind : std::uint8_t { kAuto, kCpu, kCuda };
 
 // In the order of their enumerations.
-inline constexpr std::array<std::string_view, 2> kModelNames{"linear", "logistic"};
+inline constexpr std::array<std::string_view, 4> kModelNames{"linear", "logistic", "softmax",
+                                                             "mlp"};
+inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
 inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
 inline constexpr std::array<std::string_view, 2> kClockNames{"poisson", "discrete"};
 
@@ -38,6 +40,13 @@ struct StepSettings {
   std::optional<double> init_std;
 };
 
+struct WarmSettings {
+  bool wanted = false;
+  std::optional<double> eta;
+  std::optional<std::uint64_t> batch;  // or kAllRows
+  std::optional<std::uint64_t> steps;
+};
+
 struct DeviceSettings {
   DeviceKind kind = DeviceKind::kAuto;
   std::optional<std::uint64_t> threads;
@@ -45,19 +54,26 @@ struct DeviceSettings {
 };
 
 struct Settings {
-  std::optional<std::string> data;  // the embedded example if empty
+  TableFiles training;  // the embedded example if empty
+  TableFiles test;
   ColumnChoice columns;
   std::vector<std::string> positive;
   Preparation preparation;
 
   std::optional<ModelKind> model;
   std::optional<double> loss_cap;
+  std::vector<std::uint64_t> hidden;
+  std::optional<Activation> activation;
+  bool prior_by_fan_in = false;
+  const OwnModel* own = nullptr;  // in a program built around one
 
   StepSettings step;
   std::uint64_t batch = 32;  // or kAllRows
   std::optional<double> clip;
+  std::uint64_t ledger_batches = 1;
+  WarmSettings warm;
 
-  std::uint64_t chains = 1'000'000;
+  std::optional<std::uint64_t> chains;
   std::optional<double> time;
   std::optional<std::uint64_t> points;
   std::vector<double> times;
@@ -74,6 +90,10 @@ struct Settings {
 void validate(const Settings& settings);
 void validate(const DeviceSettings& settings);
 
+std::string_view model_name(ModelKind kind, const Settings& settings);
+std::vector<std::uint64_t> hidden_widths(const Settings& settings);
+// With the default width of the prior filled in where --prior-by-fan-in changes it.
+StepSettings step_settings(const Settings& settings);
 std::vector<double> reported_times(const Settings& settings);
 
 }  // namespace shoal

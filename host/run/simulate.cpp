@@ -103,14 +103,15 @@ Tally simulate(const Backend& backend, const Problem& problem, const Block& chai
   if (chains.chains == 0) return Tally(problem.times());
   const std::uint64_t block_chains = backend.block_chains(problem);
   const std::uint64_t blocks = (chains.chains + block_chains - 1) / block_chains;
-  const std::uint64_t workers = std::min<std::uint64_t>(backend.workers(problem), blocks);
+  const auto workers =
+      static_cast<unsigned>(std::min<std::uint64_t>(backend.workers(problem), blocks));
   BlockQueue queue(blocks, kBlocksAheadPerWorker * workers);
 
-  const auto work = [&](Pulse& pulse) {
+  const auto work = [&](Pulse& pulse, Seat seat) {
     try {
-      const auto worker = backend.make_worker(problem);
+      const auto worker = backend.make_worker(problem, seat);
       while (const auto block = queue.take()) {
-        const Block part = chains.part(*block * block_chains, block_chains, problem.dimension());
+        const Block part = chains.part(*block * block_chains, block_chains, problem.dimension);
         queue.deliver(*block, worker->run(part, pulse));
       }
     } catch (...) {
@@ -121,8 +122,8 @@ Tally simulate(const Backend& backend, const Problem& problem, const Block& chai
   std::deque<WorkerPulse> pulses;
   std::vector<std::jthread> threads;
   try {
-    for (std::uint64_t i = 0; i < workers; ++i) {
-      threads.emplace_back(work, std::ref(pulses.emplace_back(queue)));
+    for (unsigned i = 0; i < workers; ++i) {
+      threads.emplace_back(work, std::ref(pulses.emplace_back(queue)), Seat{i, workers});
     }
     do {
       double done = 0;

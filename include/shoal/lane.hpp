@@ -101,6 +101,14 @@ struct OneLane {
   SHOAL_INLINE static void deinterleave(const Real* from, Real* to) {
     for (std::size_t i = 0; i < N; ++i) to[i] = from[i];
   }
+  SHOAL_INLINE static Word lane_numbers() { return 0; }
+  SHOAL_INLINE static float sum_lanes(Real pack) { return pack; }
+  // If the lanes take consecutive draws in this order, in_coordinate_order() lines their normals
+  // up.
+  SHOAL_INLINE static Word draw_order() { return 0; }
+  SHOAL_INLINE static std::array<Real, 4> in_coordinate_order(const std::array<Real, 4>& normals) {
+    return normals;
+  }
   // Lane i of the result is the sum over the lanes of pack i, of kCount packs.
   SHOAL_INLINE static Real sum_each(std::array<Real, 1> packs) { return packs[0]; }
 };

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -11,8 +10,10 @@
 #include <span>
 #include <thread>
 
+#include "cpu/core_team.hpp"
+#include "cpu/memory.hpp"
 #include "cpu/wide_team.hpp"
-#include "shoal/errors.hpp"
+#include "shoal/backend/memory.hpp"
 
 namespace shoal::cpu {
 
@@ -41,45 +42,56 @@ namespace {
 constexpr double kWorkPerBlock = 1 << 27;  // some milliseconds
 constexpr double kWorkPerBeat = 1 << 23;   // for each lane
 constexpr double kSortingWorkPerTime = 64;
-constexpr double kFewestBlockChains = 16;  // the widest pack
+constexpr double kWidestPack = 16;
 constexpr double kMostBlockChains = 4096;
+
+std::uint32_t chains_at_once(const Target& target, const Problem& problem) {
+  return problem.family() == Family::kScore ? target.lanes : 1;
+}
+
+std::size_t workspace_floats(const Target& target, const Problem& problem) {
+  if (problem.family() != Family::kScore) return core_workspace_floats(problem.host_setup());
+  return std::size_t{target.lanes} * kWideTeamVectors * row_stride(problem.dimension);
+}
 
 class CpuWorker final : public Worker {
  public:
-  CpuWorker(const Target& target, const Problem& problem)
+  CpuWorker(const Target& target, const Problem& problem, unsigned threads)
       : target_(&target),
         problem_(&problem),
-        weights_(target.lanes * Records::weights_per_chain(problem.times(), problem.dimension())),
-        values_(target.lanes * Records::values_per_chain(problem.times())),
-        counts_(target.lanes * Records::counts_per_chain(problem.times())),
-        workspace_(std::size_t{target.lanes} * kWideTeamVectors * row_stride(problem.dimension())) {
-  }
+        lanes_(chains_at_once(target, problem)),
+        threads_(threads),
+        weights_(lanes_ * Records::weights_per_chain(problem.times(), problem.dimension)),
+        values_(lanes_ * Records::values_per_chain(problem.times())),
+        counts_(lanes_ * Records::counts_per_chain(problem.times())),
+        workspace_(workspace_floats(target, problem)) {}
 
   Tally run(const Block& block, Pulse& pulse) override {
     Tally tally(problem_->times());
     PackJob job{
         .model = &problem_->model,
         .algorithm = &problem_->algorithm,
-        .setup = problem_->setup([](const auto& table) { return table.data(); }),
+        .setup = problem_->host_setup(),
         .records = {.weights = weights_.data(),
                     .values = values_.data(),
                     .counts = counts_.data(),
-                    .chains = target_->lanes,
-                    .dimension = problem_->dimension(),
-                    .weight_stride = target_->lanes,
+                    .chains = lanes_,
+                    .dimension = problem_->dimension,
+                    .weight_stride = lanes_,
                     .chain_stride = 1},
         .workspace = workspace_.data(),
+        .threads = threads_,
         .pulse = &pulse,
         .steps_per_beat = static_cast<std::uint32_t>(1 + kWorkPerBeat / problem_->work_per_step()),
         .tally = tally.data()};
     const auto chains = running_order(block, job.setup);
-    for (std::uint64_t done = 0; done < block.chains; done += target_->lanes) {
+    for (std::uint64_t done = 0; done < block.chains; done += lanes_) {
       job.chains = &chains[done];
       job.live_lanes =
-          static_cast<std::uint32_t>(std::min<std::uint64_t>(target_->lanes, block.chains - done));
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(lanes_, block.chains - done));
       target_->run_pack(job);
       for (std::uint32_t lane = 0; block.samples != nullptr && lane < job.live_lanes; ++lane) {
-        block.part(job.chains[lane] - block.first_chain, 1, problem_->dimension())
+        block.part(job.chains[lane] - block.first_chain, 1, problem_->dimension)
             .keep_samples(job.records.from_chain(lane), problem_->times());
       }
     }
@@ -91,12 +103,12 @@ class CpuWorker final : public Worker {
   // last chain repeats to fill the last pack.
   [[nodiscard]] std::vector<std::uint64_t> running_order(const Block& block,
                                                          const Setup& setup) const {
-    const std::size_t lanes = target_->lanes;
+    const std::size_t lanes = lanes_;
     const std::size_t padded = (block.chains + lanes - 1) / lanes * lanes;
     std::vector<std::uint64_t> chains(padded);
     std::iota(chains.begin(), chains.end(), block.first_chain);
     const double idle_work = std::sqrt(problem_->clock.mean_steps) * problem_->work_per_step();
-    if (idle_work > kSortingWorkPerTime * problem_->times()) {
+    if (lanes > 1 && idle_work > kSortingWorkPerTime * problem_->times()) {
       std::vector<std::uint32_t> steps(padded);
       for (std::size_t i = 0; i < padded; i += lanes) {
         target_->count_steps(setup, &chains[i], &steps[i]);
@@ -111,6 +123,8 @@ class CpuWorker final : public Worker {
 
   const Target* target_;
   const Problem* problem_;
+  std::uint32_t lanes_;
+  unsigned threads_;
   AlignedVector<float> weights_;
   AlignedVector<float> values_;
   AlignedVector<std::uint32_t> counts_;
@@ -128,30 +142,25 @@ class CpuBackend final : public Backend {
   }
 
   [[nodiscard]] std::uint64_t block_chains(const Problem& problem) const override {
-    const double work = (problem.clock.mean_steps + problem.times()) * problem.work_per_step();
+    const double fewest = problem.family() == Family::kScore ? kWidestPack : 1;
     return std::bit_floor(static_cast<std::uint64_t>(
-        std::clamp(kWorkPerBlock / work, kFewestBlockChains, kMostBlockChains)));
+        std::clamp(kWorkPerBlock / problem.work_per_chain(), fewest, kMostBlockChains)));
   }
 
-  // Fewer threads than asked for, if their records would take over half the memory.
+  // Fewer than there are threads, if their records would crowd the memory.
   [[nodiscard]] unsigned workers(const Problem& problem) const override {
-    const double memory =
-        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    const auto needed = static_cast<double>(
-        target_->lanes *
-        Records::bytes_per_chain(problem.times() + kWideTeamVectors, problem.dimension()));
-    if (needed > memory / 2) {
-      throw InputError(
-          fmt::format("recording {} parameters at {} times needs {:.1f} GB for each "
-                      "thread, and this machine has {:.1f} GB",
-                      problem.dimension(), problem.times(), needed / 1e9, memory / 1e9),
-          "Report fewer times with --points");
-    }
-    return static_cast<unsigned>(std::min<double>(threads_, memory / 2 / needed));
+    const auto needed =
+        static_cast<double>(chains_at_once(*target_, problem) *
+                                Records::bytes_per_chain(problem.times(), problem.dimension) +
+                            workspace_floats(*target_, problem) * sizeof(float));
+    const double free = free_memory();
+    require_memory(needed, free, "memory");
+    return static_cast<unsigned>(std::clamp<double>(free / 2 / needed, 1, threads_));
   }
 
-  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem) const override {
-    return std::make_unique<CpuWorker>(*target_, problem);
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
+                                                    Seat seat) const override {
+    return std::make_unique<CpuWorker>(*target_, problem, (threads_ + seat.index) / seat.workers);
   }
 
  private:
@@ -188,6 +197,23 @@ unsigned available_threads() {
     return static_cast<unsigned>(CPU_COUNT(&allowed));
   }
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+void share_tasks(std::uint32_t threads, std::uint32_t tasks,
+                 void (*run)(const void*, std::uint32_t), const void* context) {
+#pragma omp parallel for num_threads(threads) schedule(static)
+  for (std::uint32_t index = 0; index < tasks; ++index) run(context, index);
+}
+
+std::vector<float> network_outputs(const Problem& problem, const float* weights) {
+  AlignedVector<float> workspace(core_workspace_floats(problem.host_setup()));
+  std::vector<float> outputs(std::size_t{problem.split.test} * problem.layers.back().outputs);
+  const PackJob job{.model = &problem.model,
+                    .setup = problem.host_setup(),
+                    .workspace = workspace.data(),
+                    .threads = available_threads()};
+  supported_targets().front()->network_outputs(job, weights, outputs.data());
+  return outputs;
 }
 
 std::unique_ptr<Backend> open_backend(const Target& target, unsigned threads) {

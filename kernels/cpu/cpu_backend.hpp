@@ -15,6 +15,9 @@ std::vector<const Target*> supported_targets();
 // The cores that this process may use.
 unsigned available_threads();
 
+// The last layer's outputs, row by row, for the test rows of a problem whose model is a Network.
+std::vector<float> network_outputs(const Problem& problem, const float* weights);
+
 std::unique_ptr<Backend> open_backend(const Target& target, unsigned threads);
 
 }  // namespace shoal::cpu

@@ -63,6 +63,17 @@ struct SimdLanes {
     return philox_of_pack(counter, key);
   }
 
+  SHOAL_INLINE static Word lane_numbers() { return hn::Iota(kWords, 0); }
+  SHOAL_INLINE static float sum_lanes(Real pack) {
+    return hn::GetLane(hn::SumOfLanes(kReals, pack.lanes));
+  }
+  SHOAL_INLINE static Word draw_order() {
+    return (lane_numbers() & 3U) * (kCount / 4) + (lane_numbers() >> 2U);
+  }
+  SHOAL_INLINE static std::array<Real, 4> in_coordinate_order(const std::array<Real, 4>& normals) {
+    return transpose_fours(normals.data());
+  }
+
   // Plain loads, put together, beat the gather instruction.
   template <std::size_t N>
   SHOAL_INLINE static std::array<Real, N> gather_row(const float* table, Word offset) {

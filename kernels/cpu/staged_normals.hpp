@@ -9,37 +9,46 @@
 
 namespace shoal::cpu {
 
-// Calls visit(4 quad + j, normal) with the four normals of draws(quad), for each quad. A core
-// overlaps the turns of three short loops, where it would wait out each turn of one long one.
-template <class Lanes, class Draws, class Visit>
-SHOAL_INLINE void for_each_staged_normal(std::uint32_t quads, const Draws& draws,
-                                         const Visit& visit) {
+// The sum of term(first + j, normals[j]), in that order.
+template <class Real, class Term>
+SHOAL_INLINE Real sum_of_quad(std::uint32_t first, const std::array<Real, 4>& normals,
+                              const Term& term) {
+  Real sum = term(first, normals[0]);
+  SHOAL_UNROLL
+  for (std::uint32_t j = 1; j < 4; ++j) sum = sum + term(first + j, normals[j]);
+  return sum;
+}
+
+// The sum of term(quad, the four normals of draws(quad)). A core overlaps the turns of three short
+// loops, where it would wait out each turn of one long one.
+template <class Lanes, class Draws, class Term>
+SHOAL_INLINE typename Lanes::Real sum_staged_normals(std::uint32_t quads, const Draws& draws,
+                                                     const Term& term) {
+  typename Lanes::Real sum{};
   constexpr std::uint32_t kStage = 8;
   std::array<Quad<typename Lanes::Word>, kStage> words;
   std::array<typename Lanes::Real, std::size_t{2} * kStage> radii;
   for (std::uint32_t first = 0; first < quads; first += kStage) {
     const std::uint32_t count = quads - first < kStage ? quads - first : kStage;
-#pragma GCC unroll 1
+    SHOAL_KEEP_LOOP
     for (std::uint32_t i = 0; i < count; i += 2) {  // two at once, even if one goes unused
       words[i] = draws(first + i);
       words[i + 1] = draws(first + i + 1);
     }
-#pragma GCC unroll 1
+    SHOAL_KEEP_LOOP
     for (std::size_t i = 0; i < count; ++i) {
       radii[2 * i] = squared_radius(words[i][0]);
       radii[2 * i + 1] = squared_radius(words[i][2]);
     }
-#pragma GCC unroll 1
+    SHOAL_KEEP_LOOP
     for (std::size_t i = 0; i < count; ++i) {
       const auto low = on_circle(radii[2 * i], words[i][1]);
       const auto high = on_circle(radii[2 * i + 1], words[i][3]);
-      const auto index = static_cast<std::uint32_t>(4 * (first + i));
-      visit(index, low[0]);
-      visit(index + 1, low[1]);
-      visit(index + 2, high[0]);
-      visit(index + 3, high[1]);
+      sum = sum + term(first + static_cast<std::uint32_t>(i),
+                       std::array{low[0], low[1], high[0], high[1]});
     }
   }
+  return sum;
 }
 
 }  // namespace shoal::cpu

@@ -11,14 +11,16 @@
 
 namespace shoal::cpu {
 
-// One pack of chains, with its memory. Only plain values cross the seam: library code instantiated
-// on the far side could be linked into the program for CPUs that cannot run it.
+// One pack of chains, or one chain of a network, with its memory. Only plain values cross the seam:
+// library code instantiated on the far side could be linked into the program for CPUs that cannot
+// run it.
 struct PackJob {
   const AnyModel* model = nullptr;
   const AnyAlgorithm* algorithm = nullptr;
   Setup setup;
   Records records;
   float* workspace = nullptr;
+  std::uint32_t threads = 1;  // for a chain that has the core to itself
   Pulse* pulse = nullptr;
   std::uint32_t steps_per_beat = 1;
   const std::uint64_t* chains = nullptr;  // one for each lane
@@ -39,6 +41,12 @@ struct Target {
   // These two read and write `lanes` entries.
   void (*count_steps)(const Setup& setup, const std::uint64_t* chains, std::uint32_t* steps);
   void (*probe)(const PhiloxKey& key, const Quad<std::uint32_t>* words, LaneProbe* results);
+  // The last layer's outputs for each test row.
+  void (*network_outputs)(const PackJob& job, const float* weights, float* outputs);
 };
+
+// Calls run(context, index) for each index below `tasks`, on up to `threads` threads.
+void share_tasks(std::uint32_t threads, std::uint32_t tasks,
+                 void (*run)(const void*, std::uint32_t), const void* context);
 
 }  // namespace shoal::cpu

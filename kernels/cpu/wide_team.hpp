@@ -15,14 +15,15 @@
 
 namespace shoal::cpu {
 
-// Weights, gradient, and transposed weights.
-inline constexpr std::uint32_t kWideTeamVectors = 3;
+// The weights, the gradient, an algorithm's two, and the transposed weights.
+inline constexpr std::uint32_t kWideTeamVectors = 5;
 
 template <class LanesType>
 class WideTeam {
  public:
   using Lanes = LanesType;
   using Real = typename Lanes::Real;
+  using Entry = Real;
   using Word = typename Lanes::Word;
   using Vector = Real*;
   static constexpr bool kHoldsOnePair = false;
@@ -49,9 +50,11 @@ class WideTeam {
     for (std::uint32_t quad = 0; quad < held_ / 4; ++quad) visit(quad);
   }
 
-  template <class Draws, class Visit>
-  SHOAL_INLINE void for_each_normal(const Draws& draws, const Visit& visit) const {
-    for_each_staged_normal<Lanes>(held_ / 4, draws, visit);
+  template <class Draws, class Term>
+  SHOAL_INLINE Real sum_over_normals(const Draws& draws, const Term& term) const {
+    return sum_staged_normals<Lanes>(held_ / 4, draws, [&](std::uint32_t quad, auto normals) {
+      return sum_of_quad(4 * quad, normals, term);
+    });
   }
 
   template <class Visit>
@@ -113,7 +116,7 @@ class WideTeam {
   // and leave registers to spare.
   static constexpr std::uint32_t kSharedGroup = 8;
   static constexpr std::uint32_t kSampledGroup = kLanes < 8 ? kLanes : 8;
-  using Tile = std::array<Real, kLanes>;
+  using Square = std::array<Real, kLanes>;
 
   // One row for each lane.
   struct Drawn {
@@ -141,6 +144,9 @@ class WideTeam {
   [[nodiscard]] SHOAL_INLINE std::array<Real, Count> shared_scores(std::uint32_t first,
                                                                    const Real* x) const {
     std::array<Real, Count> scores{};
+    for (std::uint32_t k = 0; table_.centre_scores != nullptr && k < Count; ++k) {
+      scores[k] = Real(table_.centre_scores[first + k]);
+    }
     for (std::uint32_t i = 0; i < table_.width; ++i) {
       SHOAL_UNROLL
       for (std::uint32_t k = 0; k < Count; ++k) scores[k] = scores[k] + x[i] * row(first + k)[i];
@@ -183,10 +189,10 @@ class WideTeam {
   [[nodiscard]] SHOAL_INLINE ScoredGroup<Count> score_sampled_rows(const Drawn* drawn,
                                                                    const Real* by_chain) const {
     ScoredGroup<Count> group;
-    alignas(64) std::array<float, Count * kLanes> targets;
+    alignas(64) std::array<float, Count * kLanes> gathered;
     with_columns<Count>([&](auto columns) {
       for (std::size_t part = 0; part < Count; ++part) {
-        Tile products{};
+        Square products{};
         SHOAL_UNROLL
         for (std::size_t j = 0; j < kLanes / Count; ++j) {
           const std::size_t lane = part * (kLanes / Count) + j;
@@ -194,7 +200,7 @@ class WideTeam {
           SHOAL_UNROLL
           for (std::size_t k = 0; k < Count; ++k) {
             rows[k] = table_.features + drawn[k].offset[lane];
-            targets[lane * Count + k] = table_.targets[drawn[k].index[lane]];  // beats a gather
+            gathered[lane * Count + k] = table_.targets[drawn[k].index[lane]];  // beats a gather
           }
           for (std::size_t column = 0; column < columns; column += kLanes) {
             SHOAL_UNROLL
@@ -207,7 +213,15 @@ class WideTeam {
         group.scores[part] = Lanes::sum_each(products);
       }
     });
-    for (std::size_t k = 0; k < Count; ++k) group.targets[k] = Lanes::load(&targets[k * kLanes]);
+    for (std::size_t k = 0; k < Count; ++k) group.targets[k] = Lanes::load(&gathered[k * kLanes]);
+    if (table_.centre_scores != nullptr) {
+      for (std::size_t i = 0; i < Count * kLanes; ++i) {
+        gathered[i] = table_.centre_scores[drawn[i % Count].index[i / Count]];
+      }
+      for (std::size_t k = 0; k < Count; ++k) {
+        group.scores[k] = group.scores[k] + Lanes::load(&gathered[k * kLanes]);
+      }
+    }
     return group;
   }
 
@@ -239,15 +253,15 @@ class WideTeam {
   template <class Draws, class Use>
   SHOAL_INLINE void for_each_sampled_group(const SampledRows<Draws>& rows, const Real* x,
                                            const Use& use) const {
-    Real* by_chain = vector(2);
+    Real* by_chain = vector(kWideTeamVectors - 1);
     transpose(x, by_chain);
     for (std::uint32_t first = 0; first < rows.count; first += 8) {
       // Two draws at once cost little more than one.
-      const std::array words{rows.draws(first / 4), rows.draws(first / 4 + 1)};
+      const std::array quads{rows.quad(first / 4), rows.quad(first / 4 + 1)};
       std::array<Drawn, 8> drawn;
       SHOAL_UNROLL
       for (std::size_t k = 0; k < 8; ++k) {
-        const Word index = rows.row_of(words[k / 4][k % 4]);
+        const Word index = quads[k / 4][k % 4];
         store(drawn[k].index.data(), index);
         store(drawn[k].offset.data(), index * table_.stride);
       }

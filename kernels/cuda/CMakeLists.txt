@@ -8,9 +8,10 @@ if(NOT TARGET CUDA::cudart_static)
   return()
 endif()
 
-add_library(shoal_cuda STATIC cuda_backend.cu)
-target_include_directories(shoal_cuda PUBLIC .. PRIVATE gpu)
+add_library(shoal_cuda STATIC cuda_backend.cu network_kernels.cu score_kernels.cu)
+target_include_directories(shoal_cuda PUBLIC .. gpu)
 target_link_libraries(shoal_cuda PUBLIC shoal_core PRIVATE CUDA::cudart_static)
-# Quick division and roots are within 2 ulp.
-target_compile_options(shoal_cuda PRIVATE
-  --expt-relaxed-constexpr -prec-div=false -prec-sqrt=false --threads=0)
+# Public, for the kernels of a user's model. Quick division and roots are within 2 ulp.
+set(nvcc_flags
+  --expt-relaxed-constexpr -prec-div=false -prec-sqrt=false --threads=0 -Xfatbin=-compress-all)
+target_compile_options(shoal_cuda PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")

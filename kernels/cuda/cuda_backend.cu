@@ -1,18 +1,19 @@
-// Sizes and drives the kernels. Tests compile this same file for the stand-in grid.
+// Sizes the waves and drives the kernels. Tests compile this folder for the stand-in grid too.
 #include "cuda/cuda_backend.hpp"
 
 #include <thrust/system_error.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 #include <string>
 #include <utility>
 #include <variant>
 
 #include "cuda/device_memory.hpp"
-#include "cuda/kernels.hpp"
+#include "cuda/launcher.hpp"
 #include "platform.hpp"
-#include "shoal/errors.hpp"
+#include "shoal/backend/memory.hpp"
 
 namespace shoal::cuda {
 namespace {
@@ -63,81 +64,114 @@ auto translating_errors(const Work& work) {
   }
 }
 
+const Launcher& launcher_of(const Problem& problem) {
+  if (problem.family() == Family::kScore) return score_launcher();
+  if (problem.family() == Family::kLayered) return network_launcher();
+  return *std::get<Own>(problem.model).functions.launcher;
+}
+
+// How a problem's chains fit the device's memory.
+struct Sizes {
+  Layout layout;
+  std::uint64_t unit_chains = 0;
+  std::uint64_t wave_chains = 0;
+};
+
+Sizes size_waves(const Problem& problem, const Limits& limits) {
+  constexpr double kUsableShare = 0.9;  // the rest is for the driver, and for Thrust's reductions
+  Sizes sizes{launcher_of(problem).layout(problem)};
+  const std::uint64_t chain_bytes = Records::bytes_per_chain(problem.times(), problem.dimension) +
+                                    sizeof(Cursor<OneLane>) +
+                                    sizes.layout.global_floats * sizeof(float);
+  sizes.unit_chains = std::bit_floor(
+      std::clamp<std::uint64_t>(limits.unit_bytes / chain_bytes, 1, limits.block_chains));
+  double table_bytes = 0;
+  static_cast<void>(problem.setup([&](const auto& table) {
+    table_bytes += static_cast<double>(table.size() * sizeof(table[0]));
+    return table.data();
+  }));
+  const double free = std::min(free_device_bytes(), limits.most_bytes);
+  const auto unit_bytes = static_cast<double>(sizes.unit_chains * chain_bytes);
+  require_memory((table_bytes + unit_bytes) / kUsableShare, free, "GPU memory");
+  const double units = std::max(1.0, (kUsableShare * free - table_bytes) / unit_bytes);
+  sizes.wave_chains = static_cast<std::uint64_t>(units) * sizes.unit_chains;
+  return sizes;
+}
+
 class CudaWorker final : public Worker {
  public:
   CudaWorker(const Problem& problem, const Limits& limits)
       : problem_(&problem),
-        limits_(limits),
+        sizes_(size_waves(problem, limits)),
+        launch_work_(limits.launch_work),
         setup_(problem.setup([this](const auto& table) { return tables_.upload(table); })) {}
 
   Tally run(const Block& block, Pulse& pulse) override {
-    const auto run_recipe = [&](const auto& model, const auto& algorithm) {
-      return with_regime(problem_->dimension(), [&](auto regime) {
-        return run_wave(lay_out(regime, model, algorithm, block), block, pulse);
-      });
-    };
-    return translating_errors(
-        [&] { return std::visit(run_recipe, problem_->model, problem_->algorithm); });
+    return translating_errors([&] {
+      Tally tally(problem_->times());
+      for (std::uint64_t done = 0; done < block.chains; done += sizes_.wave_chains) {
+        const Block part = block.part(done, sizes_.wave_chains, problem_->dimension);
+        const Wave wave = lay_out(part);
+        walk(wave, pulse);
+        measure(wave, pulse, tally);
+        if (part.samples != nullptr) keep_samples(wave.records, part);
+      }
+      return tally;
+    });
   }
 
  private:
-  template <class Regime, class Model, class Algorithm>
-  Wave<Regime, Recipe<Model, Algorithm>> lay_out(Regime /*regime*/, const Model& model,
-                                                 const Algorithm& algorithm, const Block& block) {
+  Wave lay_out(const Block& block) {
     const auto chains = static_cast<std::uint32_t>(block.chains);
-    const std::uint32_t padded = (chains + kWarpThreads - 1) / kWarpThreads * kWarpThreads;
     const std::uint32_t times = problem_->times();
-    const std::uint32_t dimension = problem_->dimension();
+    const std::uint32_t dimension = problem_->dimension;
     // Neighbouring threads should touch neighbouring weights: other chains', or their own chain's.
-    constexpr bool kByChain = Regime::kThreadsPerChain == 1;
-    const std::uint32_t held = kByChain ? padded : chains;
+    const bool by_chain = sizes_.layout.threads_per_chain == 1;
     const Records records{
-        .weights = weights_.at_least(held * Records::weights_per_chain(times, dimension)),
-        .values = values_.at_least(held * Records::values_per_chain(times)),
-        .counts = counts_.at_least(held * Records::counts_per_chain(times)),
-        .chains = held,
+        .weights = weights_.at_least(chains * Records::weights_per_chain(times, dimension)),
+        .values = values_.at_least(chains * Records::values_per_chain(times)),
+        .counts = counts_.at_least(chains * Records::counts_per_chain(times)),
+        .chains = chains,
         .dimension = dimension,
-        .weight_stride = kByChain ? held : 1,
-        .chain_stride = kByChain ? 1 : dimension};
-    return {.recipe = {model, algorithm, setup_},
+        .weight_stride = by_chain ? chains : 1,
+        .chain_stride = by_chain ? 1 : dimension};
+    return {.setup = setup_,
             .records = records,
+            .layout = sizes_.layout,
             .cursors = cursors_.at_least(chains),
-            .workspace = workspace_.at_least(chains * Regime::global_floats(dimension)),
-            .first_chain = block.first_chain,
-            .chains = chains};
+            .workspace = workspace_.at_least(chains * sizes_.layout.global_floats),
+            .first_chain = block.first_chain};
   }
 
-  template <class Regime, class Recipe>
-  Tally run_wave(const Wave<Regime, Recipe>& wave, const Block& block, Pulse& pulse) {
-    using ThisWave = Wave<Regime, Recipe>;
-    const std::uint32_t threads = wave.chains * Regime::kThreadsPerChain;
-    const auto run_kernel = [&](const auto& kernel) {
-      launch(kernel, (threads + kBlockThreads - 1) / kBlockThreads,
-             shared_bytes<Regime>(problem_->dimension()));
-    };
-    const std::uint32_t times = problem_->times();
-
-    run_kernel(StartKernel<ThisWave>{wave});
-    const std::uint32_t last =
-        reducer_.over_chains(wave.chains, ReadLastStop{wave.records, times - 1}, 0U, Larger{});
-    const double busy_chains = std::max<double>(threads, kBusyThreads) / Regime::kThreadsPerChain;
+  void walk(const Wave& wave, Pulse& pulse) {
+    const Launcher& launcher = launcher_of(*problem_);
+    const std::uint32_t chains = wave.records.chains;
+    launcher.launch(*problem_, wave, Start{});
+    const std::uint32_t last = reducer_.over_chains(
+        chains, ReadLastStop{wave.records, problem_->times() - 1}, 0U, Larger{});
+    const double busy_chains =
+        std::max<double>(chains, kBusyThreads / sizes_.layout.threads_per_chain);
     const auto steps_per_launch = static_cast<std::uint32_t>(
-        std::clamp(limits_.launch_work / (busy_chains * problem_->work_per_step()), 1.0, 1e6));
+        std::clamp(launch_work_ / (busy_chains * problem_->work_per_step()), 1.0, 1e6));
     for_each_stretch(last, steps_per_launch,
                      [&](std::uint32_t begin, std::uint32_t end, double share) {
-                       run_kernel(AdvanceKernel<ThisWave>{wave, begin, end});
-                       pulse.beat(wave.chains * share);
+                       launcher.launch(*problem_, wave, Advance{begin, end});
+                       pulse.beat(chains * share);
                      });
+  }
 
-    Tally tally(times);
-    for (std::uint32_t time = 0; time < times; ++time) {
-      run_kernel(MeasureKernel<ThisWave>{wave, time});
-      tally[time] = reducer_.over_chains(wave.chains, ReadTally{wave.records, time}, TimeTally{},
-                                         MergeTallies{});
+  void measure(const Wave& wave, Pulse& pulse, Tally& tally) {
+    const std::uint32_t chains = wave.records.chains;
+    const auto unit = static_cast<std::uint32_t>(sizes_.unit_chains);
+    for (std::uint32_t time = 0; time < problem_->times(); ++time) {
+      launcher_of(*problem_).launch(*problem_, wave, Measure{time});
+      for (std::uint32_t first = 0; first < chains; first += unit) {
+        tally[time].merge(reducer_.over_chains(std::min(unit, chains - first),
+                                               ReadTally{wave.records.from_chain(first), time},
+                                               TimeTally{}, MergeTallies{}));
+      }
       pulse.beat(0);
     }
-    if (block.samples != nullptr) keep_samples(wave.records, block);
-    return tally;
   }
 
   void keep_samples(Records records, const Block& block) const {
@@ -148,13 +182,14 @@ class CudaWorker final : public Worker {
   }
 
   const Problem* problem_;
-  Limits limits_;
+  Sizes sizes_;
+  double launch_work_;
   DeviceTables tables_;
   Setup setup_;  // points into tables_
   DeviceBuffer<float> weights_;
   DeviceBuffer<float> values_;
   DeviceBuffer<std::uint32_t> counts_;
-  DeviceBuffer<Cursor<GpuLane>> cursors_;
+  DeviceBuffer<Cursor<OneLane>> cursors_;
   DeviceBuffer<float> workspace_;
   Reducer reducer_;
 };
@@ -166,19 +201,17 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] DeviceInfo info() const override { return device_; }
 
-  // A block is one wave.
-  [[nodiscard]] std::uint64_t block_chains(const Problem& problem) const override {
-    const std::uint32_t dimension = problem.dimension();
-    const std::size_t workspace =
-        with_regime(dimension, [&](auto regime) { return regime.global_floats(dimension); });
-    const std::size_t bytes = Records::bytes_per_chain(problem.times(), dimension) +
-                              sizeof(Cursor<GpuLane>) + workspace * sizeof(float);
-    return std::clamp<std::uint64_t>(limits_.wave_bytes / bytes, 1, limits_.wave_chains);
+  [[nodiscard]] std::uint64_t block_chains(const Problem& /*problem*/) const override {
+    return limits_.block_chains;
   }
 
-  [[nodiscard]] unsigned workers(const Problem& /*problem*/) const override { return 1; }
+  [[nodiscard]] unsigned workers(const Problem& problem) const override {
+    size_waves(problem, limits_);
+    return 1;
+  }
 
-  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem) const override {
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
+                                                    Seat /*seat*/) const override {
     return translating_errors([&] { return std::make_unique<CudaWorker>(problem, limits_); });
   }
 

@@ -2,16 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 
 #include "shoal/backend/backend.hpp"
 
 namespace shoal::cuda {
 
-// Constants, not readings of the device: the size of a wave fixes the order of its sums.
 struct Limits {
-  std::uint64_t wave_chains = std::uint64_t{1} << 20U;
-  std::uint64_t wave_bytes = std::uint64_t{1} << 30U;
+  // These two fix the order of sums, so they are constants and not readings of the device. Chains
+  // are tallied in units, and a wave holds as many units of its block as the free memory does.
+  std::uint64_t block_chains = std::uint64_t{1} << 20U;
+  std::uint64_t unit_bytes = std::uint64_t{1} << 28U;
+  double most_bytes = std::numeric_limits<double>::infinity();  // however much is free
   // In units of Problem::work_per_step. It keeps a launch short enough to interrupt.
   double launch_work = 0x1p35;
 };

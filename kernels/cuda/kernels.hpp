@@ -2,70 +2,62 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
+#include "cuda/launcher.hpp"
 #include "cuda/regimes.hpp"
 #include "shoal/chain/measure.hpp"
 #include "shoal/chain/walk.hpp"
 
 namespace shoal::cuda {
 
-// The chains that are on the device together, and their memory there.
-template <class Regime, class Recipe>
-struct Wave {
-  Recipe recipe;
-  Records records;
-  Cursor<GpuLane>* cursors = nullptr;
-  float* workspace = nullptr;
-  std::uint64_t first_chain = 0;
-  std::uint32_t chains = 0;
+template <class Regime, class Work>
+SHOAL_INLINE void on_own_chain(const Wave& wave, const Thread& thread, const Work& work) {
+  const std::uint32_t chain =
+      (thread.block * kBlockThreads + thread.index) / Regime::kThreadsPerChain;
+  if (chain >= wave.records.chains) return;
+  work(Regime::team(wave, thread, chain),
+       Stream<GpuLane>(wave.setup.key, {wave.first_chain + chain}), wave.records.from_chain(chain),
+       wave.cursors[chain]);
+}
 
-  template <class Work>
-  SHOAL_INLINE void on_own_chain(const Thread& thread, const Work& work) const {
-    const std::uint32_t chain =
-        (thread.block * kBlockThreads + thread.index) / Regime::kThreadsPerChain;
-    if (chain >= chains) return;
-    work(Regime::team(recipe.setup.table, thread, workspace, chain),
-         Stream<GpuLane>(recipe.setup.key, {first_chain + chain}), records.from_chain(chain),
-         cursors[chain]);
-  }
-
-  // The slot of the records where weights wait between launches.
-  [[nodiscard]] SHOAL_INLINE std::uint32_t paused() const { return recipe.setup.clock.times; }
-};
-
-template <class Wave>
+template <class Regime, class Algorithm>
 struct StartKernel {
   Wave wave;
+  Algorithm algorithm;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    wave.on_own_chain(
-        thread, [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
+    on_own_chain<Regime>(
+        wave, thread,
+        [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
           auto x = team.vector(0);
-          const auto cursor = start_chain(team, wave.recipe, stream, records, x);
+          const auto cursor = start_chain(team, algorithm, wave.setup.clock, stream, records, x);
           save_weights(team, records, wave.paused(), true, x);
           if (team.leads()) saved = cursor;
         });
   }
 };
 
-// The hot one: the chain stays on chip from step `begin` to step `end`.
-template <class Wave>
+// The hot one: products, noise and update are fused, and a chain that fits the chip stays there
+// from the first of these steps to the last.
+template <class Regime, class Model, class Algorithm>
 struct AdvanceKernel {
   Wave wave;
-  std::uint32_t begin = 0;
-  std::uint32_t end = 0;
+  Recipe<Model, Algorithm> recipe;
+  Advance steps;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    wave.on_own_chain(
-        thread, [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
+    on_own_chain<Regime>(
+        wave, thread,
+        [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
           auto cursor = saved;
           std::uint32_t next_stop = *records.stop(cursor.next_time);
           if (next_stop == kNever) return;
           auto x = team.vector(0);
           load_weights(team, records, wave.paused(), x);
-          const std::uint32_t last = last_stop<GpuLane>(wave.recipe.setup, records);
-          advance_chain(team, wave.recipe, stream, records, begin, last < end ? last : end, x,
-                        cursor, next_stop);
+          const std::uint32_t last = last_stop<GpuLane>(wave.setup, records);
+          advance_chain(team, recipe, stream, records, steps.begin,
+                        last < steps.end ? last : steps.end, x, cursor, next_stop);
           save_weights(team, records, wave.paused(), true, x);
           team.wait_for_all();  // all must have read the cursor before one overwrites it
           if (team.leads()) saved = cursor;
@@ -73,16 +65,92 @@ struct AdvanceKernel {
   }
 };
 
-template <class Wave>
+template <class Regime, class Model>
 struct MeasureKernel {
   Wave wave;
+  Model model;
   std::uint32_t time = 0;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    wave.on_own_chain(thread,
-                      [&](const auto& team, const auto& stream, const Records& records, auto&) {
-                        measure_chain(team, wave.recipe, stream, records, time);
-                      });
+    on_own_chain<Regime>(wave, thread,
+                         [&](const auto& team, const auto& stream, const Records& records, auto&) {
+                           measure_chain(team, model, wave.setup, stream, records, time);
+                         });
+  }
+};
+
+template <class Regime, class Model, class Algorithm>
+void launch_stage(const Model& model, const Algorithm& algorithm, const Wave& wave,
+                  const Stage& stage) {
+  const auto run = [&](const auto& kernel) {
+    const std::uint32_t threads = wave.records.chains * Regime::kThreadsPerChain;
+    launch(kernel, (threads + kBlockThreads - 1) / kBlockThreads, shared_bytes(wave.layout));
+  };
+  if (const auto* steps = std::get_if<Advance>(&stage)) {
+    run(AdvanceKernel<Regime, Model, Algorithm>{wave, {model, algorithm, wave.setup}, *steps});
+  } else if (const auto* measure = std::get_if<Measure>(&stage)) {
+    run(MeasureKernel<Regime, Model>{wave, model, measure->time});
+  } else {
+    run(StartKernel<Regime, typename Algorithm::Starter>{wave, algorithm});
+  }
+}
+
+// Models::visit(problem, use) calls use(model) with the problem's model, which is of one family.
+template <class Models>
+class LauncherFor {
+ public:
+  static const Launcher& get() {
+    static constexpr Launcher kLauncher{layout, launch_for};
+    return kLauncher;
+  }
+
+ private:
+  template <class Use>
+  static void with_recipe(const Problem& problem, const Use& use) {
+    Models::visit(problem, [&]<class Model>(const Model& model) {
+      std::visit(
+          [&]<class Algorithm>(const Algorithm& algorithm) {
+            with_regime<Model::kFamily, Algorithm::kVectors>(
+                problem.host_setup(), [&](auto regime) { use(regime, model, algorithm); });
+          },
+          problem.algorithm);
+    });
+  }
+
+  static Layout layout(const Problem& problem) {
+    Layout chosen;
+    with_recipe(problem, [&]<class Regime, class Algorithm>(Regime, const auto&, const Algorithm&) {
+      chosen = Regime::layout(problem.host_setup(), Algorithm::kVectors);
+    });
+    return chosen;
+  }
+
+  static void launch_for(const Problem& problem, const Wave& wave, const Stage& stage) {
+    with_recipe(problem, [&]<class Regime>(Regime, const auto& model, const auto& algorithm) {
+      launch_stage<Regime>(model, algorithm, wave, stage);
+    });
+  }
+};
+
+// The catalogue's models of one family.
+template <Family Wanted>
+struct Catalogued {
+  template <class Use>
+  static void visit(const Problem& problem, const Use& use) {
+    std::visit(
+        [&]<class Model>(const Model& model) {
+          if constexpr (Model::kFamily == Wanted) use(model);
+        },
+        problem.model);
+  }
+};
+
+// A user's model, whose functions the kernels call directly.
+template <class Functions>
+struct UsersOwn {
+  template <class Use>
+  static void visit(const Problem& /*problem*/, const Use& use) {
+    use(PerExample<Functions>{});
   }
 };
 

@@ -1,4 +1,4 @@
-// The GPU's team for any width: a warp runs one chain.
+// The GPU's team for linear models of any width: a warp runs one chain.
 //
 // Thread t owns the quads of coordinates t, t + 32, ... in every operation, so threads meet only in
 // shuffles and need no barrier. Each holds its own, equal, copy of the chain's scalars.
@@ -9,14 +9,23 @@
 
 #include "cuda/gpu_lane.hpp"
 #include "platform.hpp"
-#include "shoal/chain/rows.hpp"
+#include "shoal/chain/setup.hpp"
 
 namespace shoal::cuda {
+
+// A butterfly gives every thread the same bits, so the warp never parts at a branch.
+SHOAL_INLINE float warp_total(float share) {
+  SHOAL_UNROLL
+  for (std::uint32_t mask = kWarpThreads / 2; mask > 0; mask /= 2)
+    share += shuffle_xor(share, mask);
+  return share;
+}
 
 class WarpTeam {
  public:
   using Lanes = GpuLane;
   using Real = float;
+  using Entry = float;
   static constexpr bool kHoldsOnePair = false;
 
   // Stored as four planes, so that a warp's access is to consecutive words: no bank conflicts in
@@ -27,13 +36,16 @@ class WarpTeam {
     SHOAL_INLINE float& operator[](std::uint32_t i) const { return planes[i % 4 * quads + i / 4]; }
   };
 
-  // For the weights and the gradient.
-  SHOAL_INLINE static constexpr std::size_t workspace_floats(std::uint32_t width) {
-    return std::size_t{2} * 4 * quads_of(width);
+  SHOAL_INLINE static std::size_t workspace_floats(const Setup& setup, std::uint32_t vectors) {
+    return std::size_t{vectors} * 4 * quads_of(setup.dimension);
   }
 
-  SHOAL_INLINE WarpTeam(const Table& table, std::uint32_t thread, float* workspace)
-      : table_(table), quads_(quads_of(table.width)), thread_(thread), workspace_(workspace) {}
+  SHOAL_INLINE WarpTeam(const Setup& setup, std::uint32_t /*vectors*/, std::uint32_t thread,
+                        float* workspace)
+      : table_(setup.table),
+        quads_(quads_of(setup.dimension)),
+        thread_(thread),
+        workspace_(workspace) {}
 
   [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
     return {workspace_ + std::size_t{slot} * 4 * quads_, quads_};
@@ -41,14 +53,7 @@ class WarpTeam {
   [[nodiscard]] SHOAL_INLINE bool leads() const { return thread_ == 0; }
   SHOAL_INLINE static void wait_for_all() { sync_warp(); }
 
-  // A butterfly gives every thread the same bits, so the warp never parts at a branch.
-  [[nodiscard]] SHOAL_INLINE static float total(float share) {
-    SHOAL_UNROLL
-    for (std::uint32_t mask = kWarpThreads / 2; mask > 0; mask /= 2) {
-      share += shuffle_xor(share, mask);
-    }
-    return share;
-  }
+  [[nodiscard]] SHOAL_INLINE static float total(float share) { return warp_total(share); }
 
   template <class Visit>
   SHOAL_INLINE void for_each_quad(const Visit& visit) const {
@@ -95,7 +100,7 @@ class WarpTeam {
   [[nodiscard]] SHOAL_INLINE float score(std::uint32_t row, const Vector& x) const {
     float share = 0;
     for_each_feature(row, [&](std::uint32_t i, float value) { share += value * x[i]; });
-    return total(share);
+    return total(share) + (table_.centre_scores == nullptr ? 0 : table_.centre_scores[row]);
   }
 
   Table table_;

@@ -31,6 +31,7 @@ struct Warp {
 
 struct Lane {
   Warp* warp = nullptr;
+  std::barrier<>* block = nullptr;
   std::uint32_t index = 0;
   std::uint32_t shuffles = 0;
   std::array<std::uint32_t, kWarpThreads> sent{};
@@ -58,6 +59,8 @@ float shuffle_xor(float value, std::uint32_t lane_mask) {
 
 void sync_warp() { lane.warp->barrier.arrive_and_wait(); }
 
+void sync_block() { lane.block->arrive_and_wait(); }
+
 // Thread t plays thread t of every block, and nothing orders one block after another.
 void launch(const std::function<void(const Thread&)>& kernel, std::uint32_t blocks,
             std::size_t shared_bytes) {
@@ -68,11 +71,12 @@ void launch(const std::function<void(const Thread&)>& kernel, std::uint32_t bloc
   std::vector shared(
       blocks, std::vector(shared_bytes / sizeof(float), std::numeric_limits<float>::quiet_NaN()));
   std::vector<Warp> warps(kBlockThreads / kWarpThreads);
+  std::barrier<> block_barrier(kBlockThreads);
   std::vector<std::jthread> threads;
   threads.reserve(kBlockThreads);
   for (std::uint32_t index = 0; index < kBlockThreads; ++index) {
     threads.emplace_back([&, index] {
-      lane = {&warps[index / kWarpThreads], index % kWarpThreads};
+      lane = {&warps[index / kWarpThreads], &block_barrier, index % kWarpThreads};
       for (std::uint32_t block = 0; block < blocks; ++block) {
         kernel({block, index, shared[block].data()});
       }

@@ -14,9 +14,12 @@ namespace shoal::cuda {
 // Like the GPU's, it orders no memory access; and all 32 lanes must make the same calls.
 float shuffle_xor(float value, std::uint32_t lane_mask);
 void sync_warp();
+void sync_block();
 
 void launch(const std::function<void(const Thread&)>& kernel, std::uint32_t blocks,
             std::size_t shared_bytes);
+
+inline double free_device_bytes() { return 2e9; }
 
 inline DeviceInfo find_device() { return {"stand-in", "stand-in grid of host threads", ""}; }
 

@@ -63,15 +63,22 @@ struct DeviceInfo {
   std::string driver;  // empty for a CPU
 };
 
+// A worker's place among those that run at once, which decides its share of the device.
+struct Seat {
+  unsigned index = 0;
+  unsigned workers = 1;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
   [[nodiscard]] virtual DeviceInfo info() const = 0;
   // The most chains in a block. It depends on the problem alone, since it fixes the order of sums.
   [[nodiscard]] virtual std::uint64_t block_chains(const Problem& problem) const = 0;
-  // How many workers may run at once.
+  // How many workers may run at once. Throws InputError if the memory will not hold even one.
   [[nodiscard]] virtual unsigned workers(const Problem& problem) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Worker> make_worker(const Problem& problem) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Worker> make_worker(const Problem& problem,
+                                                            Seat seat) const = 0;
 };
 
 }  // namespace shoal

@@ -1,8 +1,10 @@
 // A simulation, complete and with its tables: what a back end is given.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "shoal/backend/aligned_vector.hpp"
@@ -34,10 +36,38 @@ struct ScheduleTable {
   std::uint32_t shift = 0;
 };
 
+// The storage behind a Frame: empty, or padded_dimension() values each.
+struct FrameTable {
+  AlignedVector<float> centre;
+  AlignedVector<float> scale;
+  std::vector<float> centre_scores;  // for models of one score
+
+  // Turns consecutive chains' coordinates into their models' weights.
+  void to_weights(std::span<float> chains, std::size_t dimension) const {
+    for (std::size_t i = 0; !centre.empty() && i < chains.size(); ++i) {
+      chains[i] = centre[i % dimension] + scale[i % dimension] * chains[i];
+    }
+  }
+};
+
+inline Layers view_of(const std::vector<Layer>& layers, const Layer* placed) {
+  Layers view{placed, static_cast<std::uint32_t>(layers.size())};
+  std::uint32_t widest_hidden = 0;
+  for (const Layer& layer : layers) {
+    view.columns += layer.stride();
+    if (&layer != &layers.back()) widest_hidden = std::max(widest_hidden, layer.stride());
+  }
+  view.columns += widest_hidden;
+  return view;
+}
+
 struct Problem {
   std::shared_ptr<const Matrix> matrix;
   Split split;
   AnyModel model;
+  std::vector<Layer> layers;  // of a network
+  std::uint32_t dimension = 0;
+  std::shared_ptr<const FrameTable> frame = std::make_shared<FrameTable>();
   AnyAlgorithm algorithm;
   ClockTable clock;
   ScheduleTable schedule;
@@ -46,33 +76,53 @@ struct Problem {
   std::uint32_t score_rows = kAllRows;
   float clip = 0;
 
-  [[nodiscard]] std::uint32_t dimension() const { return matrix->width; }
   [[nodiscard]] std::uint32_t times() const {
     return static_cast<std::uint32_t>(clock.intervals.size());
   }
-  [[nodiscard]] std::uint32_t batch_rows() const {
-    return batch == kAllRows ? split.training_rows().count : batch;
+  [[nodiscard]] Family family() const {
+    return std::visit([](const auto& chosen) { return chosen.kFamily; }, model);
+  }
+  [[nodiscard]] const Sgld& sgld() const {
+    return std::visit([](const Sgld& base) -> const Sgld& { return base; }, algorithm);
+  }
+  // The rows that one step reads.
+  [[nodiscard]] double step_rows() const {
+    const auto* mixture = std::get_if<MixtureSgld>(&algorithm);
+    return (batch == kAllRows ? split.training_rows().count : batch) *
+           (mixture == nullptr ? 1.0 : mixture->batches);
   }
 
   // Roughly the multiply-adds of one step, for sizing blocks and launches. Drawing a normal costs
   // about as much as sixteen rows do.
-  [[nodiscard]] double work_per_step() const {
-    return (batch_rows() + 16.0) * row_stride(dimension());
+  [[nodiscard]] double work_per_step() const { return (step_rows() + 16) * row_stride(dimension); }
+  [[nodiscard]] double work_per_chain() const {
+    return (clock.mean_steps + times()) * work_per_step();
   }
 
   // `place` says where the back end keeps each table: it maps a vector to a pointer.
   template <class Place>
   [[nodiscard]] Setup setup(const Place& place) const {
-    return {.table = {place(matrix->features), place(matrix->targets), dimension(),
-                      row_stride(dimension())},
+    const auto place_any = [&](const auto& table) {
+      return table.empty() ? nullptr : place(table);
+    };
+    return {.table = {place(matrix->features), place(matrix->targets),
+                      place_any(frame->centre_scores), matrix->width, row_stride(matrix->width)},
             .split = split,
+            .layers = view_of(layers, place_any(layers)),
+            .frame = {place_any(frame->centre), place_any(frame->scale)},
             .clock = {place(clock.intervals), place(clock.cells), times()},
             .schedule = {place(schedule.entries),
                          static_cast<std::uint32_t>(schedule.entries.size() - 1), schedule.shift},
             .key = PhiloxKey::from_seed(seed),
+            .dimension = dimension,
             .batch = batch,
             .score_rows = score_rows,
             .clip = clip};
+  }
+
+  // With every table where it is.
+  [[nodiscard]] Setup host_setup() const {
+    return setup([](const auto& table) { return table.data(); });
   }
 };
 

@@ -15,18 +15,19 @@ struct MeanScore {
 };
 
 // Zeros for an empty range.
-template <class Team, class Recipe, class Draws>
-SHOAL_INLINE MeanScore<typename Team::Real> score_range(const Team& team, const Recipe& recipe,
-                                                        RowRange range, const Draws& draws,
+template <class Team, class Model, class Draws>
+SHOAL_INLINE MeanScore<typename Team::Real> score_range(const Team& team, const Model& model,
+                                                        const Setup& setup, RowRange range,
+                                                        const Draws& draws,
                                                         const typename Team::Vector& x) {
   using Real = typename Team::Real;
   MeanScore<Real> mean;
   if (range.count == 0) return mean;
-  const std::uint32_t count = rows_to_score(recipe.setup.score_rows, range.count);
+  const std::uint32_t count = rows_to_score(setup.score_rows, range.count);
   with_rows(range, count, draws, [&](const auto& rows) {
     CompensatedSum<Real> loss;
     CompensatedSum<Real> risk;
-    recipe.model.for_each_loss_and_risk(team, rows, x, [&](Real row_loss, Real row_risk) {
+    model.for_each_loss_and_risk(team, setup, rows, x, [&](Real row_loss, Real row_risk) {
       loss.add(row_loss);
       risk.add(row_risk);
     });
@@ -36,27 +37,32 @@ SHOAL_INLINE MeanScore<typename Team::Real> score_range(const Team& team, const 
   return mean;
 }
 
-template <class Team, class Recipe>
-SHOAL_INLINE void measure_chain(const Team& team, const Recipe& recipe,
+template <class Team, class Model>
+SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setup& setup,
                                 const Stream<typename Team::Lanes>& stream, const Records& records,
                                 std::uint32_t time) {
   using Real = typename Team::Real;
-  const Split& split = recipe.setup.split;
+  const Split& split = setup.split;
   auto x = team.vector(0);
   auto gradient_sum = team.vector(1);
   load_weights(team, records, time, x);
 
-  const auto gradient = batch_gradient(team, recipe.model, recipe.setup,
-                                       stream.draws(Purpose::kFreshBatch, time), x, gradient_sum);
+  const auto gradient =
+      batch_gradient(team, model, setup, stream.draws(Purpose::kFreshBatch, time), x, gradient_sum);
   // A saturating loss can stay finite where the weights are not.
   const Real grad_sq = select(is_finite(squared_norm(team, x)), gradient.squared_norm, Real(NAN));
 
-  const auto score = [&](RowRange range, Purpose purpose) {
-    return score_range(team, recipe, range, stream.draws(purpose, time), x);
-  };
-  const auto prior = score(split.prior_rows(), Purpose::kScorePrior);
-  const auto certified = score(split.certified_rows(), Purpose::kScoreCertified);
-  const auto test = score(split.test_rows(), Purpose::kScoreTest);
+  MeanScore<Real> prior;
+  MeanScore<Real> certified;
+  MeanScore<Real> test;
+  SHOAL_KEEP_LOOP  // so that the model's code stands once
+      for (std::uint32_t part = 0; part < 3; ++part) {
+    const auto purpose =
+        static_cast<Purpose>(static_cast<std::uint32_t>(Purpose::kScorePrior) + part);
+    prior = certified;
+    certified = test;
+    test = score_range(team, model, setup, split.part(part), stream.draws(purpose, time), x);
+  }
   const float prior_share =
       static_cast<float>(split.prior) / static_cast<float>(split.training_rows().count);
 

@@ -1,6 +1,4 @@
 // The team for small models: each lane keeps a whole chain in registers.
-//
-// A team is whatever runs a chain. docs/architecture.md lists the operations that all teams have.
 #pragma once
 
 #include <array>
@@ -15,6 +13,7 @@ class RegisterTeam {
  public:
   using Lanes = LanesType;
   using Real = typename Lanes::Real;
+  using Entry = Real;
   using Word = typename Lanes::Word;
   using Vector = std::array<Real, Capacity>;
   static constexpr bool kHoldsOnePair = Capacity == 2;
@@ -45,7 +44,7 @@ class RegisterTeam {
   SHOAL_INLINE void for_each_score(const Rows& rows, const Vector& x, const Visit& visit) const {
     rows.for_each([&](auto row) {
       const Example example = fetch(row);
-      visit(dot(example.features, x), example.target);
+      visit(score(row, example.features, x), example.target);
     });
   }
 
@@ -55,7 +54,7 @@ class RegisterTeam {
     sum = {};
     rows.for_each([&](auto row) {
       const Example example = fetch(row);
-      const Real weight = weigh(dot(example.features, x), example.target);
+      const Real weight = weigh(score(row, example.features, x), example.target);
       for_each([&](std::uint32_t i) { sum[i] = sum[i] + weight * example.features[i]; });
     });
   }
@@ -91,8 +90,9 @@ class RegisterTeam {
     }
   }
 
-  [[nodiscard]] SHOAL_INLINE Real dot(const Vector& a, const Vector& b) const {
-    Real sum{};
+  template <class Row>
+  [[nodiscard]] SHOAL_INLINE Real score(Row row, const Vector& a, const Vector& b) const {
+    Real sum = table_.centre_scores == nullptr ? Real{} : read<1>(table_.centre_scores, row)[0];
     for_each([&](std::uint32_t i) { sum = sum + a[i] * b[i]; });
     return sum;
   }

@@ -18,6 +18,7 @@ inline constexpr std::uint32_t kInlineTargetColumn = 2;
 struct Table {
   const float* features = nullptr;  // row-major; a bias is a last feature equal to 1
   const float* targets = nullptr;
+  const float* centre_scores = nullptr;  // each row times the frame's centre, or null for zeros
   std::uint32_t width = 0;
   std::uint32_t stride = 0;
 };
@@ -31,6 +32,12 @@ struct RowRange {
   SHOAL_INLINE void for_each(const Visit& visit) const {
     for (std::uint32_t row = first; row < first + count; ++row) visit(row);
   }
+
+  // Rows 4 index to 4 index + 3. The last row stands in for any past the end.
+  [[nodiscard]] SHOAL_INLINE Quad<std::uint32_t> quad(std::uint32_t index) const {
+    const auto row = [&](std::uint32_t i) { return first + (i < count ? i : count - 1); };
+    return {row(4 * index), row(4 * index + 1), row(4 * index + 2), row(4 * index + 3)};
+  }
 };
 
 // `count` rows of a range, drawn with replacement by each chain for itself.
@@ -40,7 +47,14 @@ struct SampledRows {
   std::uint32_t count = 0;
   Draws draws;
 
-  // Row 4 draw + j comes from word j of draws(draw).
+  // Rows 4 index to 4 index + 3.
+  [[nodiscard]] SHOAL_INLINE auto quad(std::uint32_t index) const {
+    auto words = draws(index);
+    SHOAL_UNROLL
+    for (auto& word : words) word = row_of(word);
+    return words;
+  }
+
   template <class Word>
   [[nodiscard]] SHOAL_INLINE Word row_of(Word word) const {
     return multiply_high(word, range.count) + range.first;
@@ -82,6 +96,10 @@ struct Split {
   [[nodiscard]] SHOAL_INLINE RowRange certified_rows() const { return {prior, certified}; }
   [[nodiscard]] SHOAL_INLINE RowRange training_rows() const { return {0, prior + certified}; }
   [[nodiscard]] SHOAL_INLINE RowRange test_rows() const { return {prior + certified, test}; }
+  [[nodiscard]] SHOAL_INLINE RowRange part(std::uint32_t index) const {
+    if (index == 0) return prior_rows();
+    return index == 1 ? certified_rows() : test_rows();
+  }
 };
 
 // How many rows of a range to score when `wanted` would do. Rows that all chains share are the

@@ -4,8 +4,10 @@
 #include <cstdint>
 
 #include "shoal/chain/clock.hpp"
+#include "shoal/chain/frame.hpp"
 #include "shoal/chain/ledger.hpp"
 #include "shoal/chain/rows.hpp"
+#include "shoal/models/layers.hpp"
 #include "shoal/random/philox.hpp"
 
 namespace shoal {
@@ -13,9 +15,12 @@ namespace shoal {
 struct Setup {
   Table table;
   Split split;
+  Layers layers;
+  Frame frame;
   Clock clock;
   Schedule schedule;
   PhiloxKey key;
+  std::uint32_t dimension = 0;
   std::uint32_t batch = kAllRows;
   std::uint32_t score_rows = kAllRows;
   float clip = 0;  // 0 for none

@@ -18,43 +18,29 @@ struct Recipe {
 };
 
 // With the weights, all that a paused chain needs to go on.
-template <class Lanes>
-struct Cursor {
-  Ledger<typename Lanes::Real> ledger;
-  typename Lanes::Word next_time{};
-  typename Lanes::Word finite_steps{};
+template <class Real, class Word>
+struct ChainState {
+  Ledger<Real> ledger;
+  Word next_time{};
+  Word finite_steps{};
 };
 
-template <class Team, class Mask>
-SHOAL_INLINE void save_weights(const Team& team, const Records& records, std::uint32_t time,
-                               Mask chosen, const typename Team::Vector& x) {
-  team.for_each([&](std::uint32_t i) {
-    if (i < records.dimension) store_where(chosen, records.weight(time, i), x[i]);
-  });
-}
-
-template <class Team>
-SHOAL_INLINE void load_weights(const Team& team, const Records& records, std::uint32_t time,
-                               typename Team::Vector& x) {
-  using Real = typename Team::Real;
-  team.for_each([&](std::uint32_t i) {
-    x[i] = i < records.dimension ? Team::Lanes::load(records.weight(time, i)) : Real{};
-  });
-}
+template <class Lanes>
+using Cursor = ChainState<typename Lanes::Real, typename Lanes::Word>;
 
 // Draws the chain's whole clock into its records, and its first weights into x.
-template <class Team, class Recipe>
-SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Recipe& recipe,
+template <class Team, class Algorithm>
+SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Algorithm& algorithm,
+                                                      const Clock& clock,
                                                       const Stream<typename Team::Lanes>& stream,
                                                       const Records& records,
                                                       typename Team::Vector& x) {
   using Word = typename Team::Lanes::Word;
-  const Clock& clock = recipe.setup.clock;
   if (team.leads()) {
     clock.run(stream, [&](std::uint32_t time, Word steps) { store(records.stop(time), steps); });
     store(records.stop(clock.times), Word(kNever));
   }
-  return {recipe.algorithm.start(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
+  return {algorithm.start(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
 }
 
 // Records the lanes whose next stop is `step`, and moves them on to the stop after.
@@ -112,8 +98,8 @@ SHOAL_INLINE void advance_chain(const Team& team, const Recipe& recipe,
     record_due(team, records, step, x, cursor, next_stop);
     if (step >= end) return;
     draws.move_to(step);
-    const auto gradient = [&](const auto& at, auto& sum) {
-      return batch_gradient(team, recipe.model, setup, draws.batch(), at, sum);
+    const auto gradient = [&](const auto& at, auto& sum, std::uint32_t batch) {
+      return batch_gradient(team, recipe.model, setup, draws.batch(batch), at, sum);
     };
     recipe.algorithm.step(team, gradient, draws, setup.schedule.at(step), x, gradient_sum,
                           cursor.ledger);

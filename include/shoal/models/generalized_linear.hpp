@@ -1,17 +1,22 @@
 // Makes a model out of a loss that depends on the weights only through the score w.x.
 #pragma once
 
-#include "shoal/portability.hpp"
+#include <cstddef>
+
+#include "shoal/chain/setup.hpp"
+#include "shoal/models/family.hpp"
 
 namespace shoal {
 
-// Loss gives value, slope (its derivative in the score) and risk (in [0, 1]).
+// Loss gives value, slope (its derivative in the score) and risk (in [0, 1]). A frame has no
+// scale here, and its centre reaches the scores through the table.
 template <class Loss>
 struct GeneralizedLinear {
+  static constexpr Family kFamily = Family::kScore;
   Loss loss;
 
   template <class Team, class Rows>
-  SHOAL_INLINE void sum_gradients(const Team& team, const Rows& rows,
+  SHOAL_INLINE void sum_gradients(const Team& team, const Setup& /*setup*/, const Rows& rows,
                                   const typename Team::Vector& x,
                                   typename Team::Vector& sum) const {
     using Real = typename Team::Real;
@@ -19,8 +24,8 @@ struct GeneralizedLinear {
   }
 
   template <class Team, class Rows, class Visit>
-  SHOAL_INLINE void for_each_loss_and_risk(const Team& team, const Rows& rows,
-                                           const typename Team::Vector& x,
+  SHOAL_INLINE void for_each_loss_and_risk(const Team& team, const Setup& /*setup*/,
+                                           const Rows& rows, const typename Team::Vector& x,
                                            const Visit& visit) const {
     using Real = typename Team::Real;
     team.for_each_score(rows, x, [&](Real score, Real target) {
@@ -29,7 +34,7 @@ struct GeneralizedLinear {
   }
 
   // A proved bound on the gradient's norm, or infinity.
-  [[nodiscard]] double gradient_bound(double largest_row_norm) const {
+  [[nodiscard]] static double gradient_bound(double largest_row_norm, std::size_t /*layers*/) {
     return Loss::kLargestSlope * largest_row_norm;
   }
 };

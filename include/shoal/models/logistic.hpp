@@ -26,9 +26,13 @@ struct LogisticLoss {
 
   // A tie goes to the first class, -1.
   template <class Real>
+  SHOAL_INLINE static Real label(Real score) {
+    return select(Real(0.0F) < score, Real(1.0F), Real(-1.0F));
+  }
+
+  template <class Real>
   [[nodiscard]] SHOAL_INLINE Real risk(Real score, Real target) const {
-    const Real predicted = select(Real(0.0F) < score, Real(1.0F), Real(-1.0F));
-    return magnitude(predicted - target) * 0.5F;
+    return magnitude(label(score) - target) * 0.5F;
   }
 };
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "shoal/lane.hpp"
+#include "shoal/random/stream.hpp"
 
 namespace shoal {
 
@@ -26,25 +26,12 @@ SHOAL_INLINE auto normal_pair(Word radius_word, Word angle_word) {
   return on_circle(squared_radius(radius_word), angle_word);
 }
 
-// Calls visit(i, normal) for each coordinate that the team holds, padding included.
-// Coordinate i takes its normal from draws(i / 4), whichever team asks.
-template <class Team, class Draws, class Visit>
-SHOAL_INLINE void for_each_normal(const Team& team, const Draws& draws, const Visit& visit) {
-  if constexpr (requires { team.for_each_normal(draws, visit); }) {
-    team.for_each_normal(draws, visit);
-  } else {
-    team.for_each_quad([&](std::uint32_t quad) {
-      const auto words = draws(quad);
-      const auto first = normal_pair(words[0], words[1]);
-      visit(4 * quad, first[0]);
-      visit(4 * quad + 1, first[1]);
-      if constexpr (!Team::kHoldsOnePair) {
-        const auto second = normal_pair(words[2], words[3]);
-        visit(4 * quad + 2, second[0]);
-        visit(4 * quad + 3, second[1]);
-      }
-    });
-  }
+// One normal by its address, for the host's occasional needs.
+inline float addressed_normal(std::uint64_t seed, Purpose purpose, std::uint64_t stream,
+                              std::uint32_t index) {
+  const PhiloxKey key = PhiloxKey::from_seed(seed);
+  const auto words = Stream<OneLane>(key, {stream}).words(purpose, index, 0);
+  return normal_pair(words[0], words[1])[0];
 }
 
 }  // namespace shoal

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "shoal/random/normal.hpp"
+#include "shoal/chain/team.hpp"
 #include "shoal/random/stream.hpp"
 
 namespace shoal {
@@ -18,9 +18,7 @@ class StepDraws {
   using Word = typename Lanes::Word;
 
   SHOAL_INLINE StepDraws(const Stream<Lanes>& stream, std::uint32_t first_step, std::uint32_t batch)
-      : stream_(&stream),
-        drawn_until_(first_step),
-        batch_takes_spare_(Team::kHoldsOnePair && batch <= 2) {}
+      : stream_(&stream), drawn_until_(first_step), batch_rows_(batch) {}
 
   // For the first step, and then for each in turn.
   SHOAL_INLINE void move_to(std::uint32_t step) {
@@ -36,21 +34,22 @@ class StepDraws {
     }
   }
 
-  // Calls visit(i, normal), as shoal::for_each_normal does.
-  template <class Visit>
-  SHOAL_INLINE void for_each_normal(const Team& team, const Visit& visit) const {
+  // As shoal::sum_over_normals, with this step's noise.
+  template <class Term>
+  SHOAL_INLINE typename Team::Real sum_over_normals(const Team& team, const Term& term) const {
     if constexpr (Team::kHoldsOnePair) {
-      visit(0, pair().normals[0]);
-      visit(1, pair().normals[1]);
+      return term(0, pair().normals[0]) + term(1, pair().normals[1]);
     } else {
-      shoal::for_each_normal(team, stream_->draws(Purpose::kNoise, step_), visit);
+      return shoal::sum_over_normals(team, stream_->draws(Purpose::kNoise, step_), term);
     }
   }
 
-  [[nodiscard]] SHOAL_INLINE auto batch() const {
-    return [this](std::uint32_t draw) {
-      return batch_takes_spare_ ? Quad<Word>{pair().spare[0], pair().spare[1], Word(0U), Word(0U)}
-                                : stream_->words(Purpose::kBatch, step_, draw);
+  // Batch 0 is the one that the step uses. Further ones are independent of it.
+  [[nodiscard]] SHOAL_INLINE auto batch(std::uint32_t number) const {
+    return [this, number](std::uint32_t draw) {
+      return Team::kHoldsOnePair && batch_rows_ <= 2 && number == 0
+                 ? Quad<Word>{pair().spare[0], pair().spare[1], Word(0U), Word(0U)}
+                 : stream_->words(Purpose::kBatch, step_, number * ((batch_rows_ + 3) / 4) + draw);
     };
   }
 
@@ -68,7 +67,7 @@ class StepDraws {
   const Stream<Lanes>* stream_;
   std::uint32_t step_ = 0;
   std::uint32_t drawn_until_;
-  bool batch_takes_spare_;
+  std::uint32_t batch_rows_;
   std::array<Pair, kStepsAhead> ahead_{};
 };
 

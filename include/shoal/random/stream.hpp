@@ -22,6 +22,9 @@ enum class Purpose : std::uint8_t {
   kScoreTest,
   kShuffle,
   kSyntheticData,
+  kWarmStart,
+  kPrediction,
+  kGradientCheck,
 };
 
 // One (purpose, step) has 2^24 draws of four words each.
@@ -29,6 +32,8 @@ inline constexpr std::uint32_t kMaxWordsPerStep = 1U << 26U;
 
 // Pilots and self-checks number their chains from here, apart from every certified chain.
 inline constexpr std::uint64_t kFirstPilotChain = std::uint64_t{1} << 63U;
+
+inline constexpr std::uint64_t kWarmStartChain = kFirstPilotChain + kFirstPilotChain / 2;
 
 // The random numbers of one chain in each lane.
 template <class Lanes>
@@ -50,16 +55,39 @@ class Stream {
 
   [[nodiscard]] SHOAL_INLINE Quad<Word> words(Purpose purpose, std::uint32_t step,
                                               std::uint32_t draw) const {
-    const std::uint32_t address = static_cast<std::uint32_t>(purpose) << 24U | draw;
-    return Lanes::philox({Word(step), Word(address), chain_low_, chain_high_}, *key_);
+    return Lanes::philox({Word(step), Word(address(purpose, draw)), chain_low_, chain_high_},
+                         *key_);
   }
 
   // The words of one purpose and step, as a function of the draw.
-  [[nodiscard]] SHOAL_INLINE auto draws(Purpose purpose, std::uint32_t step) const {
-    return [this, purpose, step](std::uint32_t draw) { return words(purpose, step, draw); };
+  struct Draws {
+    const Stream* stream;
+    Purpose purpose;
+    std::uint32_t step;
+
+    SHOAL_INLINE Quad<Word> operator()(std::uint32_t draw) const {
+      return stream->words(purpose, step, draw);
+    }
+
+    // For one chain: a draw in each lane of a SIMD pack.
+    template <class Packs>
+    [[nodiscard]] SHOAL_INLINE auto across(typename Packs::Word draws) const {
+      using Pack = typename Packs::Word;
+      return Packs::philox({Pack(step), draws + address(purpose, 0), Pack(stream->chain_low_),
+                            Pack(stream->chain_high_)},
+                           *stream->key_);
+    }
+  };
+
+  [[nodiscard]] SHOAL_INLINE Draws draws(Purpose purpose, std::uint32_t step) const {
+    return {this, purpose, step};
   }
 
  private:
+  SHOAL_INLINE static std::uint32_t address(Purpose purpose, std::uint32_t draw) {
+    return static_cast<std::uint32_t>(purpose) << 24U | draw;
+  }
+
   const PhiloxKey* key_;
   Word chain_low_{};
   Word chain_high_{};

@@ -36,6 +36,12 @@ SHOAL_INLINE void sync_warp() {
 #endif
 }
 
+SHOAL_INLINE void sync_block() {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#endif
+}
+
 // Asking for three blocks a multiprocessor allows 168 registers. Left to itself, ptxas spills to
 // raise the occupancy.
 template <class Kernel>
@@ -53,7 +59,15 @@ void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes
   check(cudaDeviceSynchronize(), "running a kernel");
 }
 
-static __global__ void empty_kernel() {}
+inline double free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
+  return static_cast<double>(free);
+}
+
+template <class Unused>
+__global__ void empty_kernel() {}
 
 // Describes the first visible GPU, or throws the reason why there is none to use.
 inline DeviceInfo find_device() {
@@ -71,7 +85,7 @@ inline DeviceInfo find_device() {
                               ("-DCMAKE_CUDA_ARCHITECTURES=" + architecture) +
                               "; otherwise use --device cpu";
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, empty_kernel), "loading this build's kernels",
+  check(cudaFuncGetAttributes(&attributes, empty_kernel<void>), "loading this build's kernels",
         rebuild.c_str());
   return {"cuda", std::string(properties.name) + ", sm_" + architecture,
           "CUDA " + std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10)};

@@ -1,0 +1,16 @@
+# shoal_add_program(NAME HEADER file MODEL type)
+# Builds the program NAME: all of shoal, around the model that the header defines (docs/own-model.md).
+function(shoal_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 own "" "HEADER;MODEL" "")
+  if(NOT own_HEADER OR NOT own_MODEL OR own_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Write shoal_add_program(${name} HEADER model.hpp MODEL TypeInThatHeader)")
+  endif()
+  if(name MATCHES "^(linear|logistic|softmax|mlp)$")
+    message(FATAL_ERROR "shoal has a model named ${name}. Give the program another name.")
+  endif()
+  cmake_path(ABSOLUTE_PATH own_HEADER)
+  set(own_NAME ${name})
+  set(own_FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+  # A folder of its own can enable CUDA, which the caller's project then need not.
+  add_subdirectory(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/own_model ${own_FOLDER}/${name}.shoal)
+endfunction()

@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "data/read_table.hpp"
+#include "data/text.hpp"
+#include "report/output_folder.hpp"
+#include "run/predict.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A spreadsheet would run a label that looks like a formula.
+std::string text_cell(const std::string& label) {
+  const bool formula = label.find_first_of("=+-@\t\r") == 0 && !parse_number(label);
+  std::string cell = formula ? "'" : "";
+  for (const char character : label) cell.append(character == '"' ? 2 : 1, character);
+  return cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+std::string to_csv(const SavedRun& run, const std::vector<Prediction>& predictions) {
+  const bool classes = predicts_classes(run);
+  const auto number = [](double value) {
+    return std::isfinite(value) ? fmt::format("{:.9g}", value) : "";
+  };
+  const auto cell = [&](double value) {
+    return classes ? text_cell(run.data.classes[static_cast<std::size_t>(value)]) : number(value);
+  };
+  std::string text = classes ? "prediction,vote,vote_share\n" : "prediction,mean,std\n";
+  for (const Prediction& row : predictions) {
+    text += fmt::format("{},{},{}\n", cell(row.drawn), cell(row.combined), number(row.agreement));
+  }
+  return text;
+}
+
+std::string describe_errors(const SavedRun& run, const RawTable& table,
+                            const std::vector<Prediction>& predictions) {
+  std::size_t labelled = 0;
+  double drawn = 0;
+  double voted = 0;
+  for (std::size_t row = 0; row < table.rows() && predicts_classes(run); ++row) {
+    if (table.targets[row].empty()) continue;
+    const auto error = [&](double answer) {
+      return is_of_class(run, table.targets[row], static_cast<std::size_t>(answer)) ? 0 : 1;
+    };
+    ++labelled;
+    drawn += error(predictions[row].drawn);
+    voted += error(predictions[row].combined);
+  }
+  if (labelled == 0) return "";
+  const double percent = 100 / static_cast<double>(labelled);
+  return fmt::format(
+      "On the {} labelled rows here, `prediction` errs on {:.2f} % and `vote` on {:.2f} %.\n",
+      labelled, drawn * percent, voted * percent);
+}
+
+void refuse_to_overwrite(const fs::path& out, const std::vector<fs::path>& inputs) {
+  std::error_code ignored;
+  if (fs::is_directory(out, ignored))
+    throw InputError("--out names a folder, " + out.string(), "Give it a file");
+  for (const fs::path& input : inputs) {
+    if (!fs::equivalent(out, input, ignored)) continue;
+    throw InputError("--out would overwrite " + input.string(), "Give it another file");
+  }
+}
+
+}  // namespace
+
+ExitStatus predict_command(const std::optional<std::string>& folder, const Values& options,
+                           const OwnModel* own) {
+  const auto given = [&](const char* name, auto read) -> std::optional<decltype(read(Value{}))> {
+    const auto found = options.find(name);
+    return found == options.end() ? std::nullopt : std::optional(read(found->second));
+  };
+  const auto text = [](const Value& value) { return value.text(); };
+  const TableFiles files{given("data", text), given("labels", text)};
+  if (!folder || !files.data) {
+    throw InputError("predict needs a run's folder and new rows", "Write: predict DIR --data FILE");
+  }
+  const auto out = given("out", text);
+  const fs::path from = *folder;
+  if (out) {
+    refuse_to_overwrite(*out, {*files.data, files.labels.value_or(""), from / "result.json",
+                               from / "curves.csv", from / "samples.npy"});
+  }
+  const auto seed = given("seed", [](const Value& value) { return value.count(); }).value_or(0);
+  const SavedRun run =
+      load_run(from, given("time", [](const Value& value) { return value.number(); }), own);
+  const RawTable table = read_table(files, {.like = &run.data.columns, .may_lack_target = true});
+  const auto predictions = predict(run, table, seed);
+
+  const std::string csv = to_csv(run, predictions);
+  if (out) {
+    const fs::path file = fs::absolute(*out);
+    write_files(file.parent_path(), {{file.filename(), {csv}}});
+  } else if (std::fwrite(csv.data(), 1, csv.size(), stdout) != csv.size() ||
+             std::fflush(stdout) != 0) {
+    throw SystemError("cannot write the predictions", "Check the free space where they go");
+  }
+  fmt::print(out ? stdout : stderr, "{}{}", describe_predictor(run),
+             describe_errors(run, table, predictions));
+  return ExitStatus::kDone;
+}
+
+}  // namespace shoal::cli

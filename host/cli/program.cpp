@@ -1,0 +1,137 @@
+// Parses the command line, and turns each kind of failure into one message and an exit status.
+#include "cli/program.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <new>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "data/text.hpp"
+#include "run/version.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal::cli {
+namespace {
+
+void add_option(CLI::App& command, const Option& option, Values& values) {
+  const std::string name(option.name);
+  const std::string flag = "--" + name;
+  const auto note = [&values, name, flag](const std::string& text) {
+    if (!values.emplace(name, Value{flag, text}).second) {
+      throw InputError(flag + " is given twice", "Give it once");
+    }
+  };
+  const std::string help(option.help);
+  CLI::Option* added = option.form.empty()
+                           ? command.add_flag(flag, help)
+                           : command.add_option(flag, help)->type_name(std::string(option.form));
+  added->group(std::string(option.group))->take_all()->each(note);
+}
+
+// CLI11 would only list the strays; this says what was likely meant.
+void refuse_strays(const CLI::App& command) {
+  const auto strays = command.remaining();
+  if (strays.empty()) return;
+  const std::string& stray = strays.front();
+  const bool misspelt = command.get_name() == "run" && stray.starts_with("--");
+  const std::string invocation =
+      command.get_parent() == nullptr ? "shoal" : "shoal " + command.get_name();
+  throw InputError(fmt::format("`{}` does not take {}", invocation, in_quotes(stray)),
+                   misspelt ? advice_for_unknown(stray.substr(2, stray.find('=') - 2))
+                            : fmt::format("`{} --help` lists what it takes", invocation));
+}
+
+ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
+  CLI::App app("Certified bounds on the true risk of noisy training, from millions of chains.",
+               own == nullptr ? "shoal" : std::string(own->name));
+  app.set_version_flag("--version", fmt::format("shoal {} ({}), {}", version(), commit(),
+                                                cuda::is_built() ? "CPU and CUDA" : "CPU-only"));
+  app.allow_extras()->require_subcommand(0, 1);
+  app.get_formatter()->column_width(34);
+  Values values;
+
+  std::optional<std::string> operand;
+  const auto add_like_run = [&](const char* name, const char* job) {
+    auto* command = app.add_subcommand(name, job);
+    command->add_option("CONFIG", operand, "TOML file of options; the command line wins over it")
+        ->type_name("");
+    for (const Option& option : run_options()) add_option(*command, option, values);
+    return command;
+  };
+  auto* run = add_like_run("run", "Simulate the chains and write the curves");
+  auto* check =
+      own == nullptr
+          ? nullptr
+          : add_like_run("check-gradient", "Check the model's gradient against finite differences");
+
+  auto* predict = app.add_subcommand("predict", "Apply a run's certified models to new rows");
+  predict->add_option("DIR", operand, "The folder that a run wrote")->type_name("");
+  for (const Option& option :
+       {Option{"Input", "data", kPathForm, "CSV file or IDX images, with the run's features"},
+        Option{"Input", "labels", kPathForm, "IDX labels of the images, to count the errors"},
+        Option{"Models", "time", "T", "A reported time (default: the run's best)"},
+        Option{"Models", "seed", "S", "Fixes which model each row draws (0)"},
+        Option{"Output", "out", kPathForm, "CSV file to write (default: standard output)"}}) {
+    add_option(*predict, option, values);
+  }
+
+  auto* bench = app.add_subcommand("bench", "Measure throughput on the standard workloads");
+  for (const Option& option :
+       {Option{"Cases", "workload", "NAME,...", "tiny, logistic or mlp (default: all)"},
+        Option{"Cases", "chains", "M,...",
+               "Numbers of chains (default: enough to fill the device)"},
+        Option{"Cases", "time", "T,...", "Steps for each chain (1000)"},
+        Option{"Output", "json", "", "Print JSON"}, *find_option("device"), *find_option("threads"),
+        *find_option("simd")}) {
+    add_option(*bench, option, values);
+  }
+
+  auto* selftest = app.add_subcommand("selftest", "Check this machine's back ends");
+  add_option(*selftest, *find_option("device"), values);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::kDone;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what(), "--help shows what each option takes");
+  }
+  refuse_strays(app);
+  for (const CLI::App* command : app.get_subcommands()) refuse_strays(*command);
+  if (run->parsed()) return run_command(operand, values, own);
+  if (check != nullptr && check->parsed()) return check_gradient_command(operand, values, own);
+  if (predict->parsed()) return predict_command(operand, values, own);
+  if (bench->parsed()) return bench_command(values);
+  if (selftest->parsed()) return selftest_command(values);
+  throw InputError("no command was given", "Try `shoal run` for the demo, or `shoal --help`");
+}
+
+int fail(const char* message, ExitStatus status) {
+  std::fprintf(stderr, "shoal: %s\n", message);
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, const OwnModel* own) {
+  try {
+    return static_cast<int>(dispatch(argc, argv, own));
+  } catch (const InputError& error) {
+    return fail(error.what(), ExitStatus::kBadInput);
+  } catch (const Interrupted& error) {
+    return fail(error.what(), ExitStatus::kInterrupted);
+  } catch (const std::bad_alloc&) {
+    return fail("memory ran out. Lower --keep, --points or --threads, or use a smaller table.",
+                ExitStatus::kSystemFailure);
+  } catch (const std::exception& error) {
+    return fail(error.what(), ExitStatus::kSystemFailure);
+  }
+}
+
+}  // namespace shoal::cli

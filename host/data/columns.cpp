@@ -1,0 +1,116 @@
+#include "data/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "data/text.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::size_t find_column(const Names& names, const std::string& wanted, std::string_view option,
+                        const std::string& source) {
+  const auto matches = std::ranges::count(names, wanted);
+  if (matches == 1) return std::ranges::find(names, wanted) - names.begin();
+  if (matches > 1) {
+    throw InputError(fmt::format("{} has {} columns named {}", source, matches, in_quotes(wanted)),
+                     fmt::format("Give {} the column's number, from 1", option));
+  }
+  const double number = parse_number(wanted).value_or(0);
+  if (number >= 1 && number <= static_cast<double>(names.size()) && number == std::floor(number)) {
+    return static_cast<std::size_t>(number) - 1;
+  }
+  throw InputError(fmt::format("{} has no column {}", source, in_quotes(wanted)),
+                   fmt::format("Give {} a number from 1 to {}, or one of {}", option, names.size(),
+                               quoted_list(names)));
+}
+
+void follow_choice(Columns& columns, const Names& names, const ColumnChoice& choice,
+                   const std::string& source) {
+  std::vector<bool> ignored(names.size());
+  for (const auto& name : choice.ignore) {
+    ignored[find_column(names, name, "--ignore", source)] = true;
+  }
+  const std::size_t target = choice.target.empty()
+                                 ? names.size() - 1
+                                 : find_column(names, choice.target, "--target", source);
+  if (ignored[target]) {
+    throw InputError(fmt::format("--ignore names the target, {}", in_quotes(names[target])),
+                     "Name another column with --target");
+  }
+  columns.target = {names[target], target};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (ignored[i]) continue;
+    // A data frame's row numbers are saved so, and in a sorted file they give the labels away.
+    if (names[i].empty()) {
+      throw InputError(fmt::format("{}: column {} has no name in the header", source, i + 1),
+                       fmt::format("Name it, or leave it out with --ignore {}; if that line is a "
+                                   "title above the header, remove it",
+                                   i + 1));
+    }
+    if (i != target) columns.features.push_back({names[i], i});
+  }
+}
+
+void match_names(Columns& columns, const Names& names, const Columns& like,
+                 const std::string& source) {
+  std::multimap<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < names.size(); ++i) places.emplace(names[i], i);
+  const auto find = [&](const std::string& name) -> TableColumn {
+    if (places.count(name) == 1) return {name, places.find(name)->second};
+    throw InputError(
+        fmt::format("{} has {} columns named {}", source, places.count(name), in_quotes(name)),
+        "Give it each column of the training table once, in any order");
+  };
+  for (const TableColumn& feature : like.features) columns.features.push_back(find(feature.name));
+  if (like.target && places.contains(like.target->name)) columns.target = find(like.target->name);
+}
+
+// The training table's columns, or those less the target, or its features alone.
+void match_positions(Columns& columns, const Names& names, const Columns& like,
+                     const std::string& source) {
+  const bool whole = names.size() == like.count;
+  const bool bare = names.size() == like.features.size();
+  if (!whole && !bare && names.size() + 1 != like.count) {
+    throw InputError(fmt::format("{} has {} columns, and the training table had {}, of which {} "
+                                 "were features",
+                                 source, names.size(), like.count, like.features.size()),
+                     "Give it the same columns in the same order, with the target or without");
+  }
+  for (const TableColumn& feature : like.features) {
+    const bool shifted = !whole && like.target && feature.index > like.target->index;
+    const std::size_t index = bare ? columns.features.size() : feature.index - (shifted ? 1 : 0);
+    columns.features.push_back({names[index], index});
+  }
+  if (whole && like.target) columns.target = {names[like.target->index], like.target->index};
+}
+
+}  // namespace
+
+Columns Columns::numbered(std::size_t features) {
+  Columns columns{.count = features};
+  for (std::size_t i = 0; i < features; ++i) columns.features.push_back({std::to_string(i + 1), i});
+  return columns;
+}
+
+Columns choose_columns(Names first_row, bool named, const ColumnChoice& choice,
+                       const std::string& source) {
+  for (std::size_t i = 0; !named && i < first_row.size(); ++i) first_row[i] = std::to_string(i + 1);
+  Columns columns{.named = named, .count = first_row.size()};
+  if (choice.like == nullptr) {
+    follow_choice(columns, first_row, choice, source);
+  } else if (named && choice.like->named) {
+    match_names(columns, first_row, *choice.like, source);
+  } else {
+    match_positions(columns, first_row, *choice.like, source);
+  }
+  return columns;
+}
+
+}  // namespace shoal

@@ -1,0 +1,25 @@
+// Reads a table from files, whose format it recognises by their content.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "data/raw_table.hpp"
+
+namespace shoal {
+
+struct TableFiles {
+  std::optional<std::string> data;
+  std::optional<std::string> labels;  // beside IDX images
+};
+
+// `files.data` must be given. The table may lack a target: IDX images without labels do, and so may
+// a table that is matched to the training table's columns.
+RawTable read_table(const TableFiles& files, const ColumnChoice& choice);
+
+// The training rows, and after them those of the test files, if there are any. No `training.data`
+// stands for the embedded example.
+RawTable read_training_table(const TableFiles& training, const TableFiles& test,
+                             const ColumnChoice& choice);
+
+}  // namespace shoal

@@ -1,0 +1,191 @@
+#include "run/model_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cpu/memory.hpp"
+#include "data/text.hpp"
+#include "shoal/backend/memory.hpp"
+
+namespace shoal {
+namespace {
+
+// Up to this many different numbers may well be classes.
+constexpr std::size_t kMostLikelyClasses = 20;
+// Keeps a tile's offsets within 32 bits.
+constexpr std::uint64_t kMostUnits = std::uint64_t{1} << 24U;
+
+// Three different numbers make a regression, so that a stray word among them is reported as one.
+ModelKind guess_model(const RawTable& table, const Settings& settings,
+                      std::vector<std::string>& warnings) {
+  if (settings.own != nullptr) return ModelKind::kOwn;
+  if (!settings.hidden.empty()) return ModelKind::kMlp;
+  if (!settings.positive.empty()) return ModelKind::kLogistic;
+  const auto labels = distinct_labels(table);
+  if (labels.size() <= 2) return ModelKind::kLogistic;
+  const auto numbers = std::ranges::count_if(
+      labels, [](const std::string& label) { return parse_number(label).has_value(); });
+  if (table.is_idx || numbers == 0) return ModelKind::kSoftmax;
+  if (numbers <= 2) return ModelKind::kLogistic;  // whose refusal names the odd label
+  if (labels.size() <= kMostLikelyClasses && 2 * labels.size() <= table.rows()) {
+    warnings.push_back(
+        fmt::format("the target is taken for a quantity, but has only the values {}. If they are "
+                    "classes, say --model softmax; if not, say --model linear.",
+                    quoted_list(labels)));
+  }
+  return ModelKind::kLinear;
+}
+
+void require_applicable(ModelKind kind, const Settings& settings) {
+  const auto require = [&](bool given, std::string_view option, ModelKind only) {
+    if (!given || kind == only) return;
+    throw InputError(
+        fmt::format("--{} does not apply to the {} model", option, model_name(kind, settings)),
+        fmt::format("Leave it out, or use --model {}", model_name(only, settings)));
+  };
+  require(settings.loss_cap.has_value(), "loss-cap", ModelKind::kLinear);
+  require(!settings.hidden.empty(), "hidden", ModelKind::kMlp);
+  require(settings.activation.has_value(), "activation", ModelKind::kMlp);
+  require(settings.prior_by_fan_in, "prior-by-fan-in", ModelKind::kMlp);
+}
+
+Targets classes_of(const RawTable& table, const Settings& settings, bool two_are_signs) {
+  const auto labels = distinct_labels(table);
+  if (!settings.positive.empty() || labels.size() <= 2) {
+    Targets targets = binary_targets(table, settings.positive);
+    if (!two_are_signs) std::ranges::replace(targets.values, -1.0, 0.0);
+    return targets;
+  }
+  const bool fractions = std::ranges::any_of(labels, [](const std::string& label) {
+    return std::fmod(parse_number(label).value_or(0), 1) != 0;
+  });
+  if (labels.size() > kMostLikelyClasses && (fractions || 2 * labels.size() > table.rows())) {
+    throw InputError(
+        fmt::format("{}: the target {} has {} different values in {} rows, so they "
+                    "are hardly classes",
+                    table.source, in_quotes(table.target_name()), labels.size(), table.rows()),
+        "Choose another --target, or use --model linear for a quantity");
+  }
+  return class_targets(table);
+}
+
+// Before anything of that size is made.
+void require_room(double parameters, std::uint32_t times) {
+  constexpr double kWorkingVectors = 7;
+  require_memory(parameters * (times + kWorkingVectors) * sizeof(float), cpu::free_memory(),
+                 "memory");
+  if (parameters >= 1 && parameters <= kMaxWordsPerStep) return;
+  throw InputError(fmt::format("the model has {:.0f} parameters", parameters),
+                   fmt::format("Give it from 1 to {}", kMaxWordsPerStep));
+}
+
+void set_network(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes) {
+  const bool bias = settings.preparation.bias;
+  std::vector<std::uint64_t> widths =
+      kind == ModelKind::kMlp ? hidden_widths(settings) : std::vector<std::uint64_t>{};
+  widths.push_back(kind == ModelKind::kMlp && classes == 2 ? 1 : classes);
+  const double parameters = count_parameters(problem.matrix->width, widths, bias);
+  require_room(parameters, problem.times());
+  if (std::reduce(widths.begin(), widths.end()) > kMostUnits) {
+    throw InputError("the network has too many units",
+                     fmt::format("Give it at most {} in all", kMostUnits));
+  }
+  problem.model = Network{settings.activation.value_or(Activation::kRelu), bias};
+  problem.layers = make_layers(problem.matrix->width, widths, bias);
+  problem.dimension = static_cast<std::uint32_t>(parameters);
+  if (!settings.prior_by_fan_in) return;
+  FrameTable frame{AlignedVector<float>(padded_dimension(problem.dimension))};
+  for (const Layer& layer : problem.layers) {
+    frame.scale.insert(frame.scale.end(), std::size_t{layer.inputs} * layer.outputs,
+                       static_cast<float>(prior_scale(layer, settings)));
+  }
+  frame.scale.resize(frame.centre.size());
+  problem.frame = std::make_shared<const FrameTable>(std::move(frame));
+}
+
+}  // namespace
+
+ModelKind choose_model(const RawTable& table, const Settings& settings,
+                       std::vector<std::string>& warnings) {
+  const ModelKind kind = settings.model ? *settings.model : guess_model(table, settings, warnings);
+  require_applicable(kind, settings);
+  return kind;
+}
+
+Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings) {
+  if (kind == ModelKind::kLinear || (kind == ModelKind::kOwn && settings.positive.empty())) {
+    Targets targets = numeric_targets(table);
+    targets.scalable = kind == ModelKind::kLinear;
+    return targets;
+  }
+  if (settings.positive.empty()) require_known_test_labels(table);
+  if (kind == ModelKind::kSoftmax || kind == ModelKind::kMlp) {
+    return classes_of(table, settings, kind == ModelKind::kMlp);
+  }
+  return binary_targets(table, settings.positive);
+}
+
+double count_parameters(double inputs, const std::vector<std::uint64_t>& widths, bool bias) {
+  double parameters = 0;
+  for (const std::uint64_t width : widths) {
+    parameters += inputs * static_cast<double>(width);
+    inputs = static_cast<double>(width) + (bias ? 1 : 0);
+  }
+  return parameters;
+}
+
+std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint64_t>& widths,
+                               bool bias) {
+  std::vector<Layer> layers;
+  Layer layer{.inputs = inputs};
+  for (const std::uint64_t width : widths) {
+    layer.outputs = static_cast<std::uint32_t>(width);
+    layers.push_back(layer);
+    layer.first_weight += layer.inputs * layer.outputs;
+    layer.first_column += layer.stride();
+    layer.inputs = layer.outputs + (bias ? 1 : 0);
+  }
+  return layers;
+}
+
+void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes) {
+  problem.dimension = problem.matrix->width;
+  if (kind == ModelKind::kLinear) {
+    problem.model = Linear{{static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap))}};
+  } else if (kind == ModelKind::kLogistic) {
+    problem.model = Logistic{};
+  } else if (kind == ModelKind::kOwn) {
+    const int parameters = settings.own->parameters(static_cast<int>(problem.dimension));
+    require_room(parameters, problem.times());
+    problem.model = Own{*settings.own};
+    problem.dimension = parameters;
+  } else {
+    set_network(problem, kind, settings, classes);
+  }
+}
+
+double prior_scale(const Layer& layer, const Settings& settings) {
+  return settings.prior_by_fan_in ? 1 / std::sqrt(layer.inputs) : 1;
+}
+
+std::shared_ptr<const FrameTable> centred_frame(const Problem& problem,
+                                                const std::vector<float>& centre) {
+  FrameTable frame{{centre.begin(), centre.end()}, problem.frame->scale};
+  if (frame.scale.empty()) frame.scale.assign(centre.size(), 1);
+  frame.centre.resize(padded_dimension(centre.size()));
+  frame.scale.resize(frame.centre.size());
+  if (problem.family() == Family::kScore) {
+    const Matrix& matrix = *problem.matrix;
+    for (std::size_t row = 0; row < matrix.targets.size(); ++row) {
+      const float* features = &matrix.features[row * row_stride(matrix.width)];
+      frame.centre_scores.push_back(
+          static_cast<float>(std::inner_product(centre.begin(), centre.end(), features, 0.0)));
+    }
+  }
+  return std::make_shared<const FrameTable>(std::move(frame));
+}
+
+}  // namespace shoal

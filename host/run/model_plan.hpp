@@ -1,0 +1,35 @@
+// Chooses the model for a table, and gives it its targets and its shape.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "data/targets.hpp"
+#include "run/settings.hpp"
+#include "shoal/backend/problem.hpp"
+
+namespace shoal {
+
+// The model that the settings name, or else the one that the target suggests.
+ModelKind choose_model(const RawTable& table, const Settings& settings,
+                       std::vector<std::string>& warnings);
+
+Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings);
+
+// From `inputs`, which count the bias, through layers of these widths.
+double count_parameters(double inputs, const std::vector<std::uint64_t>& widths, bool bias);
+std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint64_t>& widths,
+                               bool bias);
+
+// Fills in the problem's model, layers, dimension and frame. It needs the matrix and the clock.
+void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes);
+
+// A layer's prior width, over --prior-std.
+double prior_scale(const Layer& layer, const Settings& settings);
+
+// The problem's frame, about this centre.
+std::shared_ptr<const FrameTable> centred_frame(const Problem& problem,
+                                                const std::vector<float>& centre);
+
+}  // namespace shoal

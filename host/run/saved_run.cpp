@@ -1,0 +1,160 @@
+#include "run/saved_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "data/csv.hpp"
+#include "data/input_file.hpp"
+#include "data/text.hpp"
+#include "report/npy.hpp"
+#include "run/model_plan.hpp"
+#include "run/save.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+InputError damaged(const fs::path& file, std::string_view how) {
+  return {fmt::format("{} is not as a run leaves it: {}", file.string(), how),
+          "Give a folder that `shoal run` wrote, with its three files unchanged"};
+}
+
+ModelKind read_model(const std::string& name, const OwnModel* own) {
+  if (own != nullptr && name == own->name) return ModelKind::kOwn;
+  const auto* found = std::ranges::find(kModelNames, name);
+  if (found != kModelNames.end()) return static_cast<ModelKind>(found - kModelNames.begin());
+  throw InputError(
+      fmt::format("the run's model is {}, which this program does not have", in_quotes(name)),
+      "Use the program that made the run");
+}
+
+Dataset read_data(const Json& json) {
+  Dataset data{.columns = {.named = json.at("header"), .count = json.at("columns")},
+               .classes = json.at("classes")};
+  const auto column = [&](const Json& entry) {
+    const std::size_t index = entry.at("column").get<std::size_t>() - 1;
+    if (index >= data.columns.count) throw std::out_of_range("a column is not in the table");
+    return TableColumn{entry.at("name"), index};
+  };
+  const auto scaling = [](const Json& entry) {
+    return Scaling{entry.at("offset"), entry.at("divisor")};
+  };
+  for (const Json& feature : json.at("features")) {
+    data.columns.features.push_back(column(feature));
+    data.feature_scaling.push_back(scaling(feature));
+  }
+  data.columns.target = column(json.at("target"));
+  data.target_scaling = scaling(json.at("target"));
+  return data;
+}
+
+// The linear models are read as networks of one output, and no hidden layer.
+void read_shape(SavedRun& run, const Json& json) {
+  const Json& settings = json.at("settings");
+  const bool bias = run.settings.preparation.bias = !settings.at("no_bias").get<bool>();
+  run.settings.activation =
+      settings.at("activation") == "tanh" ? Activation::kTanh : Activation::kRelu;
+  const auto inputs = static_cast<std::uint32_t>(run.data.columns.features.size() + (bias ? 1 : 0));
+  std::vector<std::uint64_t> widths;
+  for (const Json& layer : json.at("layers")) widths.push_back(layer.at("outputs"));
+  if (widths.empty()) widths.push_back(1);
+  run.settings.preparation.standardize = settings.at("scale") == "standard";
+  run.dimension = json.at("dimension");
+  const std::size_t classes = run.data.classes.size();
+  const bool outputs_fit =
+      widths.back() == 1 ? classes == 0 || classes == 2 : classes == widths.back();
+  const double parameters = run.model == ModelKind::kOwn
+                                ? run.settings.own->parameters(static_cast<int>(inputs))
+                                : count_parameters(inputs, widths, bias);
+  if (!outputs_fit || std::ranges::min(widths) == 0 || run.dimension == 0 ||
+      run.dimension != parameters) {
+    throw std::out_of_range("its layers, classes and dimension disagree");
+  }
+  run.layers = make_layers(inputs, widths, bias);
+}
+
+double read_certificate(const fs::path& file, double time) {
+  const std::string text = read_file(file, "file");
+  CsvReader reader(text, file);
+  CsvRecord header;
+  reader.next(header);
+  const std::size_t column =
+      std::ranges::find(header.cells, "certificate_kept") - header.cells.begin();
+  for (CsvRecord row; reader.next(row);) {
+    if (column >= row.cells.size() || parse_number(row.cells[0]) != time) continue;
+    if (const auto value = parse_number(row.cells[column])) return *value;
+  }
+  throw damaged(file, fmt::format("it has no certificate_kept at t = {}", time));
+}
+
+std::vector<float> read_weights(const fs::path& file, const std::array<std::size_t, 3>& shape,
+                                std::size_t time) {
+  const std::string header = npy_header(shape);
+  const std::size_t values = shape[1] * shape[2];
+  std::ifstream stream(file, std::ios::binary);
+  std::string found(header.size(), ' ');
+  stream.read(found.data(), static_cast<std::streamsize>(found.size()));
+  std::error_code ignored;
+  const auto bytes = static_cast<double>(fs::file_size(file, ignored) - header.size());
+  if (found != header || bytes != sizeof(float) * static_cast<double>(shape[0] * shape[2]) *
+                                      static_cast<double>(shape[1])) {
+    throw damaged(file, "it is missing, or its size is not the one in result.json");
+  }
+  std::vector<float> weights(values);
+  stream.seekg(static_cast<std::streamoff>(time * values * sizeof(float)), std::ios::cur);
+  stream.read(reinterpret_cast<char*>(weights.data()),
+              static_cast<std::streamsize>(values * sizeof(float)));
+  if (!stream) throw damaged(file, "it cannot be read");
+  return weights;
+}
+
+SavedRun load(const fs::path& folder, const Json& json, std::optional<double> time,
+              const OwnModel* own) {
+  if (json.at("format_version") != kFormatVersion) {
+    throw InputError(fmt::format("{} has format version {}, and this shoal reads version {}",
+                                 folder.string(), json.at("format_version").dump(), kFormatVersion),
+                     "Use the shoal that made the run, or a later one");
+  }
+  const Json& settings = json.at("settings");
+  SavedRun run{
+      .model = read_model(settings.at("model"), own),
+      .settings = {.positive = settings.at("positive"), .own = own, .delta = settings.at("delta")},
+      .data = read_data(json.at("data"))};
+  read_shape(run, json);
+  if (run.model == ModelKind::kLinear)
+    run.settings.loss_cap = settings.at("loss_cap").get<double>();
+
+  const std::vector<double> times = settings.at("times");
+  run.time = time.value_or(json.at("best").at("t").get<double>());
+  const std::size_t index = std::ranges::find(times, run.time) - times.begin();
+  if (index == times.size()) {
+    throw InputError(fmt::format("the run kept no models at t = {}", run.time),
+                     "Give --time a value from the first column of its curves.csv");
+  }
+  const std::size_t kept = settings.at("keep");
+  if (kept == 0) throw InputError("the run kept no models", "Repeat it with --keep 1 or more");
+  run.certificate_kept = read_certificate(folder / "curves.csv", run.time);
+  run.weights = read_weights(folder / "samples.npy", {times.size(), kept, run.dimension}, index);
+  return run;
+}
+
+}  // namespace
+
+SavedRun load_run(const fs::path& folder, std::optional<double> time, const OwnModel* own) {
+  const fs::path file = folder / "result.json";
+  try {
+    return load(folder, Json::parse(read_file(file, "run's result")), time, own);
+  } catch (const Json::exception& error) {
+    throw damaged(file, error.what());
+  } catch (const std::out_of_range& error) {
+    throw damaged(file, error.what());
+  }
+}
+
+}  // namespace shoal

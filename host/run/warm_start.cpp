@@ -1,0 +1,94 @@
+#include "run/warm_start.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "run/model_plan.hpp"
+#include "shoal/errors.hpp"
+#include "shoal/random/normal.hpp"
+
+namespace shoal {
+namespace {
+
+constexpr std::uint64_t kDefaultBatch = 32;
+constexpr std::uint64_t kDefaultPasses = 30;
+constexpr std::uint64_t kFewestDefaultSteps = 1000;
+// The centre is their mean, which takes the place of a falling step size.
+constexpr std::uint64_t kSnapshots = 16;
+// The step over its noise. So little noise makes the chain plain SGD.
+constexpr float kDrift = 1e9F;
+
+// He's start for a network with hidden layers, which zeros would leave stuck; the chains' own for a
+// user's model, which may be such a network; and zeros for the convex models.
+std::vector<float> first_weights(const Plan& plan) {
+  const Problem& problem = plan.problem;
+  std::vector<float> weights(problem.dimension, plan.model == ModelKind::kOwn
+                                                    ? static_cast<float>(plan.step.init_std)
+                                                    : 0);
+  for (const Layer& layer : problem.layers) {
+    std::fill_n(weights.begin() + layer.first_weight, layer.inputs * layer.outputs,
+                problem.layers.size() > 1 ? std::sqrt(2.0F / static_cast<float>(layer.inputs)) : 0);
+  }
+  for (std::uint32_t i = 0; i < problem.dimension; ++i) {
+    weights[i] *= addressed_normal(problem.seed, Purpose::kWarmStart, 0, i);
+  }
+  return weights;
+}
+
+std::vector<double> snapshot_steps(std::uint64_t steps) {
+  std::vector<double> times;
+  for (std::uint64_t i = 1; i <= kSnapshots; ++i) {
+    const std::uint64_t step = steps - (kSnapshots - i) * steps / (2 * kSnapshots);
+    if (times.empty() || times.back() < static_cast<double>(step)) {
+      times.push_back(static_cast<double>(step));
+    }
+  }
+  return times;
+}
+
+}  // namespace
+
+WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows) {
+  if (prior_rows == 0) {
+    throw InputError("--warm-start has no prior rows to train on", "Raise --prior-fraction");
+  }
+  const std::uint64_t batch = settings.warm.batch.value_or(kDefaultBatch);
+  const std::uint64_t passes_steps =
+      kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
+  return {.eta = settings.warm.eta.value_or(settings.step.eta),
+          .batch = batch,
+          .steps = settings.warm.steps.value_or(
+              std::clamp(passes_steps, kFewestDefaultSteps, static_cast<std::uint64_t>(kMaxTime)))};
+}
+
+std::vector<float> train_centre(const Backend& backend, const Plan& plan, const WarmStart& warm,
+                                const Progress& progress) {
+  Problem problem = plan.problem;
+  problem.split = {.certified = plan.data.split.prior};  // no other row exists for this chain
+  problem.frame = std::make_shared<FrameTable>();
+  problem.frame = centred_frame(problem, first_weights(plan));
+  problem.algorithm = Sgld{.sigma = static_cast<float>(warm.eta) / kDrift, .drift = kDrift};
+  problem.clock = make_clock(ClockKind::kDiscrete, snapshot_steps(warm.steps));
+  problem.batch = static_cast<std::uint32_t>(warm.batch);
+  problem.score_rows = 1;
+
+  const std::size_t dimension = problem.dimension;
+  std::vector<float> snapshots(problem.times() * dimension);
+  const Tally tally =
+      simulate(backend, problem, {kWarmStartChain, 1, snapshots.data(), dimension}, progress);
+  if (tally.back().diverged > 0) {
+    throw InputError(
+        fmt::format("the warm start diverged at step {}", tally.back().first_diverged_step),
+        "Lower --warm-eta, scale the features, or use --clip");
+  }
+  std::vector<float> centre(dimension);
+  for (std::size_t i = 0; i < snapshots.size(); ++i) {
+    centre[i % dimension] += snapshots[i] / static_cast<float>(problem.times());
+  }
+  problem.frame->to_weights(centre, dimension);
+  return centre;
+}
+
+}  // namespace shoal

@@ -1,0 +1,91 @@
+// The very chain of Sgld, with tighter ledgers: further batches, which move nothing, tell how much
+// of a step's drift is batch noise (docs/methods.md).
+#pragma once
+
+#include <cstdint>
+
+#include "shoal/algorithms/sgld.hpp"
+
+namespace shoal {
+
+struct MixtureSgld : Sgld {
+  static constexpr std::uint32_t kVectors = 4;
+  static constexpr std::uint32_t kBatchesForEstimates = 4;
+  std::uint32_t batches = 2;
+  bool estimates_from_four = false;  // the pilot's choice, since that form can explode
+
+  template <class Team, class Gradient, class Draws>
+  SHOAL_INLINE void step(const Team& team, const Gradient& gradient, const Draws& draws,
+                         LedgerWeights weights, typename Team::Vector& x,
+                         typename Team::Vector& scratch,
+                         Ledger<typename Team::Real>& ledger) const {
+    using Real = typename Team::Real;
+    using Entry = typename Team::Entry;
+    auto move = team.vector(2);    // b_1 + xi
+    auto spread = team.vector(3);  // b_1, and then b_1 - b_2
+    LogMeanExp<Real> mixture;
+    Real step_kl{};
+    Real spread_product{};  // <b_1 - b_2, b_3 - b_4>
+    for (std::uint32_t batch = 0; batch < batches; ++batch) {
+      const auto g = gradient(x, scratch, batch);
+      const Real to_b = g.scale * -drift;
+      const Real half_square = g.squared_norm * step_kl_per_grad_sq();
+      if (batch == 0) {
+        step_kl = half_square;
+        draws.sum_over_normals(team, [&](std::uint32_t i, Entry xi) {
+          spread[i] = scratch[i] * to_b;
+          move[i] = xi + scratch[i] * to_b;
+          return Entry{};
+        });
+      } else if (estimates_from_four && batch < kBatchesForEstimates) {
+        const Real taken = batch == 1 ? to_b : Real{};
+        const Real product = to_b * sum_over(team, [&](std::uint32_t i) {
+                               const Entry term = scratch[i] * spread[i];
+                               spread[i] = spread[i] - scratch[i] * taken;
+                               return term;
+                             });
+        if (batch == 1) step_kl = product * 0.5F;
+        if (batch > 1) spread_product = product - spread_product;
+      }
+      const Real along = sum_over(team, [&](std::uint32_t i) { return scratch[i] * move[i]; });
+      mixture.add(along * to_b - half_square, batch == 0);
+    }
+    team.for_each([&](std::uint32_t i) { x[i] = moved(x[i], move[i]); });
+    if (estimates_from_four) step_kl = step_kl + cosh_less_one(spread_product);
+    enter(weights, step_kl, mixture.value(batches), ledger);
+  }
+
+ private:
+  // Keeps exponentials in range. A term that is this small rounds up, to the safe side.
+  static constexpr float kLargestExponent = 20;
+
+  template <class Real>
+  struct LogMeanExp {
+    Real largest{};
+    Real sum{};  // of exp(term - largest)
+
+    SHOAL_INLINE void add(Real term, bool first) {
+      const Real next = first ? term : select(largest < term, term, largest);
+      const auto power = [&](Real of) {
+        return exponential(at_least(of - next, -kLargestExponent));
+      };
+      sum = first ? Real(1.0F) : sum * power(largest) + power(term);
+      largest = next;
+    }
+
+    // The last term carries a NaN through, which a SIMD logarithm does not.
+    [[nodiscard]] SHOAL_INLINE Real value(std::uint32_t count) const {
+      return largest + logarithm(sum / static_cast<float>(count)) + sum * 0.0F;
+    }
+  };
+
+  // As 2 sinh^2(x / 2), which keeps its digits near 0.
+  template <class Real>
+  SHOAL_INLINE static Real cosh_less_one(Real x) {
+    const Real power = exponential(at_most(magnitude(x) * 0.5F, kLargestExponent));
+    const Real twice_sinh = power - Real(1.0F) / power;
+    return twice_sinh * twice_sinh * 0.5F;
+  }
+};
+
+}  // namespace shoal

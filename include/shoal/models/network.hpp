@@ -1,0 +1,156 @@
+// A fully connected network under cross-entropy. With no hidden layer it is softmax regression.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+
+#include "shoal/chain/product.hpp"
+#include "shoal/chain/setup.hpp"
+#include "shoal/models/cross_entropy.hpp"
+#include "shoal/models/family.hpp"
+
+namespace shoal {
+
+enum class Activation : std::uint8_t { kRelu, kTanh };
+
+struct Network {
+  static constexpr Family kFamily = Family::kLayered;
+  Activation activation = Activation::kRelu;
+  bool bias = true;
+
+  template <class Team, class Rows>
+  SHOAL_INLINE void sum_gradients(const Team& team, const Setup& setup, const Rows& rows,
+                                  const typename Team::Vector& x,
+                                  typename Team::Vector& sum) const {
+    const float* weights = team.floats(setup.frame.weights(team, x));
+    for_each_tile(team, setup, rows, weights, [&](std::uint32_t first, std::uint32_t count) {
+      CrossEntropy{team.tile(), setup.layers.last(), count}.differentiate(team);
+      backward(team, setup, count, weights, team.floats(sum), first > 0);
+    });
+    setup.frame.pull_back(team, sum);
+  }
+
+  template <class Team, class Rows, class Visit>
+  SHOAL_INLINE void for_each_loss_and_risk(const Team& team, const Setup& setup, const Rows& rows,
+                                           const typename Team::Vector& x,
+                                           const Visit& visit) const {
+    const Tile tile = team.tile();
+    const float* weights = team.floats(setup.frame.weights(team, x));
+    for_each_tile(team, setup, rows, weights, [&](std::uint32_t /*first*/, std::uint32_t count) {
+      CrossEntropy{tile, setup.layers.last(), count}.score(team);
+      for (std::uint32_t row = 0; row < count; ++row) visit(tile.losses()[row], tile.risks()[row]);
+    });
+  }
+
+  // Calls use(first, count) with the outputs for those of the rows in the team's tile.
+  template <class Team, class Rows, class Use>
+  SHOAL_INLINE void for_each_tile(const Team& team, const Setup& setup, const Rows& rows,
+                                  const float* weights, const Use& use) const {
+    const Tile tile = team.tile();
+    for (std::uint32_t first = 0; first < rows.count; first += tile.capacity) {
+      const std::uint32_t left = rows.count - first;
+      const std::uint32_t count = left < tile.capacity ? left : tile.capacity;
+      team.for_each_index((count + 3) / 4, [&](std::uint32_t quad) {
+        const auto drawn = rows.quad(first / 4 + quad);
+        SHOAL_UNROLL
+        for (std::uint32_t j = 0; j < 4; ++j) {
+          tile.offsets()[4 * quad + j] = drawn[j] * setup.table.stride;
+          tile.targets()[4 * quad + j] = setup.table.targets[drawn[j]];
+        }
+      });
+      forward(team, setup, count, weights);
+      use(first, count);
+    }
+  }
+
+  // Softmax's probabilities differ from a target's by at most sqrt(2).
+  [[nodiscard]] static double gradient_bound(double largest_row_norm, std::size_t layers) {
+    return layers == 1 ? std::numbers::sqrt2 * largest_row_norm
+                       : std::numeric_limits<double>::infinity();
+  }
+
+ private:
+  // Past this, tanh is 1 in float32.
+  static constexpr float kTanhSaturation = 10;
+
+  template <class Real>
+  [[nodiscard]] SHOAL_INLINE Real activate(Real input) const {
+    if (activation == Activation::kRelu) return at_least(input, 0);
+    const Real bounded = at_most(at_least(input, -kTanhSaturation), kTanhSaturation);
+    return Real(1.0F) - Real(2.0F) / (exponential(bounded + bounded) + 1.0F);
+  }
+
+  // `slope` times the activation's derivative, where the activation gave `output`.
+  template <class Real>
+  [[nodiscard]] SHOAL_INLINE Real pass_back(Real slope, Real output) const {
+    if (activation == Activation::kRelu) return select(Real(0.0F) < output, slope, Real(0.0F));
+    return slope - slope * output * output;
+  }
+
+  SHOAL_INLINE static Factor inputs_of(const Setup& setup, const Tile& tile, std::uint32_t index) {
+    if (index == 0) return {.values = setup.table.features, .offsets = tile.offsets()};
+    const Layer& before = setup.layers.each[index - 1];
+    return {tile.outputs(before), before.stride()};
+  }
+
+  template <class Team>
+  SHOAL_INLINE void forward(const Team& team, const Setup& setup, std::uint32_t rows,
+                            const float* weights) const {
+    const Tile tile = team.tile();
+    for (std::uint32_t index = 0;; ++index) {
+      const Layer layer = setup.layers.each[index];
+      float* outputs = tile.outputs(layer);
+      team.multiply({.left = inputs_of(setup, tile, index),
+                     .right = {weights + layer.first_weight, layer.outputs},
+                     .out = outputs,
+                     .out_stride = layer.stride(),
+                     .rows = rows,
+                     .depth = layer.inputs,
+                     .columns = layer.outputs});
+      if (index + 1 == setup.layers.count) return;
+      team.for_each_cell(rows, layer, [&](std::uint32_t /*row*/, std::size_t cell) {
+        team.cell(outputs + cell) = activate(team.cell(outputs + cell));
+      });
+      team.for_each_index(bias ? rows : 0, [&](std::uint32_t row) {
+        outputs[std::size_t{row} * layer.stride() + layer.outputs] = 1;
+      });
+    }
+  }
+
+  // Each layer's outputs give way to the loss's slopes in its sums, from the last layer back.
+  template <class Team>
+  SHOAL_INLINE void backward(const Team& team, const Setup& setup, std::uint32_t rows,
+                             const float* weights, float* gradient, bool adds) const {
+    const Tile tile = team.tile();
+    for (std::uint32_t index = setup.layers.count - 1;; --index) {
+      const Layer layer = setup.layers.each[index];
+      const Factor slopes{tile.outputs(layer), layer.stride()};
+      team.multiply({.left = inputs_of(setup, tile, index).transpose(),
+                     .right = slopes,
+                     .out = gradient + layer.first_weight,
+                     .out_stride = layer.outputs,
+                     .rows = layer.inputs,
+                     .depth = rows,
+                     .columns = layer.outputs,
+                     .adds = adds});
+      if (index == 0) return;
+      const Layer before = setup.layers.each[index - 1];
+      float* passed = tile.spare(setup.layers);
+      team.multiply({.left = slopes,
+                     .right = Factor{weights + layer.first_weight, layer.outputs}.transpose(),
+                     .out = passed,
+                     .out_stride = before.stride(),
+                     .rows = rows,
+                     .depth = layer.outputs,
+                     .columns = before.outputs});
+      team.for_each_cell(rows, before, [&](std::uint32_t /*row*/, std::size_t cell) {
+        auto& output = team.cell(tile.outputs(before) + cell);
+        output = pass_back(team.cell(passed + cell), output);
+      });
+    }
+  }
+};
+
+}  // namespace shoal

@@ -1,0 +1,180 @@
+// The CPU's team for networks and users' models: a core runs one chain, with neighbouring weights
+// in its SIMD lanes. Further threads, where a run has fewer chains than cores, share its larger
+// passes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "cpu/products.hpp"
+#include "cpu/staged_normals.hpp"
+#include "cpu/target.hpp"
+
+namespace shoal::cpu {
+
+// Of the weights, the gradient, an algorithm's two, and the framed weights.
+inline constexpr std::uint32_t kCoreTeamVectors = 5;
+inline constexpr std::uint32_t kCoreTileRows = 64;
+
+// A product may read a pack past the last weight.
+SHOAL_INLINE std::size_t core_vector_floats(std::size_t dimension) {
+  return padded_dimension(dimension + 16);
+}
+SHOAL_INLINE std::size_t core_workspace_floats(const Setup& setup) {
+  return kCoreTeamVectors * core_vector_floats(setup.dimension) +
+         Tile::floats(setup.layers, kCoreTileRows);
+}
+
+template <class Packs>
+class CoreTeam {
+ public:
+  using Lanes = OneLane;
+  using Real = float;
+  using Entry = typename Packs::Real;
+  using Vector = Entry*;
+  static constexpr bool kHoldsOnePair = false;
+
+  // The job's workspace is zeroed, and on a cache line.
+  SHOAL_INLINE explicit CoreTeam(const PackJob& job)
+      : workspace_(job.workspace),
+        dimension_(job.setup.dimension),
+        quads_((dimension_ + 4 * kLanes - 1) / (4 * kLanes)),
+        chunks_(1 + (dimension_ < kMostChunks * kChunkFloats ? dimension_ / kChunkFloats
+                                                             : kMostChunks - 1)),
+        threads_(job.threads) {}
+
+  [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
+    return reinterpret_cast<Entry*>(workspace_ + slot * core_vector_floats(dimension_));
+  }
+  [[nodiscard]] SHOAL_INLINE Vector framed_weights() const { return vector(kCoreTeamVectors - 1); }
+  [[nodiscard]] SHOAL_INLINE Tile tile() const {
+    return {floats(vector(kCoreTeamVectors)), kCoreTileRows};
+  }
+  SHOAL_INLINE static float* floats(Vector entries) { return reinterpret_cast<float*>(entries); }
+  SHOAL_INLINE static constexpr std::size_t float_stride() { return 1; }
+  SHOAL_INLINE static Entry& cell(float* address) { return *reinterpret_cast<Entry*>(address); }
+  SHOAL_INLINE static Entry entry_of(const float* values, std::size_t i) {
+    return Packs::load(values + i * kLanes);
+  }
+  SHOAL_INLINE static bool leads() { return true; }
+
+  SHOAL_INLINE static Entry unless_padding(std::uint32_t i, std::uint32_t dimension, Entry value) {
+    using Word = typename Packs::Word;
+    return select(Packs::lane_numbers() + i * kLanes < Word(dimension), value, Entry{});
+  }
+
+  SHOAL_INLINE void save_weights(const Records& records, std::uint32_t time, Vector x) const {
+    std::memcpy(records.weight(time, 0), floats(x), dimension_ * sizeof(float));
+  }
+  SHOAL_INLINE void load_weights(const Records& records, std::uint32_t time, Vector x) const {
+    std::memcpy(floats(x), records.weight(time, 0), dimension_ * sizeof(float));
+    std::memset(floats(x) + dimension_, 0, (4 * kLanes * quads_ - dimension_) * sizeof(float));
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    sum_chunks([&](std::uint32_t first, std::uint32_t end) {
+      for (std::uint32_t i = 4 * first; i < 4 * end; ++i) visit(i);
+      return Entry{};
+    });
+  }
+
+  template <class Term>
+  SHOAL_INLINE float sum_over(const Term& term) const {
+    return sum_chunks([&](std::uint32_t first, std::uint32_t end) {
+      std::array<Entry, 4> sums{};
+      for (std::uint32_t quad = first; quad < end; ++quad) {
+        SHOAL_UNROLL
+        for (std::uint32_t j = 0; j < 4; ++j) sums[j] = sums[j] + term(4 * quad + j);
+      }
+      return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    });
+  }
+
+  template <class Draws, class Term>
+  SHOAL_INLINE float sum_over_normals(const Draws& draws, const Term& term) const {
+    return sum_chunks([&](std::uint32_t first, std::uint32_t end) {
+      const auto words = [&](std::uint32_t quad) {
+        return draws.template across<Packs>(Packs::draw_order() + (first + quad) * kLanes);
+      };
+      return sum_staged_normals<Packs>(end - first, words, [&](std::uint32_t quad, auto normals) {
+        return sum_of_quad(4 * (first + quad), Packs::in_coordinate_order(normals), term);
+      });
+    });
+  }
+
+  template <class Visit>
+  SHOAL_INLINE static void for_each_index(std::uint32_t count, const Visit& visit) {
+    for (std::uint32_t i = 0; i < count; ++i) visit(i);
+  }
+
+  template <class Visit>
+  SHOAL_INLINE static void for_each_cell(std::uint32_t rows, const Layer& layer,
+                                         const Visit& visit) {
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      for (std::size_t column = 0; column < layer.outputs; column += kLanes) {
+        visit(row, std::size_t{row} * layer.stride() + column);
+      }
+    }
+  }
+
+  [[gnu::flatten, gnu::noinline]] void multiply(const Product& product) const {
+    using Panels = PanelProduct<Packs>;
+    const bool large = 1.0 * product.rows * product.depth * product.columns >= kWorkWorthSharing;
+    const std::uint32_t threads = large ? threads_ : 1;
+    const std::uint32_t panels = (product.columns - 1) / Panels::kPanelColumns + 1;
+    const std::uint32_t parts = (threads - 1) / panels + 1;
+    const std::uint32_t units = (product.rows - 1) / Panels::kRowUnit + 1;
+    share(threads, panels * parts, [&](std::uint32_t task) {
+      const auto boundary = [&](std::uint64_t part) {
+        const auto row = static_cast<std::uint32_t>(part * units / parts * Panels::kRowUnit);
+        return row < product.rows ? row : product.rows;
+      };
+      Panels::run(product, task / parts * Panels::kPanelColumns, boundary(task % parts),
+                  boundary(task % parts + 1));
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t kLanes = Packs::kCount;
+  static constexpr std::uint32_t kChunkFloats = 4096;
+  static constexpr std::uint32_t kMostChunks = 64;
+  static constexpr double kWorkWorthSharing = 1 << 18;  // some microseconds
+
+  template <class Task>
+  [[gnu::flatten, gnu::noinline]] static void run_task(const void* task, std::uint32_t index) {
+    const Task own_copy = *static_cast<const Task*>(task);
+    own_copy(index);
+  }
+
+  template <class Task>
+  SHOAL_INLINE static void share(std::uint32_t threads, std::uint32_t tasks, const Task& task) {
+    if (threads > 1 && tasks > 1) return share_tasks(threads, tasks, run_task<Task>, &task);
+    for (std::uint32_t index = 0; index < tasks; ++index) run_task<Task>(&task, index);
+  }
+
+  // The chunks, and so the order of the sum, depend on the dimension and not on the threads.
+  template <class Part>
+  SHOAL_INLINE float sum_chunks(const Part& part) const {
+    std::array<float, kMostChunks> sums;
+    share(threads_, chunks_, [&](std::uint32_t chunk) {
+      const auto boundary = [&](std::uint64_t index) {
+        return static_cast<std::uint32_t>(index * quads_ / chunks_);
+      };
+      sums[chunk] = Packs::sum_lanes(part(boundary(chunk), boundary(chunk + 1)));
+    });
+    float sum = 0;
+    for (std::uint32_t chunk = 0; chunk < chunks_; ++chunk) sum += sums[chunk];
+    return sum;
+  }
+
+  float* workspace_;
+  std::uint32_t dimension_;
+  std::uint32_t quads_;  // of packs
+  std::uint32_t chunks_;
+  std::uint32_t threads_;
+};
+
+}  // namespace shoal::cpu

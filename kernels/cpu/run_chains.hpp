@@ -1,0 +1,79 @@
+// Walks and measures the chains of one job, with any of the CPU's teams.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+
+#include "cpu/target.hpp"
+#include "shoal/chain/measure.hpp"
+#include "shoal/chain/walk.hpp"
+
+#ifndef SHOAL_PORTABLE
+#include "cpu/simd_lanes.hpp"
+#endif
+
+namespace shoal::cpu::SHOAL_TARGET {
+
+#ifdef SHOAL_PORTABLE
+using Packs = OneLane;
+#else
+using Packs = SimdLanes;
+#endif
+
+template <class Lanes>
+SHOAL_INLINE Stream<Lanes> stream_of(const Setup& setup, const std::uint64_t* chains) {
+  std::array<std::uint64_t, Lanes::kCount> numbers{};
+  for (std::size_t lane = 0; lane < Lanes::kCount; ++lane) numbers[lane] = chains[lane];
+  return {setup.key, numbers};
+}
+
+// Flattened, so that the chain mathematics, lambdas and all, becomes one loop.
+template <class Team, class Recipe>
+[[gnu::flatten, gnu::noinline]] void walk(const Team team, const Recipe recipe,
+                                          const PackJob& job) {
+  using Lanes = typename Team::Lanes;
+  const Records records = job.records;
+  const auto stream = stream_of<Lanes>(recipe.setup, job.chains);
+  auto x = team.vector(0);
+  auto cursor = start_chain(team, recipe.algorithm, recipe.setup.clock, stream, records, x);
+  auto next_stop = Lanes::load(records.stop(0));
+  for_each_stretch(last_stop<Lanes>(recipe.setup, records), job.steps_per_beat,
+                   [&](std::uint32_t begin, std::uint32_t end, double share) {
+                     advance_chain(team, recipe, stream, records, begin, end, x, cursor, next_stop);
+                     job.pulse->beat(job.live_lanes * share);
+                   });
+}
+
+template <class Team, class Model>
+[[gnu::flatten, gnu::noinline]] void measure(const Team team, const Model model, const Setup setup,
+                                             const PackJob& job) {
+  const Records records = job.records;
+  const auto stream = stream_of<typename Team::Lanes>(setup, job.chains);
+  for (std::uint32_t time = 0; time < setup.clock.times; ++time) {
+    measure_chain(team, model, setup, stream, records, time);
+    TimeTally tally = job.tally[time];
+    for (std::uint32_t lane = 0; lane < job.live_lanes; ++lane) {
+      tally.merge(TimeTally::of_chain(records.from_chain(lane), time));
+    }
+    job.tally[time] = tally;
+    job.pulse->beat(0);
+  }
+}
+
+template <class Team, class Model>
+SHOAL_INLINE void run_with(const Team& team, const Model& model, const PackJob& job) {
+  std::visit(
+      [&]<class Algorithm>(const Algorithm& algorithm) {
+        walk(team, Recipe<Model, Algorithm>{model, algorithm, job.setup}, job);
+      },
+      *job.algorithm);
+  measure(team, model, job.setup, job);
+}
+
+// Defined in one_chain.cpp.
+void run_one_chain(const PackJob& job);
+void network_outputs(const PackJob& job, const float* weights, float* outputs);
+
+}  // namespace shoal::cpu::SHOAL_TARGET

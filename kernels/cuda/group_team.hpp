@@ -1,0 +1,185 @@
+// The GPU's team for networks, a warp or a block to a chain, and for users' models, a thread each.
+//
+// Any member may read what any other wrote, so every pass ends at a barrier. Each member holds its
+// own, equal, copy of the chain's scalars.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/warp_team.hpp"
+#include "shoal/chain/product.hpp"
+#include "shoal/random/normal.hpp"
+
+namespace shoal::cuda {
+
+template <std::uint32_t Threads>
+class GroupTeam {
+ public:
+  using Lanes = GpuLane;
+  using Real = float;
+  using Entry = float;
+  static constexpr bool kHoldsOnePair = false;
+
+  struct Vector {
+    float* first;
+    std::size_t stride;
+    SHOAL_INLINE float& operator[](std::uint32_t i) const {
+      return Threads == 1 ? first[i * stride] : first[i];
+    }
+  };
+
+  // A total from each warp, the algorithm's vectors, the framed weights if any, and a tile.
+  SHOAL_INLINE static std::size_t workspace_floats(const Setup& setup, std::uint32_t vectors) {
+    return tile_start(setup, vectors) + Tile::floats(setup.layers, kTileRows);
+  }
+
+  SHOAL_INLINE GroupTeam(const Setup& setup, std::uint32_t vectors, std::uint32_t thread,
+                         float* workspace, std::size_t stride = 1)
+      : setup_(&setup),
+        vectors_(vectors),
+        thread_(thread),
+        workspace_(workspace),
+        stride_(stride) {}
+
+  [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
+    return {workspace_ + (kWarps + std::size_t{slot} * setup_->dimension) * stride_, stride_};
+  }
+  [[nodiscard]] SHOAL_INLINE Vector framed_weights() const { return vector(vectors_); }
+  [[nodiscard]] SHOAL_INLINE Tile tile() const {
+    return {workspace_ + tile_start(*setup_, vectors_), kTileRows};
+  }
+  SHOAL_INLINE static float* floats(const Vector& entries) { return entries.first; }
+  [[nodiscard]] SHOAL_INLINE std::size_t float_stride() const { return stride_; }
+  SHOAL_INLINE static float& cell(float* address) { return *address; }
+  SHOAL_INLINE static float entry_of(const float* values, std::uint32_t i) { return values[i]; }
+  [[nodiscard]] SHOAL_INLINE bool leads() const { return thread_ == 0; }
+
+  SHOAL_INLINE static void wait_for_all() {
+    if constexpr (Threads == kWarpThreads) sync_warp();
+    if constexpr (Threads == kBlockThreads) sync_block();
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each_index(std::uint32_t count, const Visit& visit) const {
+    for_own_indices(count, visit);
+    wait_for_all();
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    for_each_index(setup_->dimension, visit);
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_each_cell(std::uint32_t rows, const Layer& layer,
+                                  const Visit& visit) const {
+    for_each_index(rows * layer.outputs, [&](std::uint32_t i) {
+      visit(i / layer.outputs, i / layer.outputs * layer.stride() + i % layer.outputs);
+    });
+  }
+
+  template <class Term>
+  SHOAL_INLINE float sum_over(const Term& term) const {
+    float share = 0;
+    for_own_indices(setup_->dimension, [&](std::uint32_t i) { share += term(i); });
+    return total(share);
+  }
+
+  template <class Draws, class Term>
+  SHOAL_INLINE float sum_over_normals(const Draws& draws, const Term& term) const {
+    float share = 0;
+    for_own_indices((setup_->dimension + 3) / 4, [&](std::uint32_t quad) {
+      const auto words = draws(quad);
+      const std::array pairs{normal_pair(words[0], words[1]), normal_pair(words[2], words[3])};
+      SHOAL_UNROLL
+      for (std::uint32_t j = 0; j < 4; ++j) {
+        if (4 * quad + j < setup_->dimension) share += term(4 * quad + j, pairs[j / 2][j % 2]);
+      }
+    });
+    return total(share);
+  }
+
+  // Each member sums a patch of the result in registers. Neighbours take neighbouring columns, so
+  // they read the left factor together and the right one in whole lines.
+  SHOAL_INLINE void multiply(const Product& product) const {
+    const std::uint32_t spacing = (product.columns + kPatchColumns - 1) / kPatchColumns;
+    for_each_index((product.rows + kPatchRows - 1) / kPatchRows * spacing, [&](std::uint32_t i) {
+      multiply_patch(product, i / spacing * kPatchRows, i % spacing, spacing);
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t kWarps = Threads / kWarpThreads;
+  static constexpr std::uint32_t kTileRows = Threads == kBlockThreads ? 32 : 16;
+  static constexpr std::uint32_t kPatchRows = 4;
+  static constexpr std::uint32_t kPatchColumns = 2;
+
+  SHOAL_INLINE static std::size_t tile_start(const Setup& setup, std::uint32_t vectors) {
+    const std::size_t held = vectors + (setup.frame.centre == nullptr ? 0 : 1);
+    return kWarps + held * setup.dimension;
+  }
+
+  template <class Visit>
+  SHOAL_INLINE void for_own_indices(std::uint32_t count, const Visit& visit) const {
+    for (std::uint32_t i = thread_; i < count; i += Threads) visit(i);
+  }
+
+  [[nodiscard]] SHOAL_INLINE float total(float share) const {
+    if constexpr (Threads > 1) share = warp_total(share);
+    if constexpr (kWarps > 1) {
+      if (thread_ % kWarpThreads == 0) workspace_[thread_ / kWarpThreads] = share;
+      wait_for_all();
+      share = 0;
+      for (std::uint32_t warp = 0; warp < kWarps; ++warp) share += workspace_[warp];
+    }
+    wait_for_all();
+    return share;
+  }
+
+  // Rows and columns past the end repeat the last, and are not written.
+  SHOAL_INLINE static void multiply_patch(const Product& product, std::uint32_t row,
+                                          std::uint32_t column, std::uint32_t spacing) {
+    const Factor& left = product.left;
+    const Factor& right = product.right;
+    std::array<std::uint32_t, kPatchRows> row_starts{};
+    std::array<std::uint32_t, kPatchColumns> column_starts{};
+    SHOAL_UNROLL
+    for (std::uint32_t r = 0; r < kPatchRows; ++r) {
+      const std::uint32_t held = row + r < product.rows ? row + r : product.rows - 1;
+      row_starts[r] = left.transposed ? held : left.offset(held);
+    }
+    SHOAL_UNROLL
+    for (std::uint32_t c = 0; c < kPatchColumns; ++c) {
+      const std::uint32_t held =
+          column + c * spacing < product.columns ? column + c * spacing : column;
+      column_starts[c] = right.transposed ? held * right.stride : held;
+    }
+    std::array<float, std::size_t{kPatchRows} * kPatchColumns> sums{};
+    for (std::uint32_t k = 0; k < product.depth; ++k) {
+      const float* lefts = left.values + (left.transposed ? left.offset(k) : k);
+      const float* rights = right.values + (right.transposed ? k : k * right.stride);
+      SHOAL_UNROLL
+      for (std::uint32_t i = 0; i < sums.size(); ++i) {
+        sums[i] += lefts[row_starts[i / kPatchColumns]] * rights[column_starts[i % kPatchColumns]];
+      }
+    }
+    SHOAL_UNROLL
+    for (std::uint32_t i = 0; i < sums.size(); ++i) {
+      const std::uint32_t r = row + i / kPatchColumns;
+      const std::uint32_t c = column + i % kPatchColumns * spacing;
+      if (r >= product.rows || c >= product.columns) continue;
+      float& out = product.out[r * product.out_stride + c];
+      out = product.adds ? out + sums[i] : sums[i];
+    }
+  }
+
+  const Setup* setup_;
+  std::uint32_t vectors_;
+  std::uint32_t thread_;
+  float* workspace_;
+  std::size_t stride_;
+};
+
+}  // namespace shoal::cuda

@@ -1,0 +1,53 @@
+// The seam between the code that drives a wave and the kernels of a family of models.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+
+#include "shoal/backend/problem.hpp"
+#include "shoal/chain/walk.hpp"
+
+namespace shoal::cuda {
+
+// What one chain takes of the device, in the regime that suits its problem.
+struct Layout {
+  std::uint32_t threads_per_chain = 1;
+  std::uint32_t vectors = 0;  // that the algorithm holds
+  std::size_t shared_floats = 0;
+  std::size_t global_floats = 0;
+};
+
+// The chains that are on the device together, and their memory there.
+struct Wave {
+  Setup setup;
+  Records records;
+  Layout layout;
+  Cursor<OneLane>* cursors = nullptr;
+  float* workspace = nullptr;
+  std::uint64_t first_chain = 0;
+
+  // The slot of the records where weights wait between launches.
+  [[nodiscard]] SHOAL_INLINE std::uint32_t paused() const { return setup.clock.times; }
+};
+
+struct Start {};
+struct Advance {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+struct Measure {
+  std::uint32_t time = 0;
+};
+using Stage = std::variant<Start, Advance, Measure>;
+
+struct Launcher {
+  Layout (*layout)(const Problem& problem);
+  // Returns when the kernel has finished.
+  void (*launch)(const Problem& problem, const Wave& wave, const Stage& stage);
+};
+
+const Launcher& score_launcher();
+const Launcher& network_launcher();
+
+}  // namespace shoal::cuda
