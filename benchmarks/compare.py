@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -16,9 +17,7 @@ from workloads import ETA, LAMBDA, SIGMA, STEPS, WORKLOADS, Outcome, Workload
 
 Side = Callable[[int], Outcome]
 
-TURN_SECONDS = 3
-# A multiple of every side's shards.
-CHAIN_UNIT = 8192
+TURN_SECONDS = 6
 STANDARD_ERRORS = 5
 
 
@@ -28,7 +27,7 @@ def prepare_shoal(program: Path, workload: Workload, folder: Path, extra: list[s
     workload.write_csv(data)
     options = {
         "data": data,
-        "model": "logistic" if workload.logistic else "linear",
+        "model": workload.model,
         "scale": "none",
         "prior-fraction": 0,
         "test-fraction": 0,
@@ -40,7 +39,8 @@ def prepare_shoal(program: Path, workload: Workload, folder: Path, extra: list[s
         "device": "cpu",
         "out": folder,
     }
-    command = [str(program), "run", "--quiet", *([] if workload.logistic else ["--no-bias"])]
+    command = [str(program), "run", "--quiet", *([] if workload.bias else ["--no-bias"])]
+    command += [f"--hidden={workload.hidden}"] if workload.hidden else []
     command += [f"--{name}={value}" for name, value in options.items()] + extra
 
     def run(chains: int) -> Outcome:
@@ -60,11 +60,11 @@ def require_same_job(name: str, peer: Outcome, ours: Outcome) -> None:
         raise SystemExit(f"{name} ends with kl_sgld {peer.kl_sgld}, and shoal with {ours.kl_sgld}")
 
 
-def chains_for_a_turn(side: Side) -> int:
-    chains = CHAIN_UNIT
+def chains_for_a_turn(side: Side, unit: int) -> int:
+    chains = unit
     while (seconds := side(chains).seconds) < TURN_SECONDS / 4:
         chains *= 4
-    return CHAIN_UNIT * max(1, round(chains * TURN_SECONDS / seconds / CHAIN_UNIT))
+    return unit * max(1, round(chains * TURN_SECONDS / seconds / unit))
 
 
 def spread(values: list[float]) -> str:
@@ -74,14 +74,15 @@ def spread(values: list[float]) -> str:
 def compare(program: Path, workload: Workload, turns: int, extra: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        unit = workload.shard * len(os.sched_getaffinity(0))
         peers = {"JAX": peer_jax.prepare(workload), "Numba": peer_numba.prepare(workload)}
         # The peers take a fixed number of steps, which is shoal's discrete clock.
-        ours = prepare_shoal(program, workload, folder, [*extra, "--clock=discrete"])(CHAIN_UNIT)
+        ours = prepare_shoal(program, workload, folder, [*extra, "--clock=discrete"])(unit)
         for name, peer in peers.items():
-            require_same_job(name, peer(CHAIN_UNIT), ours)
+            require_same_job(name, peer(unit), ours)
 
         sides = {"shoal": prepare_shoal(program, workload, folder, extra), **peers}
-        chains = {name: chains_for_a_turn(side) for name, side in sides.items()}
+        chains = {name: chains_for_a_turn(side, unit) for name, side in sides.items()}
         speeds: dict[str, list[float]] = {name: [] for name in sides}
         for _ in range(turns):
             for name, side in sides.items():

@@ -17,14 +17,25 @@ State = tuple[jax.Array, jax.Array]
 def prepare(workload: Workload) -> Callable[[int], Outcome]:
     """Compiles the workload, and returns a function that times that many chains."""
     rows, targets = (jnp.asarray(array) for array in workload.data())
-    width = rows.shape[1]
-    shard_chains = 1024 if workload.logistic else 4096  # the fastest: they stay in cache
+    width, shard_chains = workload.parameters, workload.shard
 
-    def gradient(x: jax.Array, batch: jax.Array) -> jax.Array:
+    def linear_gradient(x: jax.Array, batch: jax.Array) -> jax.Array:
         features, y = rows[batch], targets[batch]
         score = features @ x
-        slope = -y * jax.nn.sigmoid(-y * score) if workload.logistic else score - y
+        slope = -y * jax.nn.sigmoid(-y * score) if workload.model == "logistic" else score - y
         return slope @ features / workload.batch
+
+    def network_loss(x: jax.Array, batch: jax.Array) -> jax.Array:
+        first, second = jnp.split(x, [rows.shape[1] * workload.hidden])
+        second = second.reshape(-1, workload.classes)
+        hidden = jax.nn.relu(rows[batch] @ first.reshape(-1, workload.hidden))
+        log_chances = jax.nn.log_softmax(hidden @ second[:-1] + second[-1])
+        return (
+            -(log_chances * jax.nn.one_hot(targets[batch].astype(int), workload.classes)).sum()
+            / workload.batch
+        )
+
+    gradient = jax.grad(network_loss) if workload.hidden else linear_gradient
 
     def step(state: State, keys: jax.Array) -> tuple[State, None]:
         x, bound = state

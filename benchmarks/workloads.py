@@ -21,19 +21,38 @@ BOUND_GAIN = (1 + RHO) * (ETA / SIGMA) ** 2 / 2
 @dataclass(frozen=True)
 class Workload:
     name: str
-    logistic: bool
+    model: str
     features: int
     rows: int
     batch: int
+    hidden: int = 0
+    classes: int = 0
+
+    @property
+    def shard(self) -> int:
+        """Chains that JAX steps together. These are the fastest, since they stay in cache."""
+        return {"linear": 4096, "logistic": 1024, "mlp": 16}[self.model]
+
+    @property
+    def parameters(self) -> int:
+        inputs = self.features + self.bias
+        return inputs * self.hidden + (self.hidden + 1) * self.classes if self.hidden else inputs
+
+    @property
+    def bias(self) -> bool:
+        return self.model != "linear"
 
     def data(self) -> tuple[Floats, Floats]:
-        """Rows as a model sees them, the logistic bias included, and their targets."""
+        """Rows as a model sees them, any bias included, and their targets."""
         rng = np.random.default_rng(0)
         rows = rng.standard_normal((self.rows, self.features))
         targets = rows.sum(axis=1) / self.features**0.5 + rng.standard_normal(self.rows) / 2
-        if self.logistic:
-            rows = np.column_stack([rows, np.ones(self.rows)])
+        if self.model == "logistic":
             targets = np.sign(targets)
+        if self.classes:
+            targets = rows[:, : self.classes].argmax(axis=1)
+        if self.bias:
+            rows = np.column_stack([rows, np.ones(self.rows)])
         return rows.astype(np.float32), targets.astype(np.float32)
 
     def write_csv(self, path: Path) -> None:
@@ -44,8 +63,9 @@ class Workload:
 WORKLOADS = {
     workload.name: workload
     for workload in (
-        Workload("tiny", logistic=False, features=2, rows=1024, batch=1),
-        Workload("logistic", logistic=True, features=31, rows=4096, batch=8),
+        Workload("tiny", "linear", features=2, rows=1024, batch=1),
+        Workload("logistic", "logistic", features=31, rows=4096, batch=8),
+        Workload("mlp", "mlp", features=64, rows=2048, batch=32, hidden=32, classes=10),
     )
 }
 

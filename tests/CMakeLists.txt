@@ -5,8 +5,8 @@ include(GoogleTest)
 # Test code spends its time in the product, so optimizing it would only slow the build.
 function(shoal_add_test_program name)
   add_executable(${name} ${ARGN})
-  target_compile_options(${name} PRIVATE -O1)
-  target_link_libraries(${name} PRIVATE shoal_host GTest::gtest_main)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  target_link_libraries(${name} PRIVATE shoal_host GTest::gmock GTest::gtest_main)
 endfunction()
 
 function(shoal_register_tests name)
@@ -15,16 +15,17 @@ function(shoal_register_tests name)
 endfunction()
 
 shoal_add_test_program(library_tests
-  bounds_test.cpp chain_test.cpp coverage_test.cpp data_test.cpp ledger_test.cpp random_test.cpp
-  simulate_test.cpp)
+  bounds_test.cpp chain_test.cpp coverage_test.cpp data_test.cpp ledger_test.cpp mixture_test.cpp
+  model_test.cpp own_model_test.cpp random_test.cpp simulate_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_register_tests(library_tests)
 
-shoal_add_test_program(program_tests cli_test.cpp program.cpp reference_test.cpp refusal_test.cpp)
-target_link_libraries(program_tests PRIVATE GTest::gmock nlohmann_json::nlohmann_json)
+shoal_add_test_program(program_tests
+  cli_test.cpp images_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp)
+target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"
-  SHOAL_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+  SHOAL_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" SHOAL_POISSON="$<TARGET_FILE:poisson>")
 add_dependencies(program_tests shoal)
 shoal_register_tests(program_tests)
 
@@ -42,7 +43,7 @@ if(NOT TARGET CUDA::cudart_static)
 endif()
 
 # These skip themselves where there is no GPU.
-shoal_add_test_program(gpu_tests cuda_test.cpp)
+shoal_add_test_program(gpu_tests cuda_test.cpp neuron_kernels.cu)
 target_link_libraries(gpu_tests PRIVATE shoal_cuda)
 shoal_register_tests(gpu_tests TEST_PREFIX gpu.)
 add_test(NAME GpuCheck.FolderRunsElsewhereAndFailsWithoutAGpu
@@ -58,6 +59,7 @@ target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
+list(APPEND cuda_sources stand_in/neuron_kernels.cpp)
 
 # The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
 function(shoal_add_stand_in_tests name sanitizers)

@@ -12,10 +12,7 @@ from check_kernels import faults, read_kernels
 SOURCE = """
 namespace shoal::cuda {
 struct Regime; struct Model; struct Algorithm;
-template <class, class> struct Recipe;
-template <class, class> struct Wave;
-template <class> struct AdvanceKernel;
-template <class> struct Loss;
+template <class, class, class> struct AdvanceKernel;
 template <class Kernel> __global__ void run_kernel(float* data, int steps) {
   data += threadIdx.x;  // or the values would go to the uniform registers
   float x[64];
@@ -26,8 +23,7 @@ template <class Kernel> __global__ void run_kernel(float* data, int steps) {
   }
   for (int i = 0; i < 64; ++i) data[i] = x[i];
 }
-template __global__ void run_kernel<AdvanceKernel<Wave<Regime, Recipe<Loss<Model>, Algorithm>>>>(
-    float*, int);
+template __global__ void run_kernel<AdvanceKernel<Regime, Model, Algorithm>>(float*, int);
 }
 """
 

@@ -47,6 +47,26 @@ TEST_F(Cli, TheExampleFileSpellsOutTheDemo) {
   EXPECT_EQ(read("out/curves.csv"), demo);
 }
 
+TEST_F(Cli, TheDigitsExampleCertifiesANetwork) {
+  run_ok("'" SHOAL_EXAMPLES "/digits.toml' --chains 100");
+  EXPECT_EQ(result()["dimension"], 2410);
+  EXPECT_EQ(result()["data"]["classes"].size(), 10U);
+  EXPECT_LT(result()["best"]["certificate"], 0.15);
+  run_ok("'" SHOAL_EXAMPLES "/digits.toml' --chains 1 --no-warm-start");
+  EXPECT_EQ(result()["settings"]["warm_start"], false);
+}
+
+TEST_F(Cli, TheTemperaturePapersNetworkRunsAndKeepsFewChainsByDefault) {
+  std::string table;
+  for (int cell = 0; cell < 20 * 785; ++cell)
+    table += std::to_string(cell * 7 % 11 % 2) + (cell % 785 == 784 ? "\n" : ",");
+  write("t.csv", table);
+  run_ok("--data t.csv --hidden 256,256,256,128 --prior-by-fan-in --time 2 --batch 4 --chains 5");
+  EXPECT_EQ(result()["dimension"], 785 * 256 + 2 * 257 * 256 + 257 * 128 + 129);
+  EXPECT_EQ(result()["settings"]["keep"], 2);
+  EXPECT_GT(curves().at("kl_sharp").back(), 0);
+}
+
 TEST_F(Cli, CertificatesFollowFromTheFilesOwnNumbers) {
   run_ok("--chains 700 --keep 700 --score-rows 9 --points 4 --delta 0.02 --candidates 5");
   const auto json = result();
@@ -219,7 +239,7 @@ TEST_F(Cli, SelftestPasses) {
 TEST_F(Cli, BenchReportsEveryCaseAsJson) {
   const Finished run = shoal("bench --json --chains 16,40 --time 10 --device cpu");
   const auto cases = nlohmann::json::parse(run.out);
-  ASSERT_EQ(cases.size(), 4U);
+  ASSERT_EQ(cases.size(), 6U);
   EXPECT_EQ(cases[3]["workload"], "logistic");
   EXPECT_EQ(cases[3]["chains"], 40);
   EXPECT_EQ(cases[3]["device"], "cpu");

@@ -10,6 +10,7 @@ namespace shoal::testing {
 namespace {
 
 constexpr int kDataSets = 300;
+constexpr std::uint64_t kChains = 32;
 constexpr double kDelta = 0.05;
 // The count is at most binomial, and this is three of its deviations above its mean.
 const double kMostFailures = kDataSets * kDelta + 3 * std::sqrt(kDataSets * kDelta * (1 - kDelta));
@@ -19,7 +20,7 @@ Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::u
           .model = ModelKind::kLogistic,
           .step = step,
           .batch = batch,
-          .chains = 32,
+          .chains = kChains,
           .times = {1, 3, 10, 30},
           .delta = kDelta,
           .seed = seed};
@@ -36,13 +37,34 @@ TEST(Coverage, HoldsWhereChainsMemorizeRandomLabelsButNotWithALedgerOfZero) {
         logistic_settings({.eta = 0.5, .beta = 1000, .prior_std = 0.1}, kAllRows, seed), table));
     failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
     const Evidence zeroed{.certified_rows = 100,
-                          .chains = 32,
+                          .chains = kChains,
                           .mean_risk = result.curves["train_risk"].back().mean,
                           .ledger_weight = result.ledger_weight};
     failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
   }
   EXPECT_LE(failures, kMostFailures);
   EXPECT_GT(failures_without_ledger, kDataSets / 2);
+}
+
+// A centre that had seen a certified row would fail here, since it memorizes what it sees.
+TEST(Coverage, HoldsForAWarmStartedNetworkThatMemorizesRandomLabels) {
+  int failures = 0;
+  double least_risk = 1;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    RawTable table = gaussian_table(120, 100, TargetKind::kSign, seed);
+    table.targets = gaussian_table(120, 1, TargetKind::kSign, seed + kDataSets).targets;
+    Settings settings = logistic_settings({.eta = 0.2, .beta = 1000, .prior_std = 0.1}, 16, seed);
+    settings.preparation.prior_fraction = 0.5;
+    settings.model = ModelKind::kMlp;
+    settings.hidden = {4};
+    settings.ledger_batches = 2;
+    settings.warm = {.wanted = true, .steps = 100};
+    const Result result = run_on_cpu(make_plan(settings, table));
+    failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
+    least_risk = std::min(least_risk, result.curves["train_risk"].back().mean);
+  }
+  EXPECT_LE(failures, kMostFailures);
+  EXPECT_LT(least_risk, 0.2);
 }
 
 // The label is the sign of a Gaussian, so a model errs by the angle between that and its score.
@@ -67,8 +89,8 @@ TEST(Coverage, HoldsWhereTheCertificateSaysSomething) {
         run_on_cpu(make_plan(settings, gaussian_table(2000, kDimension, TargetKind::kSign, seed)));
     bool failed = false;
     for (std::size_t time = 0; time < settings.times.size(); ++time) {
-      const double risk = mean_of(settings.chains, [&](std::size_t chain) {
-                            const std::size_t model = time * settings.chains + chain;
+      const double risk = mean_of(kChains, [&](std::size_t chain) {
+                            const std::size_t model = time * kChains + chain;
                             return true_risk(&result.samples[model * kDimension], kDimension);
                           }).mean;
       const double bound = result.curves["certificate"][time].mean;

@@ -1,9 +1,14 @@
 // The CUDA back end against the CPU's. It is linked once with the stand-in grid and once for a GPU.
+#include <gmock/gmock.h>
+
 #include <cstdlib>
 #include <optional>
+#include <ranges>
 
 #include "cuda/cuda_backend.hpp"
+#include "cuda/launcher.hpp"
 #include "data/synthetic.hpp"
+#include "own_models.hpp"
 #include "run/agreement.hpp"
 #include "shoal/errors.hpp"
 #include "support.hpp"
@@ -44,40 +49,125 @@ INSTANTIATE_TEST_SUITE_P(Regimes, CudaWidths,
                          ::testing::PrintToStringParamName());
 
 TEST_P(CudaWidths, AgreesWithTheCpu) {
-  for (const KernelChoice& choice : {KernelChoice{ModelKind::kLinear, GetParam(), 1},
-                                     KernelChoice{ModelKind::kLogistic, GetParam(), 6, true},
-                                     KernelChoice{ModelKind::kLogistic, GetParam(), kAllRows}}) {
+  for (const KernelChoice& choice :
+       {KernelChoice{ModelKind::kLinear, GetParam(), 1},
+        KernelChoice{ModelKind::kLogistic, GetParam(), 6, true, 1, true},
+        KernelChoice{ModelKind::kLogistic, GetParam(), kAllRows}}) {
     SCOPED_TRACE(choice.batch);
     expect_agreement(gpu(), probe_problem(choice), chains_for(GetParam()));
   }
 }
 
-TEST_F(CudaTest, ManyWavesAndShortLaunchesGiveTheVerySameChains) {
-  for (const std::uint32_t dimension : {3U, 40U, 1600U}) {
-    const Problem problem = probe_problem({ModelKind::kLinear, dimension, 2});
-    const std::uint64_t chains = chains_for(dimension);
-    const auto weights = [&](const Backend& backend) {
-      std::vector<float> samples(chains * dimension * problem.times());
-      simulate(backend, problem, {0, chains, samples.data(), chains * dimension});
-      return samples;
-    };
-    const auto cramped = cuda::open_backend({.wave_chains = chains / 2, .launch_work = 1});
-    EXPECT_EQ(weights(*cramped), weights(gpu()));
-    expect_agreement(*cramped, problem, chains);
+TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsRegimes) {
+  for (const std::uint32_t width : {2U, 4U, 7U, 16U, 17U, 768U, 769U}) {
+    SCOPED_TRACE(width);
+    expect_agreement(gpu(), probe_problem({ModelKind::kLogistic, width, 2, false, 5}),
+                     width <= 16 ? 139 : 2);
   }
 }
 
-TEST_F(CudaTest, AWaveStaysWithinItsMemory) {
-  const Problem problem = probe_problem({ModelKind::kLinear, 1600, 2});
-  const std::uint64_t chains = cuda::open_backend({.wave_bytes = 1 << 20})->block_chains(problem);
-  EXPECT_GT(chains, 1U);
-  EXPECT_LE(chains * Records::bytes_per_chain(problem.times(), 1600), 1U << 20U);
+// 1 for a warp to a chain, 2 for a block in shared memory, and 3 for a block in device memory.
+int regime_of(const KernelChoice& choice) {
+  const cuda::Layout layout = cuda::network_launcher().layout(probe_problem(choice));
+  if (layout.threads_per_chain == 32) return 1;
+  return layout.shared_floats > 0 ? 2 : 3;
+}
+
+class CudaNetworks : public CudaTest, public ::testing::WithParamInterface<KernelChoice> {};
+
+INSTANTIATE_TEST_SUITE_P(
+    Regimes, CudaNetworks,
+    ::testing::Values(
+        KernelChoice{.model = ModelKind::kSoftmax, .batch = 3, .classes = 7},
+        KernelChoice{.model = ModelKind::kMlp,
+                     .batch = 35,
+                     .classes = 2,
+                     .hidden = {5},
+                     .activation = Activation::kRelu,
+                     .bias = true},
+        KernelChoice{.model = ModelKind::kMlp,
+                     .clips = true,
+                     .centred = true,
+                     .hidden = {9, 3},
+                     .bias = true},
+        KernelChoice{.model = ModelKind::kMlp, .batch = 2, .ledger_batches = 4, .hidden = {17}}));
+
+TEST_P(CudaNetworks, AgreeWithTheCpuOnEitherSideOfEachRegimesLimit) {
+  KernelChoice choice = GetParam();
+  const auto regime_at = [&](std::uint32_t width) {
+    choice.width = width;
+    return regime_of(choice);
+  };
+  for (const int regime : {1, 2}) {
+    const std::uint32_t past = *std::ranges::partition_point(
+        std::views::iota(3U, 4096U),
+        [&](std::uint32_t width) { return regime_at(width) <= regime; });
+    for (const std::uint32_t width : {past - 1, past}) {
+      SCOPED_TRACE(width);
+      ASSERT_EQ(regime_at(width), width == past ? regime + 1 : regime);
+      expect_agreement(gpu(), probe_problem(choice), regime_at(width) == 1 ? 5 : 2);
+    }
+  }
+}
+
+TEST_F(CudaTest, AUsersModelPassesTheCheckBeforeItsRunAndAgrees) {
+  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  for (const bool more : {false, true}) {
+    const Plan plan = make_plan({.own = &own,
+                                 .batch = 5,
+                                 .ledger_batches = more ? 4U : 1U,
+                                 .warm = {.wanted = more},
+                                 .times = {0, 3},
+                                 .score_rows = 5},
+                                gaussian_table(60, 6, TargetKind::kNumber, 1));
+    EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
+    expect_agreement(gpu(), plan.problem, 139);
+  }
+}
+
+TEST_F(CudaTest, LittleMemoryAndShortLaunchesChangeNoBit) {
+  for (const KernelChoice& choice :
+       {KernelChoice{ModelKind::kLinear, 3, 2}, KernelChoice{ModelKind::kLinear, 1600, 2},
+        KernelChoice{.model = ModelKind::kMlp, .width = 700, .batch = 2, .hidden = {9}}}) {
+    const Problem problem = probe_problem(choice);
+    const std::uint64_t chains = problem.dimension == 3 ? 139 : 3;
+    const auto outcome = [&](const cuda::Limits& limits) {
+      std::vector<float> samples(chains * problem.dimension * problem.times());
+      const Tally tally = simulate(*cuda::open_backend(limits), problem,
+                                   {0, chains, samples.data(), chains * problem.dimension});
+      return std::pair(samples, tally.back().sum);
+    };
+    // The least memory that is not refused makes each unit a wave.
+    cuda::Limits cramped{.unit_bytes = 4096, .most_bytes = 1e7, .launch_work = 1};
+    const auto fits = [&](double bytes) {
+      try {
+        return cuda::open_backend({.unit_bytes = 4096, .most_bytes = bytes})->workers(problem) == 1;
+      } catch (const InputError&) {
+        return false;
+      }
+    };
+    while (fits(cramped.most_bytes * 0.99)) cramped.most_bytes *= 0.99;
+    EXPECT_TRUE(outcome(cramped) == outcome({.unit_bytes = 4096}));
+  }
+}
+
+TEST_F(CudaTest, ANetworkTooLargeForTheCardIsRefusedWithBothSizes) {
+  const Plan plan = make_plan({.hidden = {1000, 1000}});
+  const Device device{cuda::open_backend({.most_bytes = 5e7}), cpu_backend()};
+  EXPECT_THAT([&] { require_room(plan, device); },
+              ::testing::ThrowsMessage<InputError>(
+                  ::testing::ContainsRegex("needs [0-9.]+ MB of GPU memory, and 50.0 MB is free")));
+}
+
+TEST_F(CudaTest, ANetworkPassesTheCheckBeforeItsRun) {
+  EXPECT_NO_THROW(require_agreement(
+      gpu(), *cpu_backend(), make_plan({.hidden = {40, 20}, .prior_by_fan_in = true, .batch = 4})));
 }
 
 // On the stand-in, AddressSanitizer then catches a kernel that was handed a host pointer.
 TEST_F(CudaTest, KernelsReadOnlyTheDevicesCopies) {
   Problem problem = probe_problem({ModelKind::kLogistic, 5, 3});
-  const auto worker = gpu().make_worker(problem);
+  const auto worker = gpu().make_worker(problem, {});
   const Replay before(*worker, problem, 7);
   problem = probe_problem({ModelKind::kLogistic, 5, 3});
   EXPECT_EQ(Replay(*worker, problem, 7).weights, before.weights);

@@ -11,6 +11,12 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
+Strings names_of(const RawTable& table) {
+  Strings names;
+  for (const TableColumn& column : table.columns.features) names.push_back(column.name);
+  return names;
+}
+
 TEST(Csv, OrdinarySavingsReadAsTheCleanFile) {
   for (const char* text :
        {"a,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no\n", "\uFEFFa,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no",
@@ -19,7 +25,7 @@ TEST(Csv, OrdinarySavingsReadAsTheCleanFile) {
         "\n a , b , y \n+1, 2.50 ,no \n,,\n-3,4, yes\n5,60.,no\n"}) {
     SCOPED_TRACE(text);
     const RawTable table = table_of(text);
-    EXPECT_EQ(table.feature_names, (Strings{"a", "b"}));
+    EXPECT_EQ(names_of(table), (Strings{"a", "b"}));
     EXPECT_EQ(table.features, (std::vector<double>{1, 2.5, -3, 4, 5, 60}));
     EXPECT_EQ(table.targets, (Strings{"no", "yes", "no"}));
   }
@@ -27,7 +33,7 @@ TEST(Csv, OrdinarySavingsReadAsTheCleanFile) {
 
 TEST(Csv, QuotesHoldCommasQuotesAndLineEnds) {
   const RawTable table = table_of("\"size, \"\"cm\"\"\",\"two\nlines\",y\n1,2,\"no, never\"\n");
-  EXPECT_EQ(table.feature_names, (Strings{"size, \"cm\"", "two\nlines"}));
+  EXPECT_EQ(names_of(table), (Strings{"size, \"cm\"", "two\nlines"}));
   EXPECT_EQ(table.targets, Strings{"no, never"});
   EXPECT_EQ(table.lines[0], 3U);
 }
@@ -45,8 +51,8 @@ TEST(Csv, AHeaderIsNeverARowAndARowIsNeverAHeader) {
 TEST(Csv, ColumnsAreChosenByNameOrNumber) {
   const RawTable table =
       parse_csv_table("id,y,a,note\nx7,1,2,hello\n", "t", {.target = "2", .ignore = {"1", "note"}});
-  EXPECT_EQ(table.target_name, "y");
-  EXPECT_EQ(table.feature_names, Strings{"a"});
+  EXPECT_EQ(table.target_name(), "y");
+  EXPECT_EQ(names_of(table), Strings{"a"});
   EXPECT_EQ(table.features, std::vector<double>{2});
 }
 
@@ -96,6 +102,8 @@ TEST(Dataset, ScalingDependsOnThePriorRowsAlone) {
   EXPECT_EQ(data.target_scaling.offset, 0.1);
   EXPECT_EQ(data.target_scaling.divisor, 1);
   EXPECT_EQ(data.matrix->features[0], -1);
+  const Preparation centring{.standardize = false, .divisor = 2, .center = true};
+  EXPECT_EQ(prepare_dataset(table, numeric_targets(table), centring, 5).matrix->features[0], -1.5);
 }
 
 TEST(Dataset, TestRowsChangeNothingButTheTestRisk) {

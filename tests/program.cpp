@@ -36,10 +36,11 @@ void ProgramTest::SetUp() {
 
 void ProgramTest::TearDown() { std::filesystem::remove_all(folder_); }
 
+std::string ProgramTest::program() const { return environment("SHOAL_PROGRAM", SHOAL_PROGRAM); }
+
 pid_t ProgramTest::start(const std::string& arguments, const std::string& before) const {
   const std::string command = "cd '" + folder_.string() + "' || exit; " + before + " exec '" +
-                              environment("SHOAL_PROGRAM", SHOAL_PROGRAM) + "' " + arguments +
-                              " >.stdout 2>.stderr";
+                              program() + "' " + arguments + " >.stdout 2>.stderr";
   const pid_t process = fork();
   if (process == 0) {
     std::signal(SIGINT, SIG_DFL);  // a test run in the background inherits it ignored

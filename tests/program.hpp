@@ -27,6 +27,8 @@ class ProgramTest : public ::testing::Test {
   void SetUp() override;
   void TearDown() override;
 
+  [[nodiscard]] virtual std::string program() const;
+
   // `arguments` are read by the shell, after `before`.
   [[nodiscard]] pid_t start(const std::string& arguments, const std::string& before = "") const;
   [[nodiscard]] Finished finish(pid_t process) const;

@@ -80,6 +80,22 @@ INSTANTIATE_TEST_SUITE_P(
         {"CapOnAClassifier", "--loss-cap 2", "does not apply", "--model linear"},
         {"ScalingWithoutPriorRows", "--prior-fraction 0", "void the bound", "--scale none"},
         {"NothingToCertify", "--test-fraction 0.9", "none to certify", "Lower"},
+        {"HiddenOnALinearModel", "--model logistic --hidden 4", "does not apply", "--model mlp"},
+        {"EmptyLayer", "--hidden 4,0", "--hidden is 0", "1 or more"},
+        {"HugeNetwork", "--hidden 1e6,1e6", "needs 112003.7 GB of memory, and",
+         "is free. Make the model smaller"},
+        {"CentringTwice", "--center", "--center does not apply", "--scale none"},
+        {"CentringWithoutPriorRows", "--center --scale 2 --prior-fraction 0", "void the bound",
+         "Raise"},
+        {"WarmOptionAlone", "--warm-steps 5", "without --warm-start", "both"},
+        {"WarmAndNot", "--warm-start --no-warm-start", "conflict", "only one"},
+        {"WarmWithoutPriorRows", "--warm-start --scale none --prior-fraction 0", "no prior rows",
+         "Raise"},
+        {"NoBatchNoise", "--ledger-batches 4 --batch full", "no batch noise", "only one"},
+        {"TwoTestSets", "--test-data f --test-fraction 0.1", "--test-data and --test-fraction",
+         "only one"},
+        {"QuantityAsClasses", "--model mlp --target 1 --ignore 31", "hardly classes",
+         "--model linear"},
         {"Twice", "--eta 1 --eta 2", "--eta is given twice", "once"},
         {"Unknown", "--chans 5", "\"--chans\"", "nearest is chains"},
         {"NoValue", "--eta", "--eta", "--help"},
@@ -120,7 +136,8 @@ INSTANTIATE_TEST_SUITE_P(
         {"OpenQuote", "--data f", "line 2: a quote is never closed", "Close", "x,y\n1,\"2\n3,4\n"},
         {"RowNumbers", "--data f", "column 1 has no name", "--ignore 1", ",x,y\n0,1,2\n"},
         {"OneClass", "--data f", "in one class", "two classes", "x,y\n1,a\n2,a\n"},
-        {"ThreeClasses", "--data f", "\"B\" on line 4", "--positive", "x,y\n1,a\n2,a\n3,B\n4,b\n"},
+        {"ThreeClasses", "--data f --model logistic", "\"B\" on line 4", "--positive",
+         "x,y\n1,a\n2,a\n3,B\n4,b\n"},
         {"WordInTarget", "--data f", "line 5, column \"y\"", "Correct",
          "x,y\n1,1\n2,2\n3,3\n4,x\n"},
         {"TooLarge", "--data f --scale none", "line 2, column \"x\"", "rescale",
@@ -130,6 +147,17 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_F(Refused, CudaWithoutAGpu) {
   const Finished run = finish(start("run --out out --device cuda", "CUDA_VISIBLE_DEVICES="));
   expect_refusal(run, 4, "--device cuda found no GPU", "--device cpu");
+}
+
+TEST_F(Refused, ANetworkPastTheProcesssOwnMemoryLimit) {
+  const Finished run =
+      finish(start("run --out out --device cpu --hidden 4000,4000", "ulimit -v 1000000;"));
+  expect_refusal(run, 2, "needs 1.8 GB of memory, and", "MB is free");
+}
+
+TEST_F(Refused, AWarmStartThatDiverges) {
+  expect_refusal(shoal("run --out out --quiet --target 1 --ignore 31 --warm-start --warm-eta 9"), 2,
+                 "warm start diverged", "Lower --warm-eta");
 }
 
 TEST_F(Refused, AFileWhereTheFolderShouldBe) {

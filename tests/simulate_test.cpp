@@ -19,8 +19,9 @@ class Tampered final : public Backend {
   [[nodiscard]] DeviceInfo info() const override { return {"cuda", "a faulty card"}; }
   [[nodiscard]] std::uint64_t block_chains(const Problem& /*problem*/) const override { return 24; }
   [[nodiscard]] unsigned workers(const Problem& /*problem*/) const override { return workers_; }
-  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem) const override {
-    return std::make_unique<Hooked>(cpu_backend()->make_worker(problem), hook_);
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
+                                                    Seat /*seat*/) const override {
+    return std::make_unique<Hooked>(cpu_backend()->make_worker(problem, {}), hook_);
   }
 
  private:

@@ -16,7 +16,8 @@ ENTRY = re.compile(
     r"(?P<stack>\d+) bytes stack frame, (?P<stores>\d+) bytes spill stores, "
     r"(?P<loads>\d+) bytes spill loads\s+ptxas info\s*: Used (?P<registers>\d+) registers"
 )
-KERNEL_NAME = re.compile(r"(\w+)Kernel<.*?Wave<(?:\w+::)*([\w<>]+),.*?(\w+)>, (?:\w+::)*(\w+)>")
+# Namespaces, and the wrappers that say nothing of which kernel it is.
+CLUTTER = re.compile(r"void |\w+::|run_kernel|Kernel|GeneralizedLinear|PerExample|\(.*|[<>,]")
 
 
 @dataclass(frozen=True, order=True)
@@ -28,8 +29,7 @@ class Kernel:
 
 def short_name(symbol: str) -> str:
     full = subprocess.check_output(["c++filt", symbol], text=True).strip()
-    parts = KERNEL_NAME.search(full)
-    return " ".join(parts.groups()) if parts else full
+    return " ".join(CLUTTER.sub(" ", full).split())
 
 
 def read_kernels(report: str) -> list[Kernel]:
@@ -49,10 +49,17 @@ def faults(kernels: list[Kernel]) -> list[str]:
     return [f"{kernel.name} uses local memory" for kernel in kernels if kernel.local_bytes > 0]
 
 
-def ptxas_report(build: Path, architecture: int) -> str:
-    """Compiles the back end with the build's own flags, for one architecture."""
+def kernel_sources(build: Path) -> list[dict[str, str]]:
     commands = json.loads((build / "compile_commands.json").read_text())
-    (entry,) = (command for command in commands if command["file"].endswith(".cu"))
+    return [
+        entry
+        for entry in commands
+        if "nvcc" in entry["command"] and entry["file"].endswith("kernels.cu")
+    ]
+
+
+def ptxas_report(entry: dict[str, str], architecture: int) -> str:
+    """Compiles a source with the build's own flags, for one architecture."""
     words = shlex.split(entry["command"])
     flags = [word for word in words[: words.index("-c")] if not word.startswith("--generate-code")]
     wanted = ["-cubin", f"-arch=sm_{architecture}", "-Xptxas=-v", "-o", os.devnull, entry["file"]]
@@ -70,10 +77,13 @@ def main() -> None:
     parser.add_argument("architectures", type=int, nargs="*", default=[75, 90])
     arguments = parser.parse_args()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        reports = pool.map(lambda sm: ptxas_report(arguments.build, sm), arguments.architectures)
+        reports = {
+            sm: [pool.submit(ptxas_report, entry, sm) for entry in kernel_sources(arguments.build)]
+            for sm in arguments.architectures
+        }
     found: list[str] = []
-    for architecture, report in zip(arguments.architectures, reports, strict=True):
-        kernels = read_kernels(report)
+    for architecture, parts in reports.items():
+        kernels = read_kernels("".join(part.result() for part in parts))
         print(f"{f'sm_{architecture}':<56} registers  local bytes")
         for kernel in kernels:
             print(f"{kernel.name:<56} {kernel.registers:>9} {kernel.local_bytes:>12}")

@@ -20,12 +20,8 @@ def distinct_commands(build: Path) -> list[dict[str, str]]:
     commands = json.loads((build / "compile_commands.json").read_text())
     for command in commands:
         command["command"] = GCC_ONLY_FLAGS.sub("", command["command"])
-    by_file = {command["file"]: command for command in commands}
-    return [
-        command
-        for name, command in by_file.items()
-        if name.endswith(".cpp") and not Path(name).is_relative_to(build)
-    ]
+    by_file = {command["file"]: command for command in commands if "nvcc" not in command["command"]}
+    return [command for name, command in by_file.items() if not Path(name).is_relative_to(build)]
 
 
 def passes(database: str, source: str) -> bool:

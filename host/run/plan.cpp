@@ -21,6 +21,11 @@ constexpr double kScoreDraws = 1e6;
 constexpr double kKeptScoreDraws = kScoreDraws / 4;
 // More are drawn where that costs no more than this share of the rows that training reads.
 constexpr double kFreeScoreShare = 0.005;
+// Fewer are drawn where they would cost more than both this share and this many multiply-adds, but
+// never so few that their slack would matter beside the one that the number of rows leaves.
+constexpr double kAffordableShare = 0.1;
+constexpr double kAffordableWork = 2e9;
+constexpr double kFewestDrawsPerRow = 25;
 
 // A million, or a round number that makes about as much work as the demo has.
 std::uint64_t default_chains(const Problem& problem) {
@@ -54,11 +59,13 @@ std::uint64_t chains_to_keep(std::uint64_t chains, const Settings& settings,
 std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings& settings,
                              const Problem& problem) {
   if (settings.score_rows) return static_cast<std::uint32_t>(*settings.score_rows);
-  const double wanted = draws / static_cast<double>(chains);
-  const double free =
-      kFreeScoreShare * problem.clock.mean_steps * problem.step_rows() / problem.times();
-  return static_cast<std::uint32_t>(
-      std::min<double>(std::ceil(std::max(wanted, free)), kMaxWordsPerStep));
+  const auto count = static_cast<double>(chains);
+  const double trained = problem.clock.mean_steps * problem.step_rows() / problem.times();
+  const double affordable = std::max({kAffordableShare * trained,
+                                      kAffordableWork / count / problem.times() / problem.dimension,
+                                      kFewestDrawsPerRow * problem.split.certified / count});
+  const double rows = std::max(std::min(draws / count, affordable), kFreeScoreShare * trained);
+  return static_cast<std::uint32_t>(std::min<double>(std::ceil(rows), kMaxWordsPerStep));
 }
 
 }  // namespace

@@ -1,0 +1,174 @@
+// Every model, on every instruction set, against its definition and against finite differences.
+#include "data/synthetic.hpp"
+#include "oracle.hpp"
+#include "run/model_plan.hpp"
+
+namespace shoal::testing {
+namespace {
+
+struct Shape {
+  ModelKind model;
+  std::uint32_t features;
+  std::uint32_t classes = 2;
+  std::vector<std::uint64_t> hidden;
+  Activation activation = Activation::kRelu;
+  bool bias = true;
+  bool by_fan_in = false;
+};
+
+std::vector<Shape> shapes() {
+  using enum ModelKind;
+  std::vector<Shape> all{{kSoftmax, 1, 2},
+                         {kSoftmax, 20, 17},
+                         {kMlp, 1, 2, {3}},
+                         {kMlp, 9, 3, {16, 15}, Activation::kTanh},
+                         {kMlp, 15, 10, {33}},
+                         {kMlp, 4, 2, {7, 1, 5}, Activation::kTanh, false},
+                         {kMlp, 5, 4, {67, 3}, Activation::kRelu, true, true},
+                         {kMlp, 1030, 2, {1}, Activation::kTanh, true, true}};
+  for (const std::uint32_t features : {0, 1, 2, 4, 15, 16, 49}) {
+    all.push_back({kLinear, features});
+    all.push_back({kLogistic, features});
+  }
+  return all;
+}
+
+class Models : public ::testing::TestWithParam<Shape> {
+ protected:
+  static constexpr double kEta = 0.1;
+
+  static Plan plan(std::uint64_t batch, std::uint64_t score_rows) {
+    const Shape& shape = GetParam();
+    const bool linear = shape.model == ModelKind::kLinear;
+    Settings settings{.preparation = {.bias = shape.bias},
+                      .model = shape.model,
+                      .hidden = shape.hidden,
+                      .prior_by_fan_in = shape.by_fan_in,
+                      .step = {.eta = kEta, .sigma = 0.01, .prior_std = 0.7},
+                      .batch = batch,
+                      .chains = 4096,
+                      .times = {0, 1},
+                      .clock = ClockKind::kDiscrete,
+                      .score_rows = score_rows};
+    if (linear) settings.loss_cap = 0.7;
+    if (!shape.hidden.empty()) settings.activation = shape.activation;
+    const auto labels = shape.classes > 2 ? TargetKind::kClass : TargetKind::kSign;
+    return make_plan(settings,
+                     gaussian_table(203, shape.features, linear ? TargetKind::kNumber : labels, 9,
+                                    shape.classes));
+  }
+
+  static void expect_definitions(const Plan& full, const cpu::Target& target) {
+    const Problem& problem = full.problem;
+    const std::size_t dimension = problem.dimension;
+    Problem idle = problem;  // the same noise, and no gradient
+    std::get<Sgld>(idle.algorithm).drift = 0;
+    const auto backend = cpu::open_backend(target, 1);
+    const Replay chain(*backend->make_worker(problem, {}), problem, 3);
+    const Replay drifting(*backend->make_worker(idle, {}), idle, 3);
+
+    std::vector<float> first(chain.weights.data(), &chain.weights[dimension]);
+    problem.frame->to_weights(first, dimension);
+    const std::vector<double> w(first.begin(), first.end());
+    const Oracle oracle{&full};
+    auto g = oracle.gradient(w);
+    for (std::size_t i = 0; i < dimension && !problem.frame->scale.empty(); ++i)
+      g[i] *= problem.frame->scale[i];
+    const auto expect = [&](Quantity quantity, double exact) {
+      EXPECT_NEAR(estimate(chain.tally[0], quantity).mean, exact, 1e-5 * exact);
+    };
+    expect(Quantity::kGradSq, std::inner_product(g.begin(), g.end(), g.begin(), 0.0));
+    expect(Quantity::kTrainLoss, oracle.training_loss(w));
+    expect(Quantity::kTrainRisk, oracle.risk(problem.split.certified_rows(), w));
+    expect(Quantity::kTestRisk, oracle.risk(problem.split.test_rows(), w));
+    for (std::size_t i = 0; i < dimension; ++i) {
+      ASSERT_NEAR(chain.weights[dimension + i] - drifting.weights[dimension + i], -kEta * g[i],
+                  2e-6)
+          << i;
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Shapes, Models, ::testing::ValuesIn(shapes()));
+
+TEST_P(Models, MeasureAndStepAsDefined) {
+  for (const cpu::Target* target : cpu::supported_targets()) {
+    SCOPED_TRACE(target->name);
+    expect_definitions(plan(kAllRows, kAllRows), *target);
+  }
+}
+
+Plan centred(Plan plan) {
+  std::vector<float> centre(plan.problem.dimension);
+  for (std::size_t i = 0; i < centre.size(); ++i) centre[i] = static_cast<float>(std::cos(i) / 10);
+  plan.problem.frame = centred_frame(plan.problem, centre);
+  return plan;
+}
+
+TEST_P(Models, DoSoAboutACentreToo) {
+  expect_definitions(centred(plan(kAllRows, kAllRows)), *cpu::supported_targets().front());
+}
+
+TEST_P(Models, SampledRowsHaveTheMeansOfAllRows) {
+  const Plan exact = centred(plan(kAllRows, kAllRows));
+  const Result full = run_on_cpu(exact);
+  const Result sampled = run_on_cpu(centred(plan(75, 9)));
+  for (const char* name : {"train_loss", "train_risk", "test_risk", "gap"}) {
+    EXPECT_TRUE(within_error(sampled.curves[name][0], full.curves[name][0].mean)) << name;
+  }
+  // The first step's start and noise are the same, so the weights differ by the batch's error.
+  const std::size_t dimension = exact.problem.dimension;
+  const auto pull = [&](std::size_t chain) {
+    double sum = 0;
+    for (std::size_t i = chain * dimension; i < (chain + 1) * dimension; ++i) {
+      const std::size_t after = exact.kept_chains * dimension + i;
+      sum += (sampled.samples[after] - full.samples[after]) * (full.samples[i] + 1);
+    }
+    return sum;
+  };
+  EXPECT_TRUE(within_error(mean_of(exact.kept_chains, pull), 0));
+}
+
+TEST(Networks, EachLayerStartsAtItsOwnPriorWidth) {
+  const Plan plan =
+      make_plan({.hidden = {8}, .prior_by_fan_in = true, .chains = 4000, .times = {0}});
+  const auto weights = run_on_cpu(plan).samples;
+  for (const auto& [index, inputs] : {std::pair{0, 31}, {247, 31}, {248, 9}, {256, 9}}) {
+    const auto square = [&, at = index](std::size_t chain) {
+      return std::pow(weights[257 * chain + at], 2);
+    };
+    EXPECT_TRUE(within_error(mean_of(4000, square), 1.0 / inputs)) << index;
+  }
+}
+
+TEST(Networks, OneChainHasTheSameBitsOnAnyNumberOfThreads) {
+  const Plan plan = make_plan({.hidden = {300, 41},
+                               .prior_by_fan_in = true,
+                               .batch = 150,
+                               .ledger_batches = 4,
+                               .chains = 1,
+                               .times = {3}});
+  const Result alone = run(plan, {cpu_backend(1)});
+  for (const unsigned threads : {2U, 5U}) {
+    const Result shared = run(plan, {cpu_backend(threads)});
+    EXPECT_EQ(to_csv(shared.curves), to_csv(alone.curves));
+    EXPECT_TRUE(shared.samples == alone.samples);
+  }
+}
+
+TEST(Networks, OnlySoftmaxRegressionHasAUniformBoundWithoutClipping) {
+  const auto uniform = [](ModelKind model) {
+    const Result result =
+        run_on_cpu(make_plan({.preparation = kAsItStands, .model = model, .chains = 99},
+                             table_of("3,4,a\n1,0,b\n0,1,c")));
+    EXPECT_FALSE(result.curves["kl_sgld"].back().mean > result.curves["kl_uniform"].back().mean);
+    return result.curves["kl_uniform"][0].mean;
+  };
+  const ResolvedStep step = resolve_step({});
+  const double exact = (2 - step.gamma) * 50 * std::pow(step.eta / step.sigma, 2) / 2 / step.gamma;
+  EXPECT_NEAR(uniform(ModelKind::kSoftmax), exact, 1e-6 * exact);
+  EXPECT_TRUE(std::isnan(uniform(ModelKind::kMlp)));
+}
+
+}  // namespace
+}  // namespace shoal::testing

@@ -1,0 +1,88 @@
+#include <gmock/gmock.h>
+
+#include "data/synthetic.hpp"
+#include "own_models.hpp"
+#include "run/gradient_check.hpp"
+#include "support.hpp"
+
+namespace shoal::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+template <class Model>
+const OwnModel* own() {
+  static const auto model = OwnModel::of<Model>("own", nullptr);
+  return &model;
+}
+
+template <class Model>
+Plan plan_of() {
+  return make_plan({.own = own<Model>(), .step = {.prior_std = 0.5}, .chains = 50, .times = {3}},
+                   gaussian_table(100, 5, TargetKind::kNumber, 1));
+}
+
+TEST(OwnModel, ACopyOfABuiltInOneGivesItsCurves) {
+  for (const std::uint64_t batches : {1, 4}) {
+    Settings settings{.positive = {"malignant"},
+                      .ledger_batches = batches,
+                      .warm = {.wanted = batches > 1},
+                      .chains = 64,
+                      .time = 20,
+                      .points = 3};
+    const Result built_in = run_on_cpu(make_plan(settings));
+    settings.own = own<OwnLogistic>();
+    const Result copy = run_on_cpu(make_plan(settings));
+    for (const char* name :
+         {"grad_sq", "train_loss", "test_risk", "kl_sgld", "kl_path", "certificate"}) {
+      const Estimate wanted = built_in.curves[name].back();
+      // Its warm start begins at random, and so ends a little elsewhere.
+      EXPECT_NEAR(copy.curves[name].back().mean, wanted.mean,
+                  (batches > 1 ? 0.3 : 1e-3) * wanted.mean)
+          << name;
+    }
+  }
+}
+
+struct Doubled : Neuron {
+  static float loss(Weights w, Features x, float y) { return 2 * Neuron::loss(w, x, y); }
+};
+
+struct Forgetful : Neuron {
+  static void add_gradient(Weights w, Features x, float y, Gradient sum) {
+    Neuron::add_gradient(w, x, y, sum);
+    sum[x.size()] = 0;
+  }
+};
+
+struct Assigning : Neuron {
+  static void add_gradient(Weights w, Features x, float y, Gradient sum) {
+    for (int i = 0; i < sum.size(); ++i) sum[i] = 0;
+    Neuron::add_gradient(w, x, y, sum);
+  }
+};
+
+template <int Risk>
+struct Unbounded : Neuron {
+  static float risk(Weights /*w*/, Features /*x*/, float /*y*/) { return Risk == 0 ? NAN : Risk; }
+};
+
+TEST(OwnModel, TheGradientCheckPassesARightGradientAndNamesAWrongOne) {
+  const GradientCheck right = check_gradient(plan_of<Neuron>());
+  EXPECT_EQ(right.fault.value_or(""), "");
+  EXPECT_EQ(right.compared, 8U * 7);
+  EXPECT_THAT(check_gradient(plan_of<Doubled>()).fault.value_or(""), HasSubstr("weights[0]"));
+  EXPECT_THAT(check_gradient(plan_of<Forgetful>()).fault.value_or(""), HasSubstr("weights[6]"));
+  EXPECT_THAT(check_gradient(plan_of<Assigning>()).fault.value_or(""), HasSubstr("weights[0]"));
+  EXPECT_THAT(check_gradient(plan_of<Unbounded<2>>()).fault.value_or(""),
+              HasSubstr("risk() gives 2"));
+}
+
+TEST(OwnModel, ARiskIsHeldToTheUnitInterval) {
+  EXPECT_EQ(run_on_cpu(plan_of<Unbounded<-1>>()).curves["train_risk"][0].mean, 0);
+  EXPECT_EQ(run_on_cpu(plan_of<Unbounded<2>>()).curves["train_risk"][0].mean, 1);
+  EXPECT_EQ(run_on_cpu(plan_of<Unbounded<0>>()).curves["certificate"][0].mean, 1);
+}
+
+}  // namespace
+}  // namespace shoal::testing
