@@ -3,6 +3,7 @@
 #include "data/synthetic.hpp"
 #include "own_models.hpp"
 #include "run/gradient_check.hpp"
+#include "run/model_plan.hpp"
 #include "support.hpp"
 
 namespace shoal::testing {
@@ -26,20 +27,22 @@ TEST(OwnModel, ACopyOfABuiltInOneGivesItsCurves) {
   for (const std::uint64_t batches : {1, 4}) {
     Settings settings{.positive = {"malignant"},
                       .ledger_batches = batches,
-                      .warm = {.wanted = batches > 1},
+
                       .chains = 64,
                       .time = 20,
                       .points = 3};
-    const Result built_in = run_on_cpu(make_plan(settings));
+    const auto run_about_a_centre = [&] {
+      Plan plan = make_plan(settings);
+      plan.problem.frame = centred_frame(plan.problem, std::vector(31, 0.05F));
+      return run_on_cpu(plan);
+    };
+    const Result built_in = run_about_a_centre();
     settings.own = own<OwnLogistic>();
-    const Result copy = run_on_cpu(make_plan(settings));
+    const Result copy = run_about_a_centre();
     for (const char* name :
          {"grad_sq", "train_loss", "test_risk", "kl_sgld", "kl_path", "certificate"}) {
       const Estimate wanted = built_in.curves[name].back();
-      // Its warm start begins at random, and so ends a little elsewhere.
-      EXPECT_NEAR(copy.curves[name].back().mean, wanted.mean,
-                  (batches > 1 ? 0.3 : 1e-3) * wanted.mean)
-          << name;
+      EXPECT_NEAR(copy.curves[name].back().mean, wanted.mean, 1e-3 * wanted.mean) << name;
     }
   }
 }

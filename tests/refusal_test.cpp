@@ -151,7 +151,7 @@ TEST_F(Refused, CudaWithoutAGpu) {
 
 TEST_F(Refused, ANetworkPastTheProcesssOwnMemoryLimit) {
   const Finished run =
-      finish(start("run --out out --device cpu --hidden 4000,4000", "ulimit -v 1000000;"));
+      finish(start("run --out out --device cpu --hidden 4000,4000", "ulimit -v 900000;"));
   expect_refusal(run, 2, "needs 1.8 GB of memory, and", "MB is free");
 }
 
