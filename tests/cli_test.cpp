@@ -223,11 +223,11 @@ TEST_F(Cli, ShowsTimeLeftAndStopsOnInterrupt) {
   EXPECT_FALSE(exists("out"));
 }
 
-TEST_F(Cli, NamesThatAreNotUtf8StillReachTheResult) {
+TEST_F(Cli, Latin1NamesReachTheResultAndControlCodesNeverTheTerminal) {
   write("t.csv", "gr\xF6sse,y\n1,\x1B[2J\n2,b\n");
   const Finished run = shoal(std::string("run --data t.csv --chains 9 --out out") + kAsItStands);
   EXPECT_EQ(run.out.find('\x1B'), std::string::npos);
-  EXPECT_EQ(result()["data"]["features"][0]["name"], "gr\xEF\xBF\xBDsse");
+  EXPECT_EQ(result()["data"]["features"][0]["name"], "gr\u00F6sse");
 }
 
 TEST_F(Cli, SelftestPasses) {

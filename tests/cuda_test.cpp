@@ -125,6 +125,13 @@ TEST_F(CudaTest, AUsersModelPassesTheCheckBeforeItsRunAndAgrees) {
   }
 }
 
+TEST_F(CudaTest, AUsersModelThatDivergesOnBothDevicesIsNoMismatch) {
+  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  Plan plan = make_plan({.preparation = kAsItStands, .own = &own}, table_of("1e-4,1e18\n"));
+  plan.step.prior_std = 1e4;
+  EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
+}
+
 TEST_F(CudaTest, LittleMemoryAndShortLaunchesChangeNoBit) {
   for (const KernelChoice& choice :
        {KernelChoice{ModelKind::kLinear, 3, 2}, KernelChoice{ModelKind::kLinear, 1600, 2},

@@ -46,12 +46,15 @@ class Images : public ProgramTest {
     std::string floats;
     std::string labels;
     std::string csv;
+    std::string label_first = "label,a,b,c,d,e,f";
     for (unsigned row = 0; row < 40; ++row) {
+      label_first += "\n" + std::to_string(row % 3);
       for (unsigned i = 0; i < 6; ++i) {
         const unsigned value = (i == row % 3 ? 200 : 0) + (7 * row + 13 * i) % 56;
         pixels += static_cast<char>(value);
         floats += big_endian(std::bit_cast<std::uint32_t>(static_cast<float>(value)));
         csv += std::to_string(value) + ",";
+        label_first += "," + std::to_string(value);
       }
       labels += static_cast<char>(row % 3);
       csv += std::to_string(row % 3) + "\n";
@@ -60,6 +63,7 @@ class Images : public ProgramTest {
     write("floats", idx(13, {40, 6}, floats));
     write("labels", idx(8, {40}, labels));
     write("table.csv", csv);
+    write("first.csv", label_first);
     for (const std::string name : {"images", "labels", "table.csv"})
       write(name + ".gz", gzipped(read(name)));
   }
@@ -81,6 +85,7 @@ TEST_F(Images, EveryFormGivesTheCurvesOfTheSameTableAsCsv) {
   for (const char* files :
        {"--data images --labels labels --test-data images --test-labels labels",
         "--data images.gz --labels labels.gz --test-data table.csv.gz",
+        "--data images --labels labels --test-data first.csv",
         "--data floats --labels labels --test-data images.gz --test-labels labels"}) {
     run_ok(files + options);
     EXPECT_EQ(read("out/curves.csv"), wanted) << files;

@@ -61,7 +61,7 @@ TEST_F(Predict, DrawsAModelForEachRowAndSaysWhatIsCovered) {
   write("t.csv", table);
   write("new.csv", same_row);
   run_ok("--data t.csv --chains 500 --keep 50");
-  const Finished run = shoal("predict out --data new.csv --out p.csv");
+  const Finished run = shoal("predict out --data new.csv --out p.csv --seed 1");
   const Rows rows = rows_of(read("p.csv"));
   ASSERT_EQ(rows.size(), 4001U);
   const double share = std::stod(rows[1][2]);
@@ -71,6 +71,8 @@ TEST_F(Predict, DrawsAModelForEachRowAndSaysWhatIsCovered) {
   EXPECT_THAT(read("p.csv"), HasSubstr("\n\"'=low, very\","));
   EXPECT_THAT(run.out, AllOf(HasSubstr("one of the 50 models"),
                              HasSubstr("certificate_kept covers"), HasSubstr("twice")));
+  EXPECT_EQ(shoal("predict out --data new.csv --seed 1").out, read("p.csv"));
+  EXPECT_NE(shoal("predict out --data new.csv").out, shoal("predict out --data new.csv").out);
   const double printed = std::stod(run.out.substr(run.out.find("at most ") + 8)) / 100;
   EXPECT_NEAR(printed, result()["best"]["certificate_kept"].get<double>() + 0.5e-4, 0.5e-4);
 }
@@ -83,12 +85,26 @@ TEST_F(Predict, ARegressionComesBackInTheTargetsUnitsHoweverTheColumnsStand) {
   }
   write("t.csv", table);
   run_ok("--data t.csv --target y --ignore id --chains 200 --beta 1e6 --prior-std 1 --times 500");
-  for (const char* text : {"b,a\n5,2\n", "y,a,b,more\n,2,5,x\n", "2,5\n", "r,2,5\n", "r,0,2,5\n"}) {
+  for (const char* text : {"b,a\n5,2\n", "y,a,b,more\n,2,5,x\n", "2,5\n", "r,0,2,5\n"}) {
     write("new.csv", text);
     const Finished run = shoal("predict out --data new.csv");
     ASSERT_EQ(rows_of(run.out).size(), 2U) << text << run.err;
     EXPECT_NEAR(std::stod(rows_of(run.out)[1][1]), 510, 0.1) << text;
   }
+  write("new.csv", "510,2,5\n");
+  expect_refusal("out --data new.csv", "or the features alone");
+}
+
+TEST_F(Predict, NumbersAsColumnNamesAreNeverTakenForARow) {
+  std::string table = "400,410,kind\n";
+  for (int i = 0; i < 10; ++i) table += "1,2,caf\xE8\n2,1,caf\xE9\n";
+  write("t.csv", table);
+  EXPECT_THAT(shoal("run --data t.csv").err, HasSubstr("may be a header"));
+  run_ok("--data t.csv --target kind --scale none --chains 99 --beta 1000 --prior-std 1");
+  write("new.csv", "410,400\n1,2\n");
+  const Rows rows = rows_of(shoal("predict out --data new.csv --time 125").out);
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_EQ(rows[1][1], "caf\u00E9");
 }
 
 TEST_F(Predict, RefusesWhatItCannotApply) {
@@ -99,6 +115,8 @@ TEST_F(Predict, RefusesWhatItCannotApply) {
   run_ok(options);
   write("other.csv", "a,c\n1,2\n");
   write("wide.csv", "1,2,3,4\n");
+  write("holed.csv", "a,b\n1,2\n,\n2,1\n");
+  expect_refusal("out --data holed.csv", "line 3: the row is empty");
   expect_refusal("out", "--data FILE");
   expect_refusal("nowhere --data t.csv", "nowhere/result.json");
   expect_refusal("out --data other.csv", "0 columns named \"b\"");

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <random>
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
@@ -90,7 +91,10 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
     refuse_to_overwrite(*out, {*files.data, files.labels.value_or(""), from / "result.json",
                                from / "curves.csv", from / "samples.npy"});
   }
-  const auto seed = given("seed", [](const Value& value) { return value.count(); }).value_or(0);
+  // With one seed for all calls, whoever predicts a row at a time would always get the same model.
+  const auto seed = given("seed", [](const Value& value) {
+                      return value.count();
+                    }).value_or(std::random_device{}());
   const SavedRun run =
       load_run(from, given("time", [](const Value& value) { return value.number(); }), own);
   const RawTable table = read_table(files, {.like = &run.data.columns, .may_lack_target = true});
@@ -104,8 +108,8 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
              std::fflush(stdout) != 0) {
     throw SystemError("cannot write the predictions", "Check the free space where they go");
   }
-  fmt::print(out ? stdout : stderr, "{}{}", describe_predictor(run),
-             describe_errors(run, table, predictions));
+  fmt::print(out ? stdout : stderr, "{}{}--seed {} repeats these draws; new rows need new ones.\n",
+             describe_predictor(run), describe_errors(run, table, predictions), seed);
   return ExitStatus::kDone;
 }
 

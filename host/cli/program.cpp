@@ -75,7 +75,7 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
        {Option{"Input", "data", kPathForm, "CSV file or IDX images, with the run's features"},
         Option{"Input", "labels", kPathForm, "IDX labels of the images, to count the errors"},
         Option{"Models", "time", "T", "A reported time (default: the run's best)"},
-        Option{"Models", "seed", "S", "Fixes which model each row draws (0)"},
+        Option{"Models", "seed", "S", "Repeats the draws of an earlier call (default: new ones)"},
         Option{"Output", "out", kPathForm, "CSV file to write (default: standard output)"}}) {
     add_option(*predict, option, values);
   }

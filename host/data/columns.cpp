@@ -77,11 +77,14 @@ void match_positions(Columns& columns, const Names& names, const Columns& like,
                      const std::string& source) {
   const bool whole = names.size() == like.count;
   const bool bare = names.size() == like.features.size();
-  if (!whole && !bare && names.size() + 1 != like.count) {
+  // With one column ignored, there is no telling whether that or the target is the one left out.
+  const bool less_target =
+      names.size() + 1 == like.count && names.size() != like.features.size() + 1;
+  if (!whole && !bare && !less_target) {
     throw InputError(fmt::format("{} has {} columns, and the training table had {}, of which {} "
                                  "were features",
                                  source, names.size(), like.count, like.features.size()),
-                     "Give it the same columns in the same order, with the target or without");
+                     "Give it all those columns, or the features alone, in the same order");
   }
   for (const TableColumn& feature : like.features) {
     const bool shifted = !whole && like.target && feature.index > like.target->index;
@@ -89,6 +92,20 @@ void match_positions(Columns& columns, const Names& names, const Columns& like,
     columns.features.push_back({names[index], index});
   }
   if (whole && like.target) columns.target = {names[like.target->index], like.target->index};
+}
+
+// IDX images have no names but "label", which their CSV copies often put first.
+bool match_around_target(Columns& columns, const Names& names, const Columns& like) {
+  const bool fits = like.target && names.size() == like.features.size() + 1;
+  if (!columns.named || !fits || std::ranges::count(names, like.target->name) != 1) return false;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == like.target->name) {
+      columns.target = {names[i], i};
+    } else {
+      columns.features.push_back({names[i], i});
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -107,7 +124,7 @@ Columns choose_columns(Names first_row, bool named, const ColumnChoice& choice,
     follow_choice(columns, first_row, choice, source);
   } else if (named && choice.like->named) {
     match_names(columns, first_row, *choice.like, source);
-  } else {
+  } else if (!match_around_target(columns, first_row, *choice.like)) {
     match_positions(columns, first_row, *choice.like, source);
   }
   return columns;

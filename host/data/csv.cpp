@@ -33,6 +33,7 @@ CsvReader::CsvReader(std::string_view text, std::string source)
 }
 
 bool CsvReader::next(CsvRecord& record) {
+  record.empty_row_above = {};
   while (!rest_.empty()) {
     record.cells.clear();
     record.line = line_;
@@ -41,6 +42,8 @@ bool CsvReader::next(CsvRecord& record) {
     } while (take(rest_, ","));
     take_line_end();
     if (!std::ranges::all_of(record.cells, &std::string::empty)) return true;
+    if (record.cells.size() > record.empty_row_above.cells)
+      record.empty_row_above = {record.cells.size(), record.line};
   }
   return false;
 }

@@ -11,6 +11,11 @@ namespace shoal {
 struct CsvRecord {
   std::vector<std::string> cells;  // without quotes or surrounding spaces
   std::size_t line = 0;
+  // The longest of the empty records that were passed over on the way to this one.
+  struct {
+    std::size_t cells = 0;
+    std::size_t line = 0;
+  } empty_row_above;
 };
 
 // Takes a byte-order mark and any line ends, and passes over records whose cells are all empty.

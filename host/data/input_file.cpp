@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -20,6 +21,26 @@ InputError cannot_read(const std::string& role, const std::string& path) {
   return {
       fmt::format("cannot read the {} {}: {}", role, path, std::generic_category().message(errno)),
       "Check that the path names a file that you may read"};
+}
+
+bool is_utf8(std::string_view text) {
+  int awaited = 0;
+  for (const char character : text) {
+    const int ones = std::countl_one(static_cast<unsigned char>(character));
+    if ((awaited > 0) != (ones == 1) || ones > 4) return false;
+    awaited = ones == 1 ? awaited - 1 : std::max(ones - 1, 0);
+  }
+  return awaited == 0;
+}
+
+std::string from_latin1(std::string_view text) {
+  std::string utf8;
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (byte >= 0x80U) utf8 += static_cast<char>(0xC0U | byte >> 6U);
+    utf8 += static_cast<char>(byte >= 0x80U ? byte & 0xBFU : byte);
+  }
+  return utf8;
 }
 
 }  // namespace
@@ -76,7 +97,8 @@ std::string InputFile::read_text() {
     }
     text += chunk;
   }
-  return text;
+  if (is_utf8(text)) return text;
+  return from_latin1(std::string_view(text).substr(text.starts_with("\uFEFF") ? 3 : 0));
 }
 
 }  // namespace shoal

@@ -19,7 +19,7 @@ class InputFile {
   std::string read(std::size_t bytes);
   // The next bytes, which stay to be read.
   std::string_view peek(std::size_t bytes);
-  // All the rest, which must be text.
+  // All the rest, which must be text, as UTF-8. Text that is not UTF-8 is taken for Latin-1.
   std::string read_text();
 
   [[nodiscard]] const std::string& path() const { return path_; }

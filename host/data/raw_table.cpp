@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "data/csv.hpp"
 #include "data/text.hpp"
@@ -32,14 +33,30 @@ bool counts_from_zero(const Cells& cells) {
   return cells.size() > 3;
 }
 
+bool has_every_name(const Cells& cells, const Columns& like) {
+  const std::set<std::string_view> present(cells.begin(), cells.end());
+  return std::ranges::all_of(
+      like.features, [&](const TableColumn& feature) { return present.contains(feature.name); });
+}
+
+// Features with numbers for names, such as wavelengths, leave only the target's name to go by.
+void refuse_unnoticed_header(const RawTable& table) {
+  constexpr std::size_t kRowsToJudgeBy = 8;
+  const std::string& first = table.targets.front();
+  if (table.rows() < kRowsToJudgeBy || !is_word(first) ||
+      std::ranges::count(table.targets, first) > 1)
+    return;
+  throw InputError(fmt::format("{}: {} stands only there, so the line may be a header",
+                               table.place(0, table.target_name()), in_quotes(first)),
+                   "If it is, give that name to --target; if not, add a header");
+}
+
 // A header has words above numbers. A stray word among many numbers is a fault in a data row,
 // which must be reported and not dropped.
 bool is_header(const Cells& first, const Cells& second, const ColumnChoice& choice) {
   if (is_word(choice.target) || std::ranges::any_of(choice.ignore, is_word)) return true;
-  if (choice.like != nullptr && choice.like->named && !choice.like->features.empty()) {
-    const std::string& known = choice.like->features.front().name;
-    if (is_word(known) && std::ranges::find(first, known) != first.end()) return true;
-  }
+  if (choice.like != nullptr && choice.like->named && has_every_name(first, *choice.like))
+    return true;
   std::size_t numbers = 0;
   std::size_t words_above_numbers = 0;
   for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
@@ -111,10 +128,20 @@ RawTable parse_csv_table(std::string_view text, const std::string& source,
   const bool named = is_header(first.cells, record.cells, choice);
   RawTable table{.source = source, .columns = choose_columns(first.cells, named, choice, source)};
   if (!named) add_row(table, first, choice.may_lack_target);
-  for (; more; more = reader.next(record)) add_row(table, record, choice.may_lack_target);
+  for (; more; more = reader.next(record)) {
+    // Passing over it would shift every later answer by a row.
+    if (choice.may_lack_target && record.empty_row_above.cells == first.cells.size() &&
+        table.rows() > 0) {
+      throw InputError(
+          fmt::format("{}, line {}: the row is empty", source, record.empty_row_above.line),
+          "Fill it in, or remove it");
+    }
+    add_row(table, record, choice.may_lack_target);
+  }
   if (table.rows() == 0) {
     throw InputError(source + " has a header but no rows", "Add one row for each example");
   }
+  if (!named && choice.like == nullptr) refuse_unnoticed_header(table);
   return table;
 }
 

@@ -25,11 +25,12 @@ struct Outcome {
   Tally tally;
 };
 
-Outcome run_chains(const Backend& backend, const Problem& problem, std::uint64_t chains) {
+Outcome run_chains(const Backend& backend, const Problem& problem, std::uint64_t chains,
+                   std::uint64_t attempt) {
   const std::size_t time_stride = chains * problem.dimension;
   Outcome outcome{.samples = std::vector<float>(problem.times() * time_stride)};
   // The range crosses 2^32, so that both words of the chain's number matter.
-  const std::uint64_t first = kFirstPilotChain + (std::uint64_t{1} << 32U) - chains / 2;
+  const std::uint64_t first = kFirstPilotChain + ((attempt + 1) << 32U) - chains / 2;
   outcome.tally = simulate(backend, problem, {first, chains, outcome.samples.data(), time_stride});
   return outcome;
 }
@@ -37,10 +38,11 @@ Outcome run_chains(const Backend& backend, const Problem& problem, std::uint64_t
 std::optional<std::string> weights_mismatch(const std::vector<float>& tested,
                                             const std::vector<float>& reference) {
   double squares = 0;
-  for (const double weight : reference) squares += weight * weight;
+  for (const double weight : reference) squares += std::isfinite(weight) ? weight * weight : 0;
   const double allowed = kTolerance * std::sqrt(squares / static_cast<double>(reference.size()));
   for (std::size_t i = 0; i < reference.size(); ++i) {
     if (std::abs(tested[i] - reference[i]) <= allowed) continue;
+    if (!std::isfinite(tested[i]) && !std::isfinite(reference[i])) continue;
     return fmt::format("a weight is {} against {}", tested[i], reference[i]);
   }
   return std::nullopt;
@@ -53,7 +55,7 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
                        tested.chains, tested.steps, tested.diverged, reference.chains,
                        reference.steps, reference.diverged);
   }
-  for (std::size_t q = 0; q < kQuantities; ++q) {
+  for (std::size_t q = 0; q < kQuantities && reference.diverged == 0; ++q) {
     const auto quantity = static_cast<Quantity>(q);
     const bool is_risk = quantity == Quantity::kTrainRisk || quantity == Quantity::kTestRisk ||
                          quantity == Quantity::kGap;
@@ -81,8 +83,13 @@ RawTable probe_table(const KernelChoice& choice) {
   RawTable table = gaussian_table(std::max(45U, classes ? 2 * choice.classes : 0),
                                   choice.width - (choice.bias ? 1 : 0),
                                   classes ? TargetKind::kClass : kind, 1, choice.classes);
-  for (std::size_t row = 0; row < table.rows() && !choice.targets.empty(); ++row) {
-    table.targets[row] = fmt::format("{}", choice.targets[row % choice.targets.size()]);
+  for (std::size_t row = 0; row < table.rows() && choice.own != nullptr; ++row) {
+    const Matrix& real = *choice.own->problem.matrix;
+    const std::size_t from = row % real.targets.size();
+    const std::size_t features = table.columns.features.size();
+    std::copy_n(&real.features[from * row_stride(real.width)], features,
+                table.features.data() + row * features);
+    table.targets[row] = fmt::format("{}", real.targets[from]);
   }
   return table;
 }
@@ -92,24 +99,28 @@ RawTable probe_table(const KernelChoice& choice) {
 Problem probe_problem(const KernelChoice& choice) {
   const bool mlp = choice.model == ModelKind::kMlp;
   // Deep networks stay tame if no layer amplifies its inputs.
-  const double spread = choice.hidden.empty() ? 1 : 1 / std::sqrt(std::ranges::max(choice.hidden));
+  double spread =
+      choice.hidden.empty() || choice.centred ? 1 : 1 / std::sqrt(std::ranges::max(choice.hidden));
+  if (choice.own != nullptr) spread = choice.own->step.prior_std;
   // The prior rows are few enough to be scored in full, and the other two parts are sampled.
-  Settings settings{.preparation = {.prior_fraction = 0.2,
-                                    .test_fraction = 0.3,
-                                    .standardize = false,
-                                    .divisor = std::sqrt(choice.width) * spread,
-                                    .bias = choice.bias},
-                    .model = choice.model,
-                    .hidden = choice.hidden,
-                    .own = choice.own,
-                    .step = {.eta = 0.5 * spread * spread,
-                             .sigma = 0.3 * spread,
-                             .prior_std = spread,
-                             .init_std = 0.8 * spread},
-                    .batch = std::min(choice.batch, mlp ? 35U : 11U),  // past a tile, or a group
-                    .ledger_batches = std::min(choice.ledger_batches, 5U),
-                    .times = {0, 0.5, 4},
-                    .score_rows = kProbeScoreRows};
+  Settings settings{
+      .preparation = {.prior_fraction = 0.2,
+                      .test_fraction = 0.3,
+                      .standardize = false,
+                      .divisor = choice.own != nullptr ? 1 : std::sqrt(choice.width) * spread,
+                      .bias = choice.bias},
+      .model = choice.model,
+      .hidden = choice.hidden,
+      .prior_by_fan_in = mlp && choice.centred,
+      .own = choice.own != nullptr ? choice.own->settings.own : nullptr,
+      .step = {.eta = 0.5 * spread * spread,
+               .sigma = 0.3 * spread,
+               .prior_std = spread,
+               .init_std = 0.8 * spread},
+      .batch = std::min(choice.batch, mlp ? 35U : 11U),  // past a tile, or a group
+      .ledger_batches = std::min(choice.ledger_batches, 5U),
+      .times = {0, 0.5, 4},
+      .score_rows = kProbeScoreRows};
   if (mlp) settings.activation = choice.activation;
   if (choice.clips || choice.own != nullptr) settings.clip = 0.25;
   Plan plan = make_plan(settings, probe_table(choice));
@@ -130,9 +141,10 @@ Problem probe_problem(const KernelChoice& choice) {
 }
 
 std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,
-                                         const Problem& problem, std::uint64_t chains) {
-  const Outcome got = run_chains(tested, problem, chains);
-  const Outcome wanted = run_chains(reference, problem, chains);
+                                         const Problem& problem, std::uint64_t chains,
+                                         std::uint64_t attempt) {
+  const Outcome got = run_chains(tested, problem, chains, attempt);
+  const Outcome wanted = run_chains(reference, problem, chains, attempt);
   for (std::size_t time = 0; time < problem.times(); ++time) {
     if (auto mismatch = tally_mismatch(got.tally[time], wanted.tally[time])) return mismatch;
   }
@@ -151,14 +163,15 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .classes = static_cast<std::uint32_t>(plan.data.classes.size()),
                       .bias = plan.settings.preparation.bias};
   if (plan.model == ModelKind::kMlp) choice.hidden = hidden_widths(plan.settings);
-  if (plan.model == ModelKind::kOwn) {
-    choice.own = plan.settings.own;
-    choice.targets = problem.matrix->targets;
-  }
+  if (plan.model == ModelKind::kOwn) choice.own = &plan;
   const Problem probe = probe_problem(choice);
   // More than a block of threads where that is cheap.
   const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);
-  if (const auto mismatch = find_mismatch(tested, reference, probe, chains)) {
+  auto mismatch = find_mismatch(tested, reference, probe, chains);
+  // A user's loss may have kinks of its own, which other chains are unlikely to meet as well.
+  if (mismatch && choice.own != nullptr)
+    mismatch = find_mismatch(tested, reference, probe, chains, 1);
+  if (mismatch) {
     throw SystemError(fmt::format("{} disagrees with the CPU on the same chains: {}",
                                   tested.info().name, *mismatch),
                       "Use --device cpu, and report this with the output of `shoal selftest`");

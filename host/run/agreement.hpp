@@ -24,9 +24,8 @@ struct KernelChoice {
   std::vector<std::uint64_t> hidden;
   Activation activation = Activation::kTanh;
   bool bias = false;
-  // For a user's model, which may not take the targets that would be made up.
-  const OwnModel* own = nullptr;
-  std::vector<float> targets;
+  // For a user's model, which may not take rows that are made up.
+  const Plan* own = nullptr;
 };
 
 // A few steps on mild synthetic data. The user's own problem may be chaotic, and would then turn
@@ -35,7 +34,8 @@ Problem probe_problem(const KernelChoice& choice);
 
 // Describes the first difference beyond rounding, if there is one.
 std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,
-                                         const Problem& problem, std::uint64_t chains);
+                                         const Problem& problem, std::uint64_t chains,
+                                         std::uint64_t attempt = 0);
 
 // Throws SystemError if the two disagree on the kernels that the plan needs.
 void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan);

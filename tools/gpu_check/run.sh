@@ -44,6 +44,7 @@ step "a GPU answers" "$shoal" bench --device cuda --workload tiny --chains 1 --t
 step "selftest" "$shoal" selftest --device cuda
 step "kernels against the CPU" "$folder/bin/gpu_tests"
 step "exact values" "$folder/bin/program_tests" --gtest_filter='*Reference*'
+step "a network" "$shoal" run --device cuda --quiet --out "$results/network" --keep 16 --hidden 64,64
 step "demo" "$shoal" run --device cuda --quiet --out "$results/demo" --keep 16
 
 sanitizer=$(PATH=$PATH:/usr/local/cuda/bin command -v compute-sanitizer)
