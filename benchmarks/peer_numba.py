@@ -10,7 +10,6 @@ import numpy as np
 
 from workloads import BOUND_GAIN, ETA, PRIOR_STD, RHO, SIGMA, STEPS, Floats, Outcome, Workload
 
-
 Shard = Callable[[Floats, Floats, np.random.Generator, int], Floats]
 
 

@@ -70,7 +70,7 @@ Array read_array(InputFile& file) {
   for (std::size_t i = 0; i < sizes.size(); i += 4) {
     values *= decode<std::uint32_t, std::uint32_t>(&sizes[i]);
   }
-  if (!(values >= 1 && values <= kMaxMatrixValues)) {
+  if (!std::isfinite(values) || values < 1 || values > kMaxMatrixValues) {
     throw InputError(fmt::format("{}: the IDX header promises {:g} values", file.path(), values),
                      fmt::format("Give a file of 1 to {} values", kMaxMatrixValues));
   }

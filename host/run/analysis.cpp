@@ -61,7 +61,7 @@ double kl_uniform(const Plan& plan) {
       problem.model);
   if (problem.clip > 0) largest_gradient = std::fmin(largest_gradient, problem.clip);
   if (!std::isfinite(largest_gradient)) return kNoValue;
-  const Sgld& sgld = problem.sgld();
+  const Sgld sgld = problem.sgld();
   return uniform_kl(sgld.gamma, sgld.start_kl,
                     sgld.step_kl_per_grad_sq() * std::pow(largest_gradient, 2));
 }

@@ -92,7 +92,7 @@ ScheduleTable greedy_schedule(const Sgld& sgld, const StepKlCurve& curve, std::u
 
 Problem tuned_by_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
                        const Progress& progress) {
-  const Sgld& sgld = problem.sgld();
+  const Sgld sgld = problem.sgld();
   const double time = problem.clock.mean_steps;
   const double horizon =
       std::ceil(std::min(time + 5 * std::sqrt(time) + 5, kRelaxationTimes / sgld.gamma));

@@ -82,8 +82,8 @@ struct Problem {
   [[nodiscard]] Family family() const {
     return std::visit([](const auto& chosen) { return chosen.kFamily; }, model);
   }
-  [[nodiscard]] const Sgld& sgld() const {
-    return std::visit([](const Sgld& base) -> const Sgld& { return base; }, algorithm);
+  [[nodiscard]] Sgld sgld() const {
+    return std::visit([](const Sgld& base) { return base; }, algorithm);
   }
   // The rows that one step reads.
   [[nodiscard]] double step_rows() const {
