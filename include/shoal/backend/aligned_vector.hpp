@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct AlignedAllocator {
   template <class U>
   explicit AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
   bool operator==(const AlignedAllocator&) const = default;
+
+  // Leaves room for rounding up.
+  static constexpr std::size_t max_size() { return (PTRDIFF_MAX - kHugePage) / sizeof(T); }
 
   T* allocate(std::size_t count) {
     const std::size_t unit = alignment(count);
