@@ -9,27 +9,36 @@ add_custom_target(shoal_version
     -DSHOAL_VERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake
   BYPRODUCTS ${version_source} COMMENT "Reading the commit" VERBATIM)
 
+# Public: shoal/theory.hpp.
+add_library(shoal_theory STATIC bounds/poisson_law.cpp bounds/theory.cpp)
+add_library(shoal::theory ALIAS shoal_theory)
+target_include_directories(shoal_theory PRIVATE .)
+target_link_libraries(shoal_theory PUBLIC shoal_core PRIVATE Boost::headers)
+
 # Whoever links this also links one CUDA back end: the real one, the stand-in, or the absent one.
 add_library(shoal_host STATIC
   bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
   data/columns.cpp data/csv.cpp data/dataset.cpp data/idx.cpp data/input_file.cpp data/raw_table.cpp
   data/read_table.cpp data/synthetic.cpp data/targets.cpp data/text.cpp
   report/curves.cpp report/output_folder.cpp
-  run/agreement.cpp run/analysis.cpp run/bench.cpp run/device.cpp run/gradient_check.cpp
-  run/model_plan.cpp run/pilot.cpp run/plan.cpp run/predict.cpp run/run.cpp run/save.cpp
-  run/saved_run.cpp run/selftest.cpp run/settings.cpp run/sgld_step.cpp run/simulate.cpp
-  run/warm_start.cpp
-  stats/clock_table.cpp
+  run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/combinations.cpp
+  run/device.cpp run/envelope.cpp run/gain_pilot.cpp run/gradient_check.cpp run/kl_columns.cpp
+  run/least_squares.cpp run/model_plan.cpp run/observe.cpp run/plan.cpp run/predict.cpp run/run.cpp
+  run/save.cpp run/saved_run.cpp run/selftest.cpp run/settings.cpp run/simulate.cpp run/step.cpp
+  run/step_size_pilot.cpp run/temperature_columns.cpp run/true_risk.cpp run/validation.cpp
+  run/warm_start.cpp run/wasserstein.cpp
+  stats/clock_table.cpp stats/symmetric.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${version_source})
 add_dependencies(shoal_host shoal_version)
 target_include_directories(shoal_host PUBLIC .)
 target_link_libraries(shoal_host
-  PUBLIC shoal_cpu fmt::fmt Threads::Threads
-  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PUBLIC shoal_cpu shoal_theory fmt::fmt Threads::Threads
+  PRIVATE Boost::headers Eigen3::Eigen FastFloat::fast_float nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 add_library(shoal_cli STATIC
-  cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/predict_command.cpp cli/program.cpp
-  cli/progress_bar.cpp cli/run_command.cpp cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
+  cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/plan_summary.cpp
+  cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp cli/run_command.cpp
+  cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
 target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -1,4 +1,3 @@
-find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -15,8 +14,9 @@ function(shoal_register_tests name)
 endfunction()
 
 shoal_add_test_program(library_tests
-  bounds_test.cpp chain_test.cpp coverage_test.cpp data_test.cpp ledger_test.cpp mixture_test.cpp
-  model_test.cpp own_model_test.cpp random_test.cpp simulate_test.cpp warm_start_test.cpp)
+  algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
+  ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
+  random_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_register_tests(library_tests)
 

@@ -21,7 +21,7 @@ Settings parabola(const StepSettings& step, std::vector<double> times) {
 
 TEST(Chain, NoiseScalesWithTheRootOfTheStep) {
   const auto variance = [](float noise_factor) {
-    Plan plan = make_plan(parabola({.eta = 0.1, .beta = 4, .lambda = 1e-7, .init_std = 1}, {150}),
+    Plan plan = make_plan(parabola({.eta = 0.1, .beta = 4, .lambda = 0, .init_std = 1}, {150}),
                           table_of("1,0"));
     std::get<Sgld>(plan.problem.algorithm).sigma *= noise_factor;
     return run_on_cpu(plan).curves["grad_sq"][0];
@@ -62,9 +62,10 @@ TEST(Chain, DecaysAtTheRateThatTheBoundAssumesEvenWhereOneMinusGammaRounds) {
 }
 
 TEST(Chain, ATieGoesToTheFirstClass) {
-  Plan plan = make_plan({.preparation = kAsItStands, .chains = 40, .times = {0}},
-                        table_of("1,no\n2,no\n3,no\n4,yes\n"));
-  std::get<Sgld>(plan.problem.algorithm).start_std = 0;
+  const Plan plan =
+      make_plan({.preparation = kAsItStands, .step = {.init_std = 0}, .chains = 40, .times = {0}},
+                table_of("1,no\n2,no\n3,no\n4,yes\n"));
+
   EXPECT_EQ(run_on_cpu(plan).curves["train_risk"][0].mean, 0.25);
 }
 

@@ -125,6 +125,57 @@ TEST_F(Cli, WhatDoesNotApplyIsEmpty) {
   EXPECT_TRUE(samples("(21, 0, 2)").empty());
 }
 
+TEST_F(Cli, PlainSgdShowsNoCertificateAndSaysWhy) {
+  const Finished bare = shoal("run --algorithm sgd --chains 99 --out out");
+  EXPECT_THAT(bare.out, AllOf(HasSubstr("Nothing is guaranteed"), HasSubstr("--sgd-constants"),
+                              ::testing::Not(HasSubstr("confidence"))));
+  for (const char* name :
+       {"certificate", "certificate_law", "certificate_kept", "gap_bound", "kl_path"}) {
+    EXPECT_THAT(curves().at(name), Each(IsNan())) << name;
+    EXPECT_TRUE(result()["not_given"].contains(name));
+  }
+  EXPECT_LT(curves().at("test_risk").back(), 0.1);
+  EXPECT_TRUE(result()["best"]["certificate"].is_null());
+  EXPECT_TRUE(result()["kinds"].empty());
+  const Finished applied = shoal("predict out --data '" SHOAL_EXAMPLES "/data/wdbc.csv'");
+  EXPECT_EQ(applied.status, 0);
+  EXPECT_THAT(applied.err, HasSubstr("nothing is guaranteed"));
+
+  const Finished assumed = shoal("run --algorithm sgd --chains 99 --sgd-constants 2,1 --out out");
+  EXPECT_THAT(assumed.out, AllOf(HasSubstr("conditional KL bound"),
+                                 ContainsRegex("gap_bound +[0-9.]+  conditional")));
+  EXPECT_EQ(result()["kinds"].size(), 3U);
+  for (const char* name : {"kl_sgd", "kl_wasserstein", "gap_bound"})
+    EXPECT_EQ(result()["kinds"][name], "conditional");
+  EXPECT_THAT(result()["conditions"]["kl_sgd"].get<std::string>(), HasSubstr("between 0 and 2"));
+}
+
+TEST_F(Cli, DeltaAddsUpWhateverTheRunPaysFor) {
+  for (const char* options :
+       {"--init-std 0 --clock both", "--algorithm rwm --box 1 --loss-bound 1"}) {
+    run_ok(std::string("--chains 9 --points 4 ") + options);
+    const auto delta = result()["delta"];
+    double spent = delta["prior"];
+    for (const auto& share : delta["each_time"])
+      spent += delta["times"].get<double>() * share.get<double>();
+    EXPECT_NEAR(spent, 0.05, 1e-15);
+  }
+}
+
+TEST_F(Cli, TheDoubleWellExampleFillsBothWellsAndPredictsAMagnitude) {
+  run_ok("'" SHOAL_EXAMPLES "/double-well.toml' --chains 1000 --points 2");
+  const std::vector<float> weights = samples("(2, 1000, 1)");
+  for (const float side : {-1.0F, 1.0F}) {
+    EXPECT_GT(std::count_if(&weights[1000], &weights[1999],
+                            [&](float w) { return std::abs(w - side) < 0.4; }),
+              350);
+  }
+  EXPECT_LT(curves().at("true_risk").back(), result()["best"]["certificate"]);
+  write("new.csv", "-2\n");
+  const Finished run = shoal("predict out --data new.csv");
+  EXPECT_NEAR(std::stod(run.out.substr(run.out.find(',', run.out.find('\n')) + 1)), 2, 0.4);
+}
+
 TEST_F(Cli, TheUniformBoundComesFromTheClipOrTheLongestRow) {
   write("t.csv", "3,4,a\n1,0,b\n");
   const std::string options =

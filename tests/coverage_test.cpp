@@ -46,6 +46,99 @@ TEST(Coverage, HoldsWhereChainsMemorizeRandomLabelsButNotWithALedgerOfZero) {
   EXPECT_GT(failures_without_ledger, kDataSets / 2);
 }
 
+struct Memorizer {
+  const char* name;
+  StepSettings step;
+  double time = 30;
+};
+
+class AlgorithmCoverage : public ::testing::TestWithParam<Memorizer> {};
+
+INSTANTIATE_TEST_SUITE_P(
+    RandomLabels, AlgorithmCoverage,
+    ::testing::ValuesIn(std::vector<Memorizer>{
+        {"NoDecay", {.eta = 0.5, .beta = 1000, .lambda = 0, .init_std = 0.05}},
+        {"PointStart", {.eta = 0.5, .beta = 1000, .prior_std = 0.1, .init_std = 0}},
+        {"Laplace",
+         {.eta = 0.5, .beta = 1000, .lambda = 0, .init_std = 0, .noise = NoiseKind::kLaplace}},
+        {"Reflected", {.eta = 0.5, .beta = 1000, .box = 0.2}},
+        {"Mala", {.eta = 3e-4, .beta = 1000, .prior_std = 0.1, .algorithm = AlgorithmKind::kMala}},
+        {"AnnealedMala",
+         {.beta = 1000, .prior_std = 0.1, .algorithm = AlgorithmKind::kMala, .anneal = 25}},
+        {"RwmInABox",
+         {.eta = 1e-3, .beta = 1000, .algorithm = AlgorithmKind::kRwm, .box = 0.2},
+         200}}),
+    [](const auto& one) { return one.param.name; });
+
+TEST_P(AlgorithmCoverage, HoldsButNotWithALedgerOfZero) {
+  int failures = 0;
+  int failures_without_ledger = 0;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    Settings settings = logistic_settings(GetParam().step, kAllRows, seed);
+    settings.synthetic = SyntheticLaw::kRandomLabels;
+    settings.features = 100;
+    settings.preparation.rows = 60;
+    settings.times = {1, 10, GetParam().time};
+    const Result result = run_on_cpu(make_plan(settings));
+    failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
+    const Evidence zeroed{.certified_rows = 60,
+                          .chains = kChains,
+                          .mean_risk = result.curves["train_risk"].back().mean};
+    failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
+  }
+  EXPECT_LE(failures, kMostFailures);
+  EXPECT_GT(failures_without_ledger, kDataSets / 2);
+}
+
+// With one chain kept, true_risk is that of the model that certificate_single is about.
+TEST(Coverage, HoldsForASingleDrawnModelButNotWithoutItsDensity) {
+  int failures = 0;
+  int failures_without_density = 0;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    Settings settings = logistic_settings(
+        {.eta = 5e-3, .beta = 300, .prior_std = 0.3, .algorithm = AlgorithmKind::kMala}, kAllRows,
+        seed);
+    settings.synthetic = SyntheticLaw::kRandomLabels;
+    settings.features = 100;
+    settings.preparation.rows = 60;
+    settings.loss_bound = 1;
+    settings.chains = 1;
+    const Result result = run_on_cpu(make_plan(settings));
+    const auto bounds = result.curves["certificate_single"];
+    failures += static_cast<int>(std::ranges::min(bounds, {}, &Estimate::mean).mean < 0.5);
+    const double risk = result.curves["train_risk"].back().mean;
+    failures_without_density +=
+        static_cast<int>(certificate_single(risk, 0, 60, result.delta) < 0.5);
+  }
+  EXPECT_LE(failures, kMostFailures);
+  EXPECT_GT(failures_without_density, kDataSets / 2);
+}
+
+TEST(Coverage, HoldsWhereMetropolisCertifiesSomething) {
+  int failures = 0;
+  double slack = 0;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    Settings settings = logistic_settings(
+        {.eta = 0.1, .beta = 25, .prior_std = 2, .algorithm = AlgorithmKind::kMala}, kAllRows,
+        seed);
+    settings.synthetic = SyntheticLaw::kHalfspace;
+    settings.features = 2;
+    settings.loss_bound = 1;
+    settings.keep = 1;
+    const Result result = run_on_cpu(make_plan(settings));
+    bool failed = false;
+    for (std::size_t time = 0; time < settings.times.size(); ++time) {
+      const double risk = result.curves["true_risk"][time].mean;
+      const double bound = result.curves["certificate_single"][time].mean;
+      failed = failed || risk > bound || risk > result.curves["certificate_kept"][time].mean;
+      slack += (bound - risk) / kDataSets / static_cast<double>(settings.times.size());
+    }
+    failures += static_cast<int>(failed);
+  }
+  EXPECT_LE(failures, kMostFailures);
+  EXPECT_LT(slack, 0.15);
+}
+
 // A centre that had seen a certified row would fail here, since it memorizes what it sees.
 TEST(Coverage, HoldsForAWarmStartedNetworkThatMemorizesRandomLabels) {
   int failures = 0;

@@ -66,6 +66,29 @@ TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsRegimes) {
   }
 }
 
+class CudaAlgorithms : public CudaTest, public ::testing::WithParamInterface<KernelChoice> {};
+
+// One size in each regime.
+INSTANTIATE_TEST_SUITE_P(
+    Regimes, CudaAlgorithms,
+    ::testing::Values(
+        KernelChoice{ModelKind::kDoubleWell, 1}, KernelChoice{ModelKind::kLinear, 3},
+        KernelChoice{ModelKind::kLogistic, 7}, KernelChoice{ModelKind::kLinear, 13},
+        KernelChoice{ModelKind::kLogistic, 30}, KernelChoice{ModelKind::kLinear, 1601},
+        KernelChoice{ModelKind::kSoftmax, 5},
+        KernelChoice{.model = ModelKind::kMlp, .width = 150, .classes = 2, .hidden = {9}},
+        KernelChoice{.model = ModelKind::kMlp, .width = 700, .centred = true, .hidden = {9}}));
+
+TEST_P(CudaAlgorithms, AllAgreeWithTheCpu) {
+  for (const KernelChoice& choice : with_other_algorithms(GetParam())) {
+    SCOPED_TRACE(name_in(kAlgorithmNames, choice.algorithm));
+    const bool small = choice.width <= 16 && choice.model != ModelKind::kSoftmax;
+    const Problem problem = probe_problem(choice);
+    EXPECT_EQ(find_lasting_mismatch(gpu(), *cpu_backend(), problem, small ? 139 : 2).value_or(""),
+              "");
+  }
+}
+
 // 1 for a warp to a chain, 2 for a block in shared memory, and 3 for a block in device memory.
 int regime_of(const KernelChoice& choice) {
   const cuda::Layout layout = cuda::network_launcher().layout(probe_problem(choice));
@@ -125,16 +148,30 @@ TEST_F(CudaTest, AUsersModelPassesTheCheckBeforeItsRunAndAgrees) {
   }
 }
 
+TEST_F(CudaTest, AUsersModelPassesItWithABoundedLossAndEachAlgorithm) {
+  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  for (const StepSettings& step : {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace},
+                                   StepSettings{.algorithm = AlgorithmKind::kSgd},
+                                   StepSettings{.algorithm = AlgorithmKind::kMala},
+                                   StepSettings{.algorithm = AlgorithmKind::kRwm, .box = 1}}) {
+    const Plan plan = make_plan({.loss_bound = 1, .own = &own, .step = step},
+                                gaussian_table(60, 6, TargetKind::kNumber, 1));
+    EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
+  }
+}
+
 TEST_F(CudaTest, AUsersModelThatDivergesOnBothDevicesIsNoMismatch) {
   const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
   Plan plan = make_plan({.preparation = kAsItStands, .own = &own}, table_of("1e-4,1e18\n"));
-  plan.step.prior_std = 1e4;
+  plan.step.init_std = 1e4;
   EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
 }
 
 TEST_F(CudaTest, LittleMemoryAndShortLaunchesChangeNoBit) {
   for (const KernelChoice& choice :
        {KernelChoice{ModelKind::kLinear, 3, 2}, KernelChoice{ModelKind::kLinear, 1600, 2},
+        KernelChoice{.width = 3, .algorithm = AlgorithmKind::kMala},
+        KernelChoice{.model = ModelKind::kSoftmax, .width = 4, .algorithm = AlgorithmKind::kMala},
         KernelChoice{.model = ModelKind::kMlp, .width = 700, .batch = 2, .hidden = {9}}}) {
     const Problem problem = probe_problem(choice);
     const std::uint64_t chains = problem.dimension == 3 ? 139 : 3;
@@ -202,6 +239,7 @@ TEST_F(CudaTest, AWholeRunRepeatsAndGivesTheCpusCertificate) {
   EXPECT_EQ(to_csv(got.curves), to_csv(run(plan, device).curves));
   EXPECT_EQ(got.chain_steps, wanted.chain_steps);
   for (const Column& column : wanted.curves.columns) {
+    if (!column.is_given()) continue;
     const double value = column.values.back().mean;
     EXPECT_NEAR(got.curves[column.name].back().mean, value, 1e-3 * (1 + value)) << column.name;
   }

@@ -12,6 +12,25 @@ namespace {
 
 constexpr std::size_t kChains = 100'000;
 
+// psi rewards the half-space that training moves toward, which has half the prior's mass.
+Estimate identity_mean(const Problem& problem, ModelKind model, double ledger_share = 1) {
+  const auto worker = cpu_backend()->make_worker(problem, {});
+  const double weight = largest_gain(problem.schedule);
+  return mean_of(kChains, [&](std::size_t chain) {
+    const Replay replay(*worker, problem, chain);
+    double sum = 0;
+    for (std::size_t i = 0; i < problem.dimension; ++i) {
+      // Softmax favours its odd weights; a one-unit network, a first layer of its last weight's
+      // sign.
+      const float odd = model == ModelKind::kSoftmax && i % 2 == 0 ? -1 : 1;
+      sum += odd * replay.weights[i];
+    }
+    if (model == ModelKind::kMlp) sum = (sum - replay.weights.back()) * replay.weights.back();
+    const double psi = std::log(sum > 0 ? 1.8 : 0.2);
+    return std::exp((psi - ledger_share * replay.last(Quantity::kKlPath)) / weight);
+  });
+}
+
 struct Case {
   std::uint32_t dimension;
   ModelKind model;
@@ -23,7 +42,7 @@ struct Case {
 class LedgerTest : public ::testing::TestWithParam<Case> {
  protected:
   // The prior is N(0, I), and each step has |b| <= 1/4.
-  static Problem problem() {
+  static Plan plan() {
     const auto [dimension, model, batch, init_std, ledger_batches] = GetParam();
     const auto kind = model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
     return make_plan({.preparation = kAsItStands,
@@ -35,28 +54,11 @@ class LedgerTest : public ::testing::TestWithParam<Case> {
                       .ledger_batches = ledger_batches,
                       .times = {12},
                       .score_rows = 1},
-                     gaussian_table(200, dimension, kind, 4))
-        .problem;
+                     gaussian_table(200, dimension, kind, 4));
   }
-
-  // psi rewards the half-space that training moves toward, which has half the prior's mass.
+  static Problem problem() { return plan().problem; }
   static Estimate mean_term(const Problem& problem, double ledger_share = 1) {
-    const auto worker = cpu_backend()->make_worker(problem, {});
-    const double weight = largest_gain(problem.schedule);
-    return mean_of(kChains, [&](std::size_t chain) {
-      const Replay replay(*worker, problem, chain);
-      double sum = 0;
-      for (std::size_t i = 0; i < problem.dimension; ++i) {
-        // Softmax favours its odd weights; a one-unit network, a first layer of its last weight's
-        // sign.
-        const float odd = GetParam().model == ModelKind::kSoftmax && i % 2 == 0 ? -1 : 1;
-        sum += odd * replay.weights[i];
-      }
-      if (GetParam().model == ModelKind::kMlp)
-        sum = (sum - replay.weights.back()) * replay.weights.back();
-      const double psi = std::log(sum > 0 ? 1.8 : 0.2);
-      return std::exp((psi - ledger_share * replay.last(Quantity::kKlPath)) / weight);
-    });
+    return identity_mean(problem, GetParam().model, ledger_share);
   }
 };
 
@@ -72,11 +74,11 @@ TEST_P(LedgerTest, MeanIsOneWithUnitGains) { EXPECT_TRUE(within_error(mean_term(
 
 TEST_P(LedgerTest, MeanIsAtMostOneWithOtherGains) {
   Problem tuned = problem();
-  const double gamma = tuned.sgld().gamma;
-  for (const ScheduleTable& schedule :
-       {tuned_by_pilot(*cpu_backend(), tuned, kChains, {}).schedule,
-        ScheduleTable{{nelson_weights(gamma, theorem_gain(gamma))}},
-        ScheduleTable{{nelson_weights(gamma, 4), nelson_weights(gamma, 1.2)}, 2}}) {
+  const double gamma = tuned.sgld()->gamma;
+  for (const LedgerSchedule& schedule :
+       {tuned_by_pilot(*cpu_backend(), tuned, plan().step, kChains, {}).schedule,
+        LedgerSchedule{{nelson_weights(gamma, theorem_gain(gamma))}},
+        LedgerSchedule{{nelson_weights(gamma, 4), nelson_weights(gamma, 1.2)}, 2}}) {
     tuned.schedule = schedule;
     ASSERT_GT(largest_gain(schedule), 1);
     const Estimate mean = mean_term(tuned);
@@ -87,6 +89,68 @@ TEST_P(LedgerTest, MeanIsAtMostOneWithOtherGains) {
 TEST_P(LedgerTest, ALedgerSetToZeroBreaksTheIdentity) {
   const Estimate mean = mean_term(problem(), 0);
   EXPECT_GT(mean.mean, 1 + kStandardErrors * mean.standard_error);
+}
+
+struct Algorithm {
+  const char* name;
+  StepSettings step;
+  std::uint32_t dimension = 2;
+  ModelKind model = ModelKind::kLogistic;
+};
+
+class OtherLedgers : public ::testing::TestWithParam<Algorithm> {
+ protected:
+  // Metropolis has beta (sup F - inf F) = 1.
+  static Plan plan() {
+    const auto& [name, step, dimension, model] = GetParam();
+    Settings settings{.preparation = kAsItStands,
+                      .model = model,
+                      .hidden = std::vector<std::uint64_t>(model == ModelKind::kMlp ? 1 : 0, 1),
+                      .step = step,
+                      .times = {12},
+                      .score_rows = 1};
+    if (is_metropolis(step.algorithm)) {
+      settings.loss_bound = 1;
+    } else {
+      settings.batch = 8;
+      settings.clip = 0.1;
+    }
+    const auto kind = model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
+    return make_plan(settings, gaussian_table(20, dimension, kind, 4));
+  }
+};
+
+constexpr auto kMala = AlgorithmKind::kMala;
+constexpr auto kRwm = AlgorithmKind::kRwm;
+constexpr auto kLaplace = NoiseKind::kLaplace;
+
+INSTANTIATE_TEST_SUITE_P(
+    Algorithms, OtherLedgers,
+    ::testing::ValuesIn(std::vector<Algorithm>{
+        {"NoDecay", {.eta = 1, .sigma = 0.4, .lambda = 0, .init_std = 0.5}},
+        {"PointStart", {.eta = 1, .sigma = 0.4, .lambda = 0.2, .init_std = 0}, 5},
+        {"Laplace", {.eta = 1, .sigma = 0.4, .lambda = 0.1, .init_std = 1, .noise = kLaplace}},
+        {"WideLaplace", {.eta = 1, .sigma = 0.4, .lambda = 0, .init_std = 0, .noise = kLaplace}, 6},
+        {"Reflected", {.eta = 1, .sigma = 0.4, .box = 1}, 3},
+        {"Mala", {.eta = 0.4, .beta = 1, .prior_std = 1, .init_std = 1.1, .algorithm = kMala}},
+        {"AnnealedMala", {.beta = 1, .prior_std = 1, .algorithm = kMala, .anneal = 8}, 5},
+        {"MalaInABox", {.beta = 1, .algorithm = kMala, .box = 2}, 1, ModelKind::kLinear},
+        {"MalaOnANetwork", {.beta = 1, .prior_std = 2, .algorithm = kMala}, 2, ModelKind::kMlp},
+        {"Rwm", {.beta = 1, .prior_std = 1, .init_std = 0.9, .algorithm = kRwm}, 3},
+        {"AnnealedRwmInABox", {.beta = 1, .algorithm = kRwm, .box = 2, .anneal = 5}}}),
+    [](const auto& one) { return one.param.name; });
+
+TEST_P(OtherLedgers, KeepTheIdentityWhichALedgerOfZeroBreaks) {
+  const Plan made = plan();
+  Problem tuned = tuned_by_pilot(*cpu_backend(), made.problem, made.step, kChains, {});
+  if (largest_gain(tuned.schedule) > 1) {
+    const Estimate mean = identity_mean(tuned, made.model);
+    EXPECT_LE(mean.mean, 1 + kStandardErrors * mean.standard_error);
+    tuned.schedule = {};
+  }
+  EXPECT_TRUE(within_error(identity_mean(tuned, made.model), 1));
+  const Estimate broken = identity_mean(tuned, made.model, 0);
+  EXPECT_GT(broken.mean, 1 + kStandardErrors * broken.standard_error);
 }
 
 // A constant gradient makes every bound a closed form. Plain float32 sums would stall far below it.

@@ -14,6 +14,7 @@ struct Shape {
   Activation activation = Activation::kRelu;
   bool bias = true;
   bool by_fan_in = false;
+  std::optional<double> loss_bound;
 };
 
 std::vector<Shape> shapes() {
@@ -30,6 +31,12 @@ std::vector<Shape> shapes() {
     all.push_back({kLinear, features});
     all.push_back({kLogistic, features});
   }
+  all.push_back({kDoubleWell, 0});
+  all.push_back({kDoubleWell, 1});
+  for (Shape shape : {all[1], all[2], all[3], all[10], all[15], all.back()}) {
+    shape.loss_bound = 1.5;
+    all.push_back(shape);
+  }
   return all;
 }
 
@@ -39,9 +46,10 @@ class Models : public ::testing::TestWithParam<Shape> {
 
   static Plan plan(std::uint64_t batch, std::uint64_t score_rows) {
     const Shape& shape = GetParam();
-    const bool linear = shape.model == ModelKind::kLinear;
+    const bool linear = has_capped_risk(shape.model);
     Settings settings{.preparation = {.bias = shape.bias},
                       .model = shape.model,
+                      .loss_bound = shape.loss_bound,
                       .hidden = shape.hidden,
                       .prior_by_fan_in = shape.by_fan_in,
                       .step = {.eta = kEta, .sigma = 0.01, .prior_std = 0.7},
@@ -103,6 +111,21 @@ Plan centred(Plan plan) {
   for (std::size_t i = 0; i < centre.size(); ++i) centre[i] = static_cast<float>(std::cos(i) / 10);
   plan.problem.frame = centred_frame(plan.problem, centre);
   return plan;
+}
+
+// Its ledger is beta times the fall in the loss, as the passes for the gradient sum it.
+TEST_P(Models, GiveMetropolisTheLossThatTheyReport) {
+  Problem problem = centred(plan(kAllRows, kAllRows)).problem;
+  problem.clock = make_clock(ClockKind::kDiscrete, std::vector{0.0, 20.0});
+  problem.step_sizes = {{0.01F / static_cast<float>(problem.dimension)}};
+  for (const bool langevin : {true, false}) {
+    problem.algorithm = Metropolis{.langevin = langevin, .final_beta = 2, .precision = 2};
+    const Replay chain(*cpu_backend()->make_worker(problem, {}), problem, 3);
+    const double first = estimate(chain.tally[0], Quantity::kTrainLoss).mean;
+    EXPECT_NE(chain.last(Quantity::kKlPath), 0);
+    EXPECT_NEAR(chain.last(Quantity::kKlPath), 2 * (first - chain.last(Quantity::kTrainLoss)),
+                2e-6 * first);
+  }
 }
 
 TEST_P(Models, DoSoAboutACentreToo) {

@@ -38,9 +38,16 @@ struct Oracle {
   }
 
   [[nodiscard]] double loss(std::size_t row, const std::vector<double>& w) const {
+    const auto bound = plan->settings.loss_bound;
+    return bound ? -*bound * std::expm1(-plain_loss(row, w) / *bound) : plain_loss(row, w);
+  }
+
+  [[nodiscard]] double plain_loss(std::size_t row, const std::vector<double>& w) const {
     const double y = plan->problem.matrix->targets[row];
     const auto scores = outputs(row, w);
     if (plan->model == ModelKind::kLinear) return std::pow(scores[0] - y, 2) / 2;
+    if (plan->model == ModelKind::kDoubleWell)
+      return std::pow(scores[0] * scores[0] - y * y, 2) / 4;
     if (scores.size() == 1) return std::log1p(std::exp(-y * scores[0]));
     double mass = 0;
     for (const double score : scores) mass += std::exp(score);
@@ -52,8 +59,8 @@ struct Oracle {
     return mean_of(rows.count,
                    [&](std::size_t i) {
                      const std::size_t row = rows.first + i;
-                     if (plan->model == ModelKind::kLinear)
-                       return std::min(loss(row, w), cap) / cap;
+                     if (has_capped_risk(plan->model))
+                       return std::min(plain_loss(row, w), cap) / cap;
                      const auto scores = outputs(row, w);
                      const auto best =
                          static_cast<double>(std::ranges::max_element(scores) - scores.begin());

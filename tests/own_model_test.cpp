@@ -47,6 +47,24 @@ TEST(OwnModel, ACopyOfABuiltInOneGivesItsCurves) {
   }
 }
 
+TEST(OwnModel, ACopyGivesThemWithEveryAlgorithmAndABoundedLossToo) {
+  for (const StepSettings& step :
+       {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace},
+        StepSettings{.algorithm = AlgorithmKind::kSgd},
+        StepSettings{.eta = 1e-3, .algorithm = AlgorithmKind::kMala},
+        StepSettings{.eta = 1e-4, .algorithm = AlgorithmKind::kRwm, .box = 1}}) {
+    Settings settings{
+        .positive = {"malignant"}, .loss_bound = 2, .step = step, .chains = 16, .times = {8}};
+    const Result built_in = run_on_cpu(make_plan(settings));
+    settings.own = own<OwnLogistic>();
+    const Result copy = run_on_cpu(make_plan(settings));
+    for (const char* name : {"grad_sq", "train_loss", "weight_sq"}) {
+      const double wanted = built_in.curves[name][0].mean;
+      EXPECT_NEAR(copy.curves[name][0].mean, wanted, 1e-3 * wanted) << name;
+    }
+  }
+}
+
 struct Doubled : Neuron {
   static float loss(Weights w, Features x, float y) { return 2 * Neuron::loss(w, x, y); }
 };

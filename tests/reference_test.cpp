@@ -24,6 +24,32 @@ TEST(Reference, KlInverseMeetsItsValuesFromAbove) {
   }
 }
 
+using Annealing = ProgramTest;
+
+TEST_F(Annealing, ASlowRampComesWithinATenthOfTheGibbsLawsKl) {
+  write("linear.csv", read(reference_folder() + "/linear.csv"));
+  run_ok(
+      "--data linear.csv --model linear --no-bias --scale none --prior-fraction 0 --test-fraction "
+      "0 "
+      "--algorithm mala --beta 5 --prior-std 0.64 --anneal 1000 --times 1200 --chains 20000 "
+      "--device " +
+      environment("SHOAL_DEVICE", "cpu"));
+  const double ledger = curves().at("kl_path").at(0);
+  EXPECT_GT(ledger + kStandardErrors * curves().at("kl_path_se").at(0), 0.7672);
+  EXPECT_LT(ledger, 1.1 * 0.7672);
+}
+
+TEST_F(Annealing, TakesTheExamplesLedgerFromAboutAHundredToUnderTwelve) {
+  const std::string options =
+      "--algorithm mala --prior-std 0.5 --beta 100 --time 1500 --chains 400 --device " +
+      environment("SHOAL_DEVICE", "cpu");
+  run_ok(options);
+  EXPECT_NEAR(curves().at("kl_path").back(), 100, 25);
+  run_ok(options + " --anneal 1500");
+  EXPECT_LT(curves().at("kl_path").back(), 12);
+  EXPECT_LT(result()["best"]["certificate"], 0.15);
+}
+
 class ReferenceTest : public ProgramTest, public ::testing::WithParamInterface<int> {
  protected:
   static constexpr std::size_t kChains = 400'000;

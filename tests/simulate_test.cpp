@@ -79,7 +79,9 @@ TEST(Agreement, AnyWrongPartOfATallyOrASampleStopsTheRun) {
       [](const Block&, Tally& tally) { tally.back().sum[0] = NAN; },
       [](const Block& block, Tally&) { block.samples[block.time_stride] += 0.01F; }};
   for (std::size_t q = 0; q < kQuantities; ++q) {
-    faults.emplace_back([q](const Block&, Tally& tally) { tally.back().sum[q] -= 0.2; });
+    faults.emplace_back([q](const Block&, Tally& tally) {
+      tally.back().sum[q] = 0.99 * tally.back().sum[q] - 0.2;
+    });
   }
   for (const auto& fault : faults) EXPECT_THROW(run_with(fault), SystemError);
 }

@@ -25,11 +25,16 @@ double empirical_risk_bound(const Evidence& evidence, const DeltaShares& delta) 
 
 }  // namespace
 
-DeltaShares spend_delta(double delta, std::size_t times, double candidates) {
+DeltaShares spend_delta(double delta, std::size_t times, double candidates, DeltaUses uses) {
   const double available = delta / candidates;
-  const double each =
-      available * (1 - kPriorShare) / kSharesAtEachTime / static_cast<double>(times);
-  return {.prior = available * kPriorShare, .chains = each, .rows = each, .law = each};
+  const auto count = static_cast<double>(times);
+  const double shares = kSharesAtEachTime + (uses.certifies_single ? 1 : 0);
+  const double each = available * (1 - kPriorShare) / shares / count;
+  return {.prior = available * kPriorShare / (uses.prior_moves ? count : 1),
+          .chains = each,
+          .rows = each,
+          .law = each,
+          .single = uses.certifies_single ? each : 0};
 }
 
 double certificate(const Evidence& evidence, const DeltaShares& delta) {
@@ -45,8 +50,17 @@ double certificate_law(double certificate, double chains, const DeltaShares& del
   return kl_inverse(certificate, -std::log(delta.law) / chains);
 }
 
+double certificate_single(double risk, double log_density, double certified_rows,
+                          const DeltaShares& delta) {
+  return certificate({.certified_rows = certified_rows,
+                      .chains = 1,
+                      .mean_risk = risk,
+                      .mean_ledger = log_density},
+                     {.prior = delta.single, .chains = 1});
+}
+
 double gap_bound(double kl, double certified_rows, double delta) {
-  return std::sqrt((kl + std::log(3 / delta)) / certified_rows);
+  return std::sqrt(((kl < 0 ? 0 : kl) + std::log(3 / delta)) / certified_rows);
 }
 
 }  // namespace shoal

@@ -5,6 +5,16 @@
 
 namespace shoal {
 
+double MovingPrior::variance(double steps) const {
+  const double log_kept = 2 * steps * std::log1p(-gamma);
+  const double added = gamma > 0 ? -std::expm1(log_kept) / variance_decay(gamma) : steps;
+  return std::exp(log_kept) * start_std * start_std + added * sigma * sigma;
+}
+
+double MovingPrior::gamma_after(double steps) const {
+  return gamma_for_decay(std::min(1.0, sigma * sigma / variance(steps + 1)));
+}
+
 double start_kl(double variance_ratio, double dimension) {
   return dimension / 2 * (variance_ratio - 1 - std::log(variance_ratio));
 }
@@ -12,6 +22,7 @@ double start_kl(double variance_ratio, double dimension) {
 LedgerWeights nelson_weights(double gamma, double gain) {
   const auto rounded_gain = static_cast<float>(gain);
   const double excess = rounded_gain - 1.0;
+  if (excess == 0) return {};
   const double decay = excess * variance_decay(gamma) / (std::pow(1 - gamma, 2) + excess);
   return {rounded_gain, std::nextafter(static_cast<float>(decay), 0.0F)};
 }

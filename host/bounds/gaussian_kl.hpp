@@ -1,6 +1,8 @@
-// Bounds on the KL divergence to the invariant prior of x' = (1 - gamma) x + sigma xi
+// Bounds on the KL divergence to the prior of x' = (1 - gamma) x + sigma xi
 // (docs/methods.md).
 #pragma once
+
+#include <cmath>
 
 #include "shoal/chain/ledger.hpp"
 
@@ -8,6 +10,22 @@ namespace shoal {
 
 // 1 - rho^2, which is also sigma^2 over the prior's variance.
 inline double variance_decay(double gamma) { return gamma * (2 - gamma); }
+
+// Its inverse, without the cancellation of 1 - sqrt(1 - decay).
+inline double gamma_for_decay(double decay) { return decay / (1 + std::sqrt(1 - decay)); }
+
+// The law of that step from N(0, start_std^2 I). If the start is the invariant law, it stands
+// still.
+struct MovingPrior {
+  double gamma = 0;
+  double sigma = 0;
+  double start_std = 0;
+
+  [[nodiscard]] double variance(double steps) const;
+  // The gamma of the step that follows `steps` others, in the coordinates where the law stands
+  // still. It is monotone in `steps`, and tends to gamma.
+  [[nodiscard]] double gamma_after(double steps) const;
+};
 
 // KL(N(0, r I) || N(0, I)) in `dimension` dimensions.
 double start_kl(double variance_ratio, double dimension);

@@ -8,6 +8,7 @@
 #include "cli/options.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "run/bench.hpp"
+#include "run/validation.hpp"
 #include "run/version.hpp"
 
 namespace shoal::cli {

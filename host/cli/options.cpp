@@ -20,8 +20,10 @@ void set_scale(RunRequest& request, const Value& value) {
   preparation.divisor = value.number("standard, none, or a number to divide the features by");
 }
 
-void set_times(RunRequest& request, const Value& value) {
-  for (const Value& time : value.items()) request.settings.times.push_back(time.number());
+std::vector<double> numbers(const Value& value) {
+  std::vector<double> list;
+  for (const Value& item : value.items()) list.push_back(item.number());
+  return list;
 }
 
 void set_model(RunRequest& request, const Value& value) {
@@ -33,10 +35,6 @@ void set_model(RunRequest& request, const Value& value) {
 
 void set_hidden(RunRequest& request, const Value& value) {
   for (const Value& width : value.items()) request.settings.hidden.push_back(width.count());
-}
-
-void require_word(const Value& value, std::string_view word) {
-  static_cast<void>(value.one_of({&word, 1}));
 }
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::to_array would not convert the lambdas
@@ -67,8 +65,20 @@ const Option kOptions[]{
     {"Data", "test-fraction", "F", "Share of rows held out to report test_risk (0.2)",
      [](auto& r, auto& v) { r.settings.preparation.test_fraction = v.number(); }},
 
-    {"Model", "model", "NAME", "linear, logistic, softmax or mlp (default: by the target)",
-     set_model},
+    {"Experiments", "synthetic", "NAME",
+     "Draw the rows from linear, halfspace, random-labels or double-well, and report true_risk",
+     [](auto& r, auto& v) {
+       r.settings.synthetic = static_cast<SyntheticLaw>(v.one_of(kSyntheticNames));
+     }},
+    {"Experiments", "features", "N", "Features of that law (10, and 1 for double-well)",
+     [](auto& r, auto& v) { r.settings.features = v.count(); }},
+    {"Experiments", "rows", "N", "Use a random subset of the rows, or draw so many (1000)",
+     [](auto& r, auto& v) { r.settings.preparation.rows = v.count(); }},
+    {"Experiments", "label-noise", "P", "Give each row another class with this probability",
+     [](auto& r, auto& v) { r.settings.preparation.label_noise = v.number(); }},
+
+    {"Model", "model", "NAME",
+     "linear, logistic, softmax, mlp or double-well (default: by the target)", set_model},
     {"Model", "hidden", "N,...", "Widths of an mlp's hidden layers (32)", set_hidden},
     {"Model", "activation", "relu|tanh", "Activation of those layers (relu)",
      [](auto& r, auto& v) {
@@ -76,38 +86,67 @@ const Option kOptions[]{
      }},
     {"Model", "no-bias", "", "Fit no intercept",
      [](auto& r, auto& v) { r.settings.preparation.bias = !v.flag(); }},
-    {"Model", "loss-cap", "C", "The linear model's risk is min(loss, C) / C (1)",
+    {"Model", "loss-cap", "C", "A regression's risk is min(loss, C) / C (1)",
      [](auto& r, auto& v) { r.settings.loss_cap = v.number(); }},
+    {"Model", "loss-bound", "C", "Train on the bounded loss C (1 - exp(-loss / C))",
+     [](auto& r, auto& v) { r.settings.loss_bound = v.number(); }},
 
-    {"Algorithm", "algorithm", "sgld", "Training algorithm",
-     [](auto&, auto& v) { require_word(v, "sgld"); }},
-    {"Algorithm", "noise", "gaussian", "Law of the noise",
-     [](auto&, auto& v) { require_word(v, "gaussian"); }},
-    {"Algorithm", "prior", "invariant", "Prior that the KL is measured against",
-     [](auto&, auto& v) { require_word(v, "invariant"); }},
-    {"Algorithm", "eta", "X", "Step size (0.05)",
+    {"Algorithm", "algorithm", "sgld|sgd|mala|rwm",
+     "Noisy SGD (default), plain SGD, or Metropolis with Langevin or random-walk proposals",
+     [](auto& r, auto& v) {
+       r.settings.step.algorithm = static_cast<AlgorithmKind>(v.one_of(kAlgorithmNames));
+     }},
+    {"Algorithm", "noise", "gaussian|laplace", "Law of sgld's noise (gaussian)",
+     [](auto& r, auto& v) {
+       r.settings.step.noise = static_cast<NoiseKind>(v.one_of(kNoiseNames));
+     }},
+    {"Algorithm", "prior", "invariant|moving",
+     "moving, the default for --lambda 0, Laplace noise or --init-std 0, needs --init-std",
+     [](auto& r, auto& v) {
+       r.settings.step.prior = static_cast<PriorKind>(v.one_of(kPriorNames));
+     }},
+    {"Algorithm", "eta", "X", "Step size (0.05; for mala and rwm, a pilot's)",
      [](auto& r, auto& v) { r.settings.step.eta = v.number(); }},
     {"Algorithm", "beta", "X", "Inverse temperature: sigma^2 = 2 eta / beta (80)",
      [](auto& r, auto& v) { r.settings.step.beta = v.number(); }},
-    {"Algorithm", "sigma", "X", "Deviation of one step's noise, in place of --beta",
+    {"Algorithm", "sigma", "X",
+     "Deviation of one step's noise, or Laplace's scale, in place of --beta",
      [](auto& r, auto& v) { r.settings.step.sigma = v.number(); }},
     {"Algorithm", "prior-std", "X", "Deviation of the prior, which sets the weight decay (0.12)",
      [](auto& r, auto& v) { r.settings.step.prior_std = v.number(); }},
     {"Algorithm", "lambda", "X",
      "Weight decay, in place of --prior-std; lambda eta must be below 1",
      [](auto& r, auto& v) { r.settings.step.lambda = v.number(); }},
+    {"Algorithm", "box", "R",
+     "Keep each weight in [-R, R], with a uniform prior and no weight decay",
+     [](auto& r, auto& v) { r.settings.step.box = v.number(); }},
+    {"Algorithm", "anneal", "STEPS", "Raise beta from 0 over so many steps of mala or rwm",
+     [](auto& r, auto& v) { r.settings.step.anneal = v.count(); }},
     {"Algorithm", "prior-by-fan-in", "",
      "Give each layer a prior of --prior-std (1) over the root of its inputs",
      [](auto& r, auto& v) { r.settings.prior_by_fan_in = v.flag(); }},
     {"Algorithm", "init-std", "X", "Deviation of the first weights (default: the prior's)",
      [](auto& r, auto& v) { r.settings.step.init_std = v.number(); }},
-    {"Algorithm", "batch", "N|full", "Rows drawn with replacement at each step (32)",
+    {"Algorithm", "batch", "N|full",
+     "Rows drawn with replacement at each step (32; for mala and rwm, full)",
      [](auto& r, auto& v) { r.settings.batch = v.rows_or("full"); }},
     {"Algorithm", "clip", "C", "Clip the batch's mean gradient to this norm",
      [](auto& r, auto& v) { r.settings.clip = v.number(); }},
     {"Algorithm", "ledger-batches", "J",
      "Tighten the bounds with J gradients a step, of which one moves (1)",
      [](auto& r, auto& v) { r.settings.ledger_batches = v.count(); }},
+
+    {"Assumed constants", "sgd-constants", "H,C",
+     "For kl_sgd: ln v has a Hessian between 0 and H, and a slope of at most C at 0",
+     [](auto& r, auto& v) { r.settings.constants.sgd = numbers(v); }},
+    {"Assumed constants", "wasserstein-constants", "C1,C2",
+     "For kl_wasserstein: ln v has a slope of at most C1 |x| + C2 (default: H,C)",
+     [](auto& r, auto& v) { r.settings.constants.wasserstein = numbers(v); }},
+    {"Assumed constants", "tv-mixing", "C,A",
+     "For gap_envelope: after k steps the total variation to the limit is at most C A^k",
+     [](auto& r, auto& v) { r.settings.constants.tv_mixing = numbers(v); }},
+    {"Assumed constants", "w1-mixing", "C,A,L", "The same with W1, for an L-Lipschitz risk",
+     [](auto& r, auto& v) { r.settings.constants.w1_mixing = numbers(v); }},
 
     {"Warm start", "warm-start", "", "Centre the prior on a model trained on the prior rows",
      [](auto& r, auto& v) { r.settings.warm.wanted = v.flag(); }},
@@ -123,12 +162,14 @@ const Option kOptions[]{
 
     {"Run", "chains", "M", "Independent training runs (1000000, or fewer of a costly model)",
      [](auto& r, auto& v) { r.settings.chains = v.count(); }},
-    {"Run", "time", "T", "Last reported time, in steps (125)",
+    {"Run", "time", "T", "Last reported time, in steps (125, or those of --anneal)",
      [](auto& r, auto& v) { r.settings.time = v.number(); }},
     {"Run", "points", "N", "Reported times, evenly spaced from 0 to --time (21)",
      [](auto& r, auto& v) { r.settings.points = v.count(); }},
-    {"Run", "times", "T,...", "Reported times, in place of --time and --points", set_times},
-    {"Run", "clock", "poisson|discrete", "By time t a chain takes Poisson(t) steps (default), or t",
+    {"Run", "times", "T,...", "Reported times, in place of --time and --points",
+     [](auto& r, auto& v) { r.settings.times = numbers(v); }},
+    {"Run", "clock", "poisson|discrete|both",
+     "By time t a chain takes Poisson(t) steps (default), or t; or compare the two",
      [](auto& r, auto& v) { r.settings.clock = static_cast<ClockKind>(v.one_of(kClockNames)); }},
     {"Run", "delta", "D", "Probability that any certificate of the run fails (0.05)",
      [](auto& r, auto& v) { r.settings.delta = v.number(); }},
@@ -156,7 +197,7 @@ const Option kOptions[]{
      [](auto& r, auto& v) { r.settings.device.simd = v.text(); }},
 };
 
-constexpr std::array<std::pair<const char*, const char*>, 9> kAlternatives{
+constexpr std::array<std::pair<const char*, const char*>, 15> kAlternatives{
     {{"test-data", "test-fraction"},
      {"no-warm-start", "warm-start"},
      {"no-warm-start", "warm-eta"},
@@ -164,6 +205,12 @@ constexpr std::array<std::pair<const char*, const char*>, 9> kAlternatives{
      {"no-warm-start", "warm-steps"},
      {"sigma", "beta"},
      {"lambda", "prior-std"},
+     {"box", "prior-std"},
+     {"box", "lambda"},
+     {"box", "init-std"},
+     {"synthetic", "data"},
+     {"synthetic", "target"},
+     {"tv-mixing", "w1-mixing"},
      {"times", "time"},
      {"times", "points"}}};
 

@@ -17,21 +17,27 @@ namespace {
 // Beyond this, a square leaves float32.
 constexpr double kLargestValue = 1e18;
 
-void check_size(const RawTable& table, std::size_t width) {
+void check_size(const RawTable& table, std::size_t rows, std::size_t width) {
   if (width == 0) {
     throw InputError(table.source + " has no feature left, and --no-bias leaves no parameter",
                      "Ignore fewer columns");
   }
   if (width > kMaxWordsPerStep ||
-      table.rows() > kMaxMatrixValues / row_stride(static_cast<std::uint32_t>(width))) {
+      rows > kMaxMatrixValues / row_stride(static_cast<std::uint32_t>(width))) {
     throw InputError(fmt::format("{} has {} rows of {} features, and the limit is {} values",
-                                 table.source, table.rows(), width, kMaxMatrixValues),
-                     "Use a random subset of the rows");
+                                 table.source, rows, width, kMaxMatrixValues),
+                     "Use a random subset of the rows, with --rows");
   }
 }
 
 Split split_rows(const RawTable& table, const Preparation& preparation) {
-  const auto rows = static_cast<std::uint32_t>(table.rows() - table.test_rows);
+  const std::size_t available = table.rows() - table.test_rows;
+  if (preparation.rows > available) {
+    throw InputError(fmt::format("--rows is {}, and {} has {}", preparation.rows.value_or(0),
+                                 table.source, available),
+                     "Give at most that many");
+  }
+  const auto rows = static_cast<std::uint32_t>(preparation.rows.value_or(available));
   const auto share = [&](double fraction) {
     return static_cast<std::uint32_t>(std::llround(fraction * rows));
   };
@@ -99,7 +105,7 @@ std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
                      const std::vector<std::uint32_t>& order, const Dataset& data, bool bias) {
   const auto& features = table.columns.features;
-  check_size(table, features.size() + (bias ? 1 : 0));
+  check_size(table, order.size(), features.size() + (bias ? 1 : 0));
   Matrix matrix{.width = static_cast<std::uint32_t>(features.size() + (bias ? 1 : 0))};
   const std::size_t stride = row_stride(matrix.width);
   const std::string target_name = table.target_name();
@@ -125,8 +131,8 @@ Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
   return matrix;
 }
 
-Dataset prepare_dataset(const RawTable& table, const Targets& targets,
-                        const Preparation& preparation, std::uint64_t seed) {
+Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
+                        std::uint64_t seed) {
   const std::size_t features = table.columns.features.size();
   Dataset data{.split = split_rows(table, preparation),
                .source = table.source,
@@ -134,7 +140,11 @@ Dataset prepare_dataset(const RawTable& table, const Targets& targets,
                .classes = targets.classes,
                .feature_scaling = std::vector(features, Scaling{0, preparation.divisor})};
   auto order = shuffled_order(static_cast<std::uint32_t>(table.rows() - table.test_rows), seed);
-  while (order.size() < table.rows()) order.push_back(static_cast<std::uint32_t>(order.size()));
+  order.resize(preparation.rows.value_or(order.size()));
+  for (std::size_t row = table.rows() - table.test_rows; row < table.rows(); ++row) {
+    order.push_back(static_cast<std::uint32_t>(row));
+  }
+  if (preparation.label_noise) add_label_noise(targets, *preparation.label_noise, seed);
 
   const std::span prior_rows(order.data(), data.split.prior);
   for (std::size_t i = 0; i < features && (preparation.standardize || preparation.center); ++i) {

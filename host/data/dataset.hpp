@@ -22,6 +22,8 @@ struct Preparation {
   double divisor = 1;       // for features that are not standardized
   bool center = false;      // those too, by the prior rows
   bool bias = true;
+  std::optional<std::uint64_t> rows;  // a random subset of those that are no test file's
+  std::optional<double> label_noise;
 };
 
 // A value v enters the model as (v - offset) / divisor.
@@ -50,7 +52,7 @@ std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
                      const std::vector<std::uint32_t>& order, const Dataset& data, bool bias);
 
-Dataset prepare_dataset(const RawTable& table, const Targets& targets,
-                        const Preparation& preparation, std::uint64_t seed);
+Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
+                        std::uint64_t seed);
 
 }  // namespace shoal

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "data/text.hpp"
 #include "shoal/errors.hpp"
+#include "shoal/random/stream.hpp"
 
 namespace shoal {
 namespace {
@@ -112,6 +114,23 @@ Targets class_targets(const RawTable& table) {
     targets.values.push_back(static_cast<double>(found - targets.classes.begin()));
   }
   return targets;
+}
+
+void add_label_noise(Targets& targets, double probability, std::uint64_t seed) {
+  const std::size_t classes = targets.classes.size();
+  if (classes == 0) {
+    throw InputError("--label-noise does not apply to a target of numbers",
+                     "Leave it out, or use a model with classes");
+  }
+  const bool signs = std::ranges::min(targets.values) < 0;
+  const PhiloxKey key = PhiloxKey::from_seed(seed);
+  for (std::size_t row = 0; row < targets.values.size(); ++row) {
+    const auto words = Stream<OneLane>(key, {row}).words(Purpose::kLabelNoise, 0, 0);
+    if (words[0] * 0x1p-32 >= probability) continue;
+    double& value = targets.values[row];
+    const auto shift = static_cast<double>(1 + words[1] % (classes - 1));
+    value = signs ? -value : std::fmod(value + shift, static_cast<double>(classes));
+  }
 }
 
 void require_known_test_labels(const RawTable& table) {

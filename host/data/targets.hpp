@@ -1,6 +1,7 @@
 // Turns the target column's text into what a model trains on.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,10 @@ Targets binary_targets(const RawTable& table, const std::vector<std::string>& po
 
 // Each label's place among the distinct labels.
 Targets class_targets(const RawTable& table);
+
+// Gives each row, with this probability, another class at random. Throws InputError for a
+// regression.
+void add_label_noise(Targets& targets, double probability, std::uint64_t seed);
 
 // A label that only the test file has would add a class to the model.
 void require_known_test_labels(const RawTable& table);

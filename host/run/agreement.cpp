@@ -18,6 +18,8 @@ namespace {
 
 // Relative to a value's typical size. Rounding, and a GPU's fast sines, stay under a tenth of it.
 constexpr double kTolerance = 1e-3;
+// Metropolis's ledger is a difference of losses, so its error does not shrink with it.
+constexpr double kLeastTypicalSize = 0.02;
 constexpr std::uint32_t kProbeScoreRows = 5;
 
 struct Outcome {
@@ -50,7 +52,7 @@ std::optional<std::string> weights_mismatch(const std::vector<float>& tested,
 
 std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTally& reference) {
   if (tested.chains != reference.chains || tested.steps != reference.steps ||
-      tested.diverged != reference.diverged) {
+      tested.unmoved != reference.unmoved || tested.diverged != reference.diverged) {
     return fmt::format("{} chains took {} steps and {} diverged, against {}, {} and {}",
                        tested.chains, tested.steps, tested.diverged, reference.chains,
                        reference.steps, reference.diverged);
@@ -59,12 +61,13 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
     const auto quantity = static_cast<Quantity>(q);
     const bool is_risk = quantity == Quantity::kTrainRisk || quantity == Quantity::kTestRisk ||
                          quantity == Quantity::kGap;
+    const auto chains = static_cast<double>(reference.chains);
+    const double squares =
+        std::max(reference.sum_of_squares[q], chains * std::pow(kLeastTypicalSize, 2));
     // Rounding can carry one row across the decision boundary.
-    const double allowed =
-        (is_risk ? 1.0 / kProbeScoreRows : 0) +
-        kTolerance * std::sqrt(reference.sum_of_squares[q] * static_cast<double>(reference.chains));
-    const double squares_allowed =
-        (is_risk ? 2.0 / kProbeScoreRows : 0) + 2 * kTolerance * reference.sum_of_squares[q];
+    const double one_row = is_risk ? 1.0 / kProbeScoreRows : 0;
+    const double allowed = one_row + kTolerance * std::sqrt(squares * chains);
+    const double squares_allowed = 2 * (one_row + kTolerance * squares);
     if (std::abs(tested.sum[q] - reference.sum[q]) <= allowed &&
         std::abs(tested.sum_of_squares[q] - reference.sum_of_squares[q]) <= squares_allowed) {
       continue;
@@ -94,40 +97,91 @@ RawTable probe_table(const KernelChoice& choice) {
   return table;
 }
 
+StepSettings probe_step(const KernelChoice& choice, double spread) {
+  StepSettings step{.eta = 0.5 * spread * spread, .algorithm = choice.algorithm};
+  if (is_metropolis(choice.algorithm)) {
+    step.beta = 4;
+    step.anneal = 3;
+  } else {
+    step.sigma = 0.3 * spread;
+  }
+  if (choice.laplace) step.noise = NoiseKind::kLaplace;
+  if (choice.boxed) {
+    step.box = spread;
+  } else {
+    step.prior_std = spread;
+    step.init_std = 0.8 * spread;
+  }
+  return step;
+}
+
+// Sizes at which some proposals pass and some do not. MALA's must also stay inside the box.
+ScheduleTable<float> probe_step_sizes(const KernelChoice& choice, double spread, double dimension) {
+  double share =
+      0.5 / (choice.algorithm == AlgorithmKind::kMala ? std::cbrt(dimension) : dimension);
+  if (choice.boxed && choice.algorithm == AlgorithmKind::kMala) share = std::pow(dimension, -2) / 4;
+  const auto size = static_cast<float>(share * spread * spread);
+  return {.entries = {size, size / 2}, .shift = 1};
+}
+
 }  // namespace
+
+std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
+  std::vector<KernelChoice> choices;
+  const auto add = [&](AlgorithmKind algorithm, bool laplace, bool boxed) {
+    KernelChoice& added = choices.emplace_back(choice);
+    added.algorithm = algorithm;
+    added.laplace = laplace;
+    added.boxed = boxed;
+    added.bounded = added.clips = choices.size() % 2 == 0;
+    added.batch = is_metropolis(algorithm) ? kAllRows : 3;
+  };
+  add(AlgorithmKind::kSgld, true, false);
+  add(AlgorithmKind::kSgld, false, true);
+  add(AlgorithmKind::kSgd, false, false);
+  add(AlgorithmKind::kMala, false, true);
+  add(AlgorithmKind::kMala, false, false);
+  add(AlgorithmKind::kRwm, false, false);
+  add(AlgorithmKind::kRwm, false, true);
+  return choices;
+}
 
 Problem probe_problem(const KernelChoice& choice) {
   const bool mlp = choice.model == ModelKind::kMlp;
   // Deep networks stay tame if no layer amplifies its inputs.
   double spread =
       choice.hidden.empty() || choice.centred ? 1 : 1 / std::sqrt(std::ranges::max(choice.hidden));
-  if (choice.own != nullptr) spread = choice.own->step.prior_std;
+  // A quartic loss is tame only near its wells.
+  if (choice.model == ModelKind::kDoubleWell) spread = 0.5;
+  if (choice.own != nullptr) spread = choice.own->step.typical_weight();
   // The prior rows are few enough to be scored in full, and the other two parts are sampled.
   Settings settings{
       .preparation = {.prior_fraction = 0.2,
                       .test_fraction = 0.3,
                       .standardize = false,
-                      .divisor = choice.own != nullptr ? 1 : std::sqrt(choice.width) * spread,
+                      .divisor =
+                          choice.own != nullptr ? 1 : std::sqrt(choice.width) * (mlp ? spread : 1),
                       .bias = choice.bias},
       .model = choice.model,
       .hidden = choice.hidden,
       .prior_by_fan_in = mlp && choice.centred,
       .own = choice.own != nullptr ? choice.own->settings.own : nullptr,
-      .step = {.eta = 0.5 * spread * spread,
-               .sigma = 0.3 * spread,
-               .prior_std = spread,
-               .init_std = 0.8 * spread},
+      .step = probe_step(choice, spread),
       .batch = std::min(choice.batch, mlp ? 35U : 11U),  // past a tile, or a group
       .ledger_batches = std::min(choice.ledger_batches, 5U),
       .times = {0, 0.5, 4},
       .score_rows = kProbeScoreRows};
   if (mlp) settings.activation = choice.activation;
-  if (choice.clips || choice.own != nullptr) settings.clip = 0.25;
+  if ((choice.clips || choice.own != nullptr) && choice.algorithm != AlgorithmKind::kRwm)
+    settings.clip = 0.25;
+  if (choice.bounded) settings.loss_bound = 2;
+  if (choice.algorithm == AlgorithmKind::kSgd) settings.constants.sgd = {2, 1};
   Plan plan = make_plan(settings, probe_table(choice));
   Problem& problem = plan.problem;
   problem.schedule = {
       .entries = {nelson_weights(plan.step.gamma, 1), nelson_weights(plan.step.gamma, 3)},
       .shift = 1};
+  problem.step_sizes = probe_step_sizes(choice, spread, problem.dimension);
   if (auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm)) {
     mixture->estimates_from_four = mixture->batches >= MixtureSgld::kBatchesForEstimates;
   }
@@ -151,6 +205,17 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
   return weights_mismatch(got.samples, wanted.samples);
 }
 
+std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,
+                                                 const Problem& problem, std::uint64_t chains) {
+  const bool jumps = problem.family() == Family::kPerExample ||
+                     std::holds_alternative<Metropolis>(problem.algorithm);
+  auto mismatch = find_mismatch(tested, reference, problem, chains);
+  for (std::uint64_t attempt = 1; mismatch && jumps && attempt < 3; ++attempt) {
+    mismatch = find_mismatch(tested, reference, problem, chains, attempt);
+  }
+  return mismatch;
+}
+
 void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan) {
   const Problem& problem = plan.problem;
   // Networks take tanh here: one rounding at ReLU's kink would change a whole gradient.
@@ -161,17 +226,17 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .ledger_batches = static_cast<std::uint32_t>(plan.settings.ledger_batches),
                       .centred = plan.warm || plan.settings.prior_by_fan_in,
                       .classes = static_cast<std::uint32_t>(plan.data.classes.size()),
-                      .bias = plan.settings.preparation.bias};
+                      .bias = plan.settings.preparation.bias,
+                      .algorithm = plan.step.algorithm,
+                      .laplace = plan.step.noise == NoiseKind::kLaplace,
+                      .boxed = plan.step.box > 0,
+                      .bounded = problem.loss_bound > 0};
   if (plan.model == ModelKind::kMlp) choice.hidden = hidden_widths(plan.settings);
   if (plan.model == ModelKind::kOwn) choice.own = &plan;
   const Problem probe = probe_problem(choice);
   // More than a block of threads where that is cheap.
   const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);
-  auto mismatch = find_mismatch(tested, reference, probe, chains);
-  // A user's loss may have kinks of its own, which other chains are unlikely to meet as well.
-  if (mismatch && choice.own != nullptr)
-    mismatch = find_mismatch(tested, reference, probe, chains, 1);
-  if (mismatch) {
+  if (const auto mismatch = find_lasting_mismatch(tested, reference, probe, chains)) {
     throw SystemError(fmt::format("{} disagrees with the CPU on the same chains: {}",
                                   tested.info().name, *mismatch),
                       "Use --device cpu, and report this with the output of `shoal selftest`");

@@ -26,7 +26,14 @@ struct KernelChoice {
   bool bias = false;
   // For a user's model, which may not take rows that are made up.
   const Plan* own = nullptr;
+  AlgorithmKind algorithm = AlgorithmKind::kSgld;
+  bool laplace = false;
+  bool boxed = false;
+  bool bounded = false;
 };
+
+// The choice with each algorithm, and each of its paths, that plain SGLD does not take.
+std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice);
 
 // A few steps on mild synthetic data. The user's own problem may be chaotic, and would then turn
 // two roundings into a false alarm.
@@ -36,6 +43,11 @@ Problem probe_problem(const KernelChoice& choice);
 std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,
                                          const Problem& problem, std::uint64_t chains,
                                          std::uint64_t attempt = 0);
+
+// The same, but only if other chains differ too where one rounding can change a whole step: at an
+// acceptance, or at a kink in a user's loss.
+std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,
+                                                 const Problem& problem, std::uint64_t chains);
 
 // Throws SystemError if the two disagree on the kernels that the plan needs.
 void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan);

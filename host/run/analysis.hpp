@@ -1,12 +1,14 @@
-// From tallies to curves and certificates.
+// From what the chains showed to curves and certificates.
 #pragma once
 
-#include "run/plan.hpp"
+#include <span>
+
+#include "run/observe.hpp"
 #include "run/result.hpp"
 
 namespace shoal {
 
-// Fills in all of a Result that follows from the tallies of all chains and of the kept ones.
-Result analyse(const Plan& plan, const Tally& all, const Tally& kept, double ledger_weight);
+// `problem` is the plan's, centred and tuned. There are observations for each clock of the run.
+Result analyse(const Plan& plan, const Problem& problem, std::span<const Observations> clocks);
 
 }  // namespace shoal

@@ -8,6 +8,7 @@
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "data/text.hpp"
+#include "run/validation.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {

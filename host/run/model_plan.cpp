@@ -23,6 +23,7 @@ ModelKind guess_model(const RawTable& table, const Settings& settings,
                       std::vector<std::string>& warnings) {
   if (settings.own != nullptr) return ModelKind::kOwn;
   if (!settings.hidden.empty()) return ModelKind::kMlp;
+  if (settings.synthetic == SyntheticLaw::kDoubleWell) return ModelKind::kDoubleWell;
   if (!settings.positive.empty()) return ModelKind::kLogistic;
   const auto labels = distinct_labels(table);
   if (labels.size() <= 2) return ModelKind::kLogistic;
@@ -46,7 +47,7 @@ void require_applicable(ModelKind kind, const Settings& settings) {
         fmt::format("--{} does not apply to the {} model", option, model_name(kind, settings)),
         fmt::format("Leave it out, or use --model {}", model_name(only, settings)));
   };
-  require(settings.loss_cap.has_value(), "loss-cap", ModelKind::kLinear);
+  require(settings.loss_cap && !has_capped_risk(kind), "loss-cap", ModelKind::kLinear);
   require(!settings.hidden.empty(), "hidden", ModelKind::kMlp);
   require(settings.activation.has_value(), "activation", ModelKind::kMlp);
   require(settings.prior_by_fan_in, "prior-by-fan-in", ModelKind::kMlp);
@@ -116,7 +117,7 @@ ModelKind choose_model(const RawTable& table, const Settings& settings,
 }
 
 Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings) {
-  if (kind == ModelKind::kLinear || (kind == ModelKind::kOwn && settings.positive.empty())) {
+  if (has_capped_risk(kind) || (kind == ModelKind::kOwn && settings.positive.empty())) {
     Targets targets = numeric_targets(table);
     targets.scalable = kind == ModelKind::kLinear;
     return targets;
@@ -153,10 +154,12 @@ std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint
 
 void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes) {
   problem.dimension = problem.matrix->width;
-  if (kind == ModelKind::kLinear) {
-    problem.model = Linear{{static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap))}};
+  if (has_capped_risk(kind)) {
+    problem.model =
+        GeneralizedLinear{kind == ModelKind::kLinear ? ScoreLoss::kSquared : ScoreLoss::kDoubleWell,
+                          static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap))};
   } else if (kind == ModelKind::kLogistic) {
-    problem.model = Logistic{};
+    problem.model = GeneralizedLinear{ScoreLoss::kLogistic};
   } else if (kind == ModelKind::kOwn) {
     const int parameters = settings.own->parameters(static_cast<int>(problem.dimension));
     require_room(parameters, problem.times());
@@ -165,6 +168,14 @@ void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::
   } else {
     set_network(problem, kind, settings, classes);
   }
+}
+
+double largest_gradient(const Problem& problem, const Dataset& data) {
+  const double row_norm = data.largest_row_norm();
+  const double unclipped = std::visit(
+      [&](const auto& model) { return model.gradient_bound(row_norm, problem.layers.size()); },
+      problem.model);
+  return problem.clip > 0 ? std::fmin(unclipped, problem.clip) : unclipped;
 }
 
 double prior_scale(const Layer& layer, const Settings& settings) {

@@ -25,6 +25,9 @@ std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint
 // Fills in the problem's model, layers, dimension and frame. It needs the matrix and the clock.
 void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes);
 
+// A proved bound on the norm of any gradient that a step takes, or infinity.
+double largest_gradient(const Problem& problem, const Dataset& data);
+
 // A layer's prior width, over --prior-std.
 double prior_scale(const Layer& layer, const Settings& settings);
 

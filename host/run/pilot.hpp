@@ -1,18 +1,35 @@
-// Chooses the ledger's weights on a few chains of their own. Any choice is valid; a good one makes
-// kl_sharp and the certificate tight.
+// Tunes a problem on a few chains of their own. Any choice is valid; a good one makes the bounds
+// tight.
 #pragma once
 
 #include <cstdint>
 
 #include "run/simulate.hpp"
+#include "run/step.hpp"
 
 namespace shoal {
 
-// `chains` is the size of the main run, of which the pilot is a small share.
-Problem tuned_by_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
-                       const Progress& progress);
+// `chains` is the size of the main run, of which a pilot is a small share.
+
+// Chooses the gains of SGLD's ledger.
+Problem with_tuned_gains(const Backend& backend, const Problem& problem, const ResolvedStep& step,
+                         std::uint64_t chains, const Progress& progress);
+
+// Chooses Metropolis's step sizes.
+Problem with_tuned_step_sizes(const Backend& backend, const Problem& problem,
+                              const ResolvedStep& step, std::uint64_t chains,
+                              const Progress& progress);
+
+// Whichever of the two the step needs, if any.
+inline Problem tuned_by_pilot(const Backend& backend, const Problem& problem,
+                              const ResolvedStep& step, std::uint64_t chains,
+                              const Progress& progress) {
+  if (std::isnan(step.eta)) return with_tuned_step_sizes(backend, problem, step, chains, progress);
+  if (!step.is_euler() || step.box > 0) return problem;
+  return with_tuned_gains(backend, problem, step, chains, progress);
+}
 
 // The w of the certificate.
-double largest_gain(const ScheduleTable& schedule);
+double largest_gain(const LedgerSchedule& schedule);
 
 }  // namespace shoal

@@ -5,8 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cpu/memory.hpp"
+#include "run/algorithm_plan.hpp"
 #include "run/model_plan.hpp"
+#include "run/validation.hpp"
 #include "run/warm_start.hpp"
+#include "run/wasserstein.hpp"
+#include "shoal/backend/memory.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -35,10 +40,27 @@ std::uint64_t default_chains(const Problem& problem) {
   return static_cast<std::uint64_t>(std::floor(fitting / unit) * unit);
 }
 
-AnyAlgorithm make_algorithm(const Plan& plan) {
-  const Sgld sgld = make_sgld(plan.step, plan.problem.dimension);
-  if (plan.settings.ledger_batches == 1) return sgld;
-  return MixtureSgld{sgld, static_cast<std::uint32_t>(plan.settings.ledger_batches)};
+SyntheticSource synthetic_source(SyntheticLaw law, const Settings& settings) {
+  constexpr std::uint64_t kDefaultFeatures = 10;
+  const std::uint64_t features =
+      settings.features.value_or(law == SyntheticLaw::kDoubleWell ? 1 : kDefaultFeatures);
+  return {law, static_cast<std::uint32_t>(features), settings.seed};
+}
+
+RawTable table_of(const Settings& settings) {
+  constexpr std::uint64_t kDefaultRows = 1000;
+  const auto law = synthetic_law(settings);
+  if (!law) return read_training_table(settings.training, settings.test, settings.columns);
+  const SyntheticSource source = synthetic_source(*law, settings);
+  const std::uint64_t rows = settings.preparation.rows.value_or(kDefaultRows);
+  // As doubles and as floats, and each row's target as text.
+  const double bytes = static_cast<double>(rows) * (12.0 * row_stride(source.features + 1) + 64);
+  if (bytes > cpu::free_memory()) {
+    throw InputError(fmt::format("{} synthetic rows of {} features need {}, and {} is free", rows,
+                                 source.features, as_size(bytes), as_size(cpu::free_memory())),
+                     "Lower --rows or --features");
+  }
+  return source.table(0, rows);
 }
 
 std::uint64_t chains_to_keep(std::uint64_t chains, const Settings& settings,
@@ -72,8 +94,7 @@ std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings&
 
 Plan make_plan(const Settings& settings) {
   validate(settings);  // before a long read
-  return make_plan(settings,
-                   read_training_table(settings.training, settings.test, settings.columns));
+  return make_plan(settings, table_of(settings));
 }
 
 Plan make_plan(const Settings& settings, const RawTable& table) {
@@ -81,6 +102,8 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
   Plan plan{.settings = settings,
             .step = resolve_step(step_settings(settings)),
             .times = reported_times(settings)};
+  if (const auto law = synthetic_law(settings)) plan.source = synthetic_source(*law, settings);
+  if (!settings.constants.wasserstein.empty()) require_few_steps(plan.times.back());
   plan.model = choose_model(table, settings, plan.warnings);
   if (table.is_idx && settings.preparation.standardize) {
     plan.warnings.emplace_back(
@@ -93,10 +116,11 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .split = plan.data.split,
                   .clock = make_clock(settings.clock, plan.times),
                   .seed = settings.seed,
-                  .batch = static_cast<std::uint32_t>(settings.batch),
-                  .clip = static_cast<float>(settings.clip.value_or(0))};
+                  .batch = static_cast<std::uint32_t>(batch_rows(settings)),
+                  .clip = static_cast<float>(settings.clip.value_or(0)),
+                  .loss_bound = static_cast<float>(settings.loss_bound.value_or(0))};
   set_model(plan.problem, plan.model, settings, plan.data.classes.size());
-  plan.problem.algorithm = make_algorithm(plan);
+  set_algorithm(plan.problem, plan.step, settings);
   if (settings.warm.wanted) plan.warm = resolve_warm_start(settings, plan.data.split.prior);
   plan.chains = settings.chains ? *settings.chains : default_chains(plan.problem);
   plan.kept_chains = chains_to_keep(plan.chains, settings, plan.problem);

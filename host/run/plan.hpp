@@ -8,7 +8,7 @@
 
 #include "data/dataset.hpp"
 #include "run/settings.hpp"
-#include "run/sgld_step.hpp"
+#include "run/step.hpp"
 #include "shoal/backend/problem.hpp"
 
 namespace shoal {
@@ -22,6 +22,7 @@ struct WarmStart {
 struct Plan {
   Settings settings;
   Dataset data;
+  std::optional<SyntheticSource> source;
   ModelKind model = ModelKind::kLinear;
   ResolvedStep step;
   std::vector<double> times;
@@ -30,11 +31,11 @@ struct Plan {
   std::uint64_t kept_chains = 0;
   // Kept chains are fewer, so each may be scored on more rows than problem.score_rows.
   std::uint32_t kept_score_rows = kAllRows;
-  Problem problem;  // its centre awaits the warm start, and its schedule the pilot
+  Problem problem;  // its centre awaits the warm start, and its schedules the pilot
   std::vector<std::string> warnings;
 };
 
-// Reads the data that the settings name.
+// Reads or draws the data that the settings name.
 Plan make_plan(const Settings& settings);
 
 // For a table that is already in memory.

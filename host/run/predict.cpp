@@ -40,6 +40,8 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
   for (std::size_t row = 0; row < answers.size(); ++row) {
     answers[row] = predicts_classes(run) ? predicted_class(&outputs[row * each], each)
                                          : outputs[row] * scaling.divisor + scaling.offset;
+    // That model cannot see the sign.
+    if (run.model == ModelKind::kDoubleWell) answers[row] = std::abs(answers[row]);
   }
   return answers;
 }

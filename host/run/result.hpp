@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "bounds/certificate.hpp"
@@ -13,11 +14,13 @@ namespace shoal {
 
 struct Result {
   Curves curves;
-  std::size_t best = 0;        // the time with the least certificate
+  std::size_t best = 0;  // the time with the least certificate, or else the last finite one
+  std::string leading_kl;
   std::vector<float> samples;  // by time, kept chain and parameter
   DeltaShares delta;
   double ledger_weight = 1;
   bool estimates_from_four_batches = false;
+  ScheduleTable<float> step_sizes;  // of Metropolis
   DeviceInfo device;
   std::uint64_t chain_steps = 0;
   double seconds = 0;

@@ -15,8 +15,8 @@ namespace shoal {
 
 void require_room(const Plan& plan, const Device& device) {
   const Problem& problem = plan.problem;
-  const auto samples =
-      static_cast<double>(sizeof(float) * plan.kept_chains * problem.times() * problem.dimension);
+  const auto samples = static_cast<double>(sizeof(float) * clocks_of(plan.settings).size() *
+                                           plan.kept_chains * problem.times() * problem.dimension);
   const auto one_record =
       static_cast<double>(Records::bytes_per_chain(problem.times(), problem.dimension));
   require_memory(samples + one_record, cpu::free_memory(), "memory");
@@ -28,8 +28,6 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
   const Backend& backend = *device.backend;
   if (device.reference) require_agreement(backend, *device.reference, plan);
   const auto report = [&](double done) { return !progress || progress(done); };
-  const std::uint64_t chains = plan.chains;
-  const std::uint64_t kept_chains = plan.kept_chains;
 
   Problem problem = plan.problem;
   const auto preparing = [&](double /*done*/) { return report(0); };
@@ -38,25 +36,22 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
     const Backend& cpu = device.reference ? *device.reference : backend;
     problem.frame = centred_frame(problem, train_centre(cpu, plan, *plan.warm, preparing));
   }
-  problem = tuned_by_pilot(backend, problem, chains, preparing);
+  problem = tuned_by_pilot(backend, problem, plan.step, plan.chains, preparing);
 
-  const std::size_t time_stride = kept_chains * problem.dimension;
-  std::vector<float> samples(problem.times() * time_stride);
-  problem.score_rows = plan.kept_score_rows;
-  const Tally kept =
-      simulate(backend, problem, {0, kept_chains, samples.data(), time_stride}, report);
+  const std::vector<ClockKind> kinds = clocks_of(plan.settings);
+  std::vector<Observations> clocks;
+  for (const ClockKind kind : kinds) {
+    const auto before = static_cast<double>(clocks.size() * plan.chains);
+    clocks.push_back(observe(backend, plan, problem, kind, [&](double done) {
+      return report((before + done) / static_cast<double>(kinds.size()));
+    }));
+  }
 
-  problem.score_rows = plan.problem.score_rows;
-  Tally all = kept;
-  merge(all, simulate(backend, problem, {kept_chains, chains - kept_chains}, [&](double done) {
-          return report(static_cast<double>(kept_chains) + done);
-        }));
-
-  Result result = analyse(plan, all, kept, largest_gain(problem.schedule));
+  Result result = analyse(plan, problem, clocks);
+  result.step_sizes = problem.step_sizes;
   const auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm);
   result.estimates_from_four_batches = mixture != nullptr && mixture->estimates_from_four;
-  problem.frame->to_weights(samples, problem.dimension);
-  result.samples = std::move(samples);
+  result.samples = std::move(clocks.front().samples);
   result.device = backend.info();
   result.seconds = stopwatch.seconds();
   return result;

@@ -19,6 +19,11 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+template <class Names, class Kind>
+Json name_or_null(const Names& names, const std::optional<Kind>& kind) {
+  return kind ? Json(name_in(names, *kind)) : Json();
+}
+
 Json rows_or(std::string_view word_for_all, std::uint64_t rows) {
   return rows == kAllRows ? Json(word_for_all) : Json(rows);
 }
@@ -32,53 +37,66 @@ TableColumn target_of(const Dataset& data) { return data.columns.target.value_or
 
 Json settings_json(const Plan& plan, const Result& result) {
   const Settings& settings = plan.settings;
-  const bool linear = plan.model == ModelKind::kLinear;
+  const ResolvedStep& step = plan.step;
   const bool mlp = plan.model == ModelKind::kMlp;
-  const auto activation = static_cast<std::size_t>(settings.activation.value_or(Activation::kRelu));
+  const Activation activation = settings.activation.value_or(Activation::kRelu);
   const double test_fraction = settings.test.data ? 0 : kDefaultTestFraction;
-  return {{"data", or_null(settings.training.data)},
-          {"labels", or_null(settings.training.labels)},
-          {"test_data", or_null(settings.test.data)},
-          {"test_labels", or_null(settings.test.labels)},
-          {"target", target_of(plan.data).name},
-          {"ignore", settings.columns.ignore},
-          {"positive", settings.positive},
-          {"scale", scale_json(settings.preparation)},
-          {"center", settings.preparation.center},
-          {"prior_fraction", settings.preparation.prior_fraction},
-          {"test_fraction", settings.preparation.test_fraction.value_or(test_fraction)},
-          {"model", model_name(plan.model, settings)},
-          {"hidden", mlp ? Json(hidden_widths(settings)) : Json::array()},
-          {"activation", mlp ? Json(kActivationNames[activation]) : Json()},
-          {"prior_by_fan_in", settings.prior_by_fan_in},
-          {"no_bias", !settings.preparation.bias},
-          {"loss_cap", linear ? Json(settings.loss_cap.value_or(kDefaultLossCap)) : Json()},
-          {"algorithm", "sgld"},
-          {"noise", "gaussian"},
-          {"prior", "invariant"},
-          {"eta", plan.step.eta},
-          {"sigma", plan.step.sigma},
-          {"beta", plan.step.beta},
-          {"lambda", plan.step.lambda},
-          {"prior_std", plan.step.prior_std},
-          {"init_std", plan.step.init_std},
-          {"batch", rows_or("full", settings.batch)},
-          {"clip", or_null(settings.clip)},
-          {"ledger_batches", settings.ledger_batches},
-          {"warm_start", plan.warm.has_value()},
-          {"warm_eta", plan.warm ? Json(plan.warm->eta) : Json()},
-          {"warm_batch", plan.warm ? rows_or("full", plan.warm->batch) : Json()},
-          {"warm_steps", plan.warm ? Json(plan.warm->steps) : Json()},
-          {"chains", plan.chains},
-          {"times", plan.times},
-          {"clock", kClockNames[static_cast<std::size_t>(settings.clock)]},
-          {"delta", settings.delta},
-          {"candidates", settings.candidates},
-          {"seed", settings.seed},
-          {"keep", plan.kept_chains},
-          {"score_rows",
-           rows_or("all", rows_to_score(plan.problem.score_rows, plan.data.split.certified))},
-          {"device", result.device.kind}};
+  return {
+      {"data", or_null(settings.training.data)},
+      {"labels", or_null(settings.training.labels)},
+      {"test_data", or_null(settings.test.data)},
+      {"test_labels", or_null(settings.test.labels)},
+      {"synthetic", name_or_null(kSyntheticNames, synthetic_law(settings))},
+      {"features", plan.source ? Json(plan.source->features) : Json()},
+      {"rows", or_null(settings.preparation.rows)},
+      {"label_noise", settings.preparation.label_noise.value_or(0)},
+      {"target", target_of(plan.data).name},
+      {"ignore", settings.columns.ignore},
+      {"positive", settings.positive},
+      {"scale", scale_json(settings.preparation)},
+      {"center", settings.preparation.center},
+      {"prior_fraction", settings.preparation.prior_fraction},
+      {"test_fraction", settings.preparation.test_fraction.value_or(test_fraction)},
+      {"model", model_name(plan.model, settings)},
+      {"hidden", mlp ? Json(hidden_widths(settings)) : Json::array()},
+      {"activation", mlp ? Json(name_in(kActivationNames, activation)) : Json()},
+      {"prior_by_fan_in", settings.prior_by_fan_in},
+      {"no_bias", !settings.preparation.bias},
+      {"loss_cap",
+       has_capped_risk(plan.model) ? Json(settings.loss_cap.value_or(kDefaultLossCap)) : Json()},
+      {"loss_bound", or_null(settings.loss_bound)},
+      {"algorithm", name_in(kAlgorithmNames, step.algorithm)},
+      {"noise", name_or_null(kNoiseNames, step.noise)},
+      {"prior", name_or_null(kPriorNames, step.prior)},
+      {"eta", step.eta},
+      {"sigma", step.sigma},
+      {"beta", step.beta},
+      {"lambda", step.lambda},
+      {"prior_std", step.prior_std},
+      {"init_std", step.init_std},
+      {"box", or_null(settings.step.box)},
+      {"anneal", or_null(settings.step.anneal)},
+      {"batch", rows_or("full", batch_rows(settings))},
+      {"clip", or_null(settings.clip)},
+      {"ledger_batches", settings.ledger_batches},
+      {"sgd_constants", settings.constants.sgd},
+      {"wasserstein_constants", wasserstein_constants(settings)},
+      {"tv_mixing", settings.constants.tv_mixing},
+      {"w1_mixing", settings.constants.w1_mixing},
+      {"warm_start", plan.warm.has_value()},
+      {"warm_eta", plan.warm ? Json(plan.warm->eta) : Json()},
+      {"warm_batch", plan.warm ? rows_or("full", plan.warm->batch) : Json()},
+      {"warm_steps", plan.warm ? Json(plan.warm->steps) : Json()},
+      {"chains", plan.chains},
+      {"times", plan.times},
+      {"clock", name_in(kClockNames, settings.clock)},
+      {"delta", settings.delta},
+      {"candidates", settings.candidates},
+      {"seed", settings.seed},
+      {"keep", plan.kept_chains},
+      {"score_rows",
+       rows_or("all", rows_to_score(plan.problem.score_rows, plan.data.split.certified))},
+      {"device", result.device.kind}};
 }
 
 Json data_json(const Dataset& data) {
@@ -114,8 +132,8 @@ Json layers_json(const Plan& plan) {
 
 Json best_json(const Result& result) {
   Json best{{"t", result.curves.times[result.best]}};
-  for (const char* name :
-       {"certificate", "certificate_law", "certificate_kept", "train_risk", "test_risk"}) {
+  for (const char* name : {"certificate", "certificate_law", "certificate_kept",
+                           "certificate_single", "train_risk", "test_risk", "true_risk"}) {
     best[name] = result.curves[name][result.best].mean;  // NaN is written as null
   }
   return best;
@@ -124,23 +142,41 @@ Json best_json(const Result& result) {
 Json kinds_json(const Curves& curves) {
   Json kinds = Json::object();
   for (const Column& column : curves.columns) {
-    if (column.kind == ColumnKind::kMeasured) continue;
-    kinds[column.name] = column.kind == ColumnKind::kCertified ? "certified" : "estimated";
+    if (column.kind != ColumnKind::kMeasured) kinds[column.name] = name_in(kKindNames, column.kind);
   }
   return kinds;
 }
 
+// Of the given columns they are conditions, and of the others the reasons.
+Json notes_json(const Curves& curves, bool of_given) {
+  Json notes = Json::object();
+  for (const Column& column : curves.columns) {
+    if (column.is_given() == of_given && !column.note.empty()) notes[column.name] = column.note;
+  }
+  return notes;
+}
+
 Json delta_json(const Plan& plan, const DeltaShares& delta) {
+  if (!plan.step.has_ledger())
+    return {{"total", plan.settings.delta}, {"candidates", plan.settings.candidates}};
+  const bool moves = plan.step.prior_moves();
   return {{"total", plan.settings.delta},
           {"candidates", plan.settings.candidates},
-          {"prior", delta.prior},
-          {"times", plan.times.size()},
+          {"prior", moves ? 0 : delta.prior},
+          {"times", plan.times.size() * clocks_of(plan.settings).size()},
           {"each_time",
-           {{"chains", delta.chains},
+           {{"prior", moves ? delta.prior : 0},
+            {"chains", delta.chains},
             {"rows", delta.rows},
             {"law", delta.law},
             {"kept_chains", delta.chains},
-            {"kept_rows", delta.rows}}}};
+            {"kept_rows", delta.rows},
+            {"single", delta.single}}}};
+}
+
+Json step_sizes_json(const Plan& plan, const Result& result) {
+  if (!plan.step.is_metropolis()) return {};
+  return {{"steps_each", 1U << result.step_sizes.shift}, {"values", result.step_sizes.entries}};
 }
 
 std::string result_json(const Plan& plan, const Result& result) {
@@ -154,9 +190,13 @@ std::string result_json(const Plan& plan, const Result& result) {
       {"layers", layers_json(plan)},
       {"best", best_json(result)},
       {"kinds", kinds_json(result.curves)},
+      {"conditions", notes_json(result.curves, true)},
+      {"not_given", notes_json(result.curves, false)},
+      {"leading_kl", result.leading_kl},
       {"delta", delta_json(plan, result.delta)},
       {"ledger_weight", result.ledger_weight},
       {"estimates_from_four_batches", result.estimates_from_four_batches},
+      {"step_sizes", step_sizes_json(plan, result)},
       {"device", result.device.kind},
       {"device_name", result.device.name},
       {"chain_steps", result.chain_steps},

@@ -127,8 +127,7 @@ SavedRun load(const fs::path& folder, const Json& json, std::optional<double> ti
       .settings = {.positive = settings.at("positive"), .own = own, .delta = settings.at("delta")},
       .data = read_data(json.at("data"))};
   read_shape(run, json);
-  if (run.model == ModelKind::kLinear)
-    run.settings.loss_cap = settings.at("loss_cap").get<double>();
+  if (has_capped_risk(run.model)) run.settings.loss_cap = settings.at("loss_cap").get<double>();
 
   const std::vector<double> times = settings.at("times");
   run.time = time.value_or(json.at("best").at("t").get<double>());
@@ -139,7 +138,9 @@ SavedRun load(const fs::path& folder, const Json& json, std::optional<double> ti
   }
   const std::size_t kept = settings.at("keep");
   if (kept == 0) throw InputError("the run kept no models", "Repeat it with --keep 1 or more");
-  run.certificate_kept = read_certificate(folder / "curves.csv", run.time);
+  if (json.at("kinds").contains("certificate_kept")) {
+    run.certificate_kept = read_certificate(folder / "curves.csv", run.time);
+  }
   run.weights = read_weights(folder / "samples.npy", {times.size(), kept, run.dimension}, index);
   return run;
 }

@@ -19,8 +19,8 @@ struct SavedRun {
   std::vector<Layer> layers;
   std::uint32_t dimension = 0;
   double time = 0;
-  double certificate_kept = 1;
-  std::vector<float> weights;  // by model and parameter
+  std::optional<double> certificate_kept;  // plain SGD has none
+  std::vector<float> weights;              // by model and parameter
 
   [[nodiscard]] std::size_t models() const { return weights.size() / dimension; }
 };

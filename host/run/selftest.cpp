@@ -108,15 +108,21 @@ std::vector<KernelChoice> sizes_of(ModelKind model) {
 }
 
 Failure check_agreement(const Backend& backend, const Backend& reference, ModelKind model) {
-  for (KernelChoice choice : sizes_of(model)) {
+  for (KernelChoice size : sizes_of(model)) {
+    std::vector<KernelChoice> choices = with_other_algorithms(size);
     for (const std::uint32_t batch : {kAllRows, 1U, 9U}) {
-      choice.batch = batch;
-      choice.clips = choice.centred = batch == 9;
-      choice.ledger_batches = batch == 9 ? 4 : 1;
+      size.batch = batch;
+      size.clips = size.centred = batch == 9;
+      size.ledger_batches = batch == 9 ? 4 : 1;
+      choices.push_back(size);
+    }
+    for (const KernelChoice& choice : choices) {
       const Problem problem = probe_problem(choice);
       const std::uint64_t chains = problem.dimension > 1000 ? 5 : 37;
-      if (const auto mismatch = find_mismatch(backend, reference, problem, chains)) {
-        return fmt::format("with {} parameters, {}", problem.dimension, *mismatch);
+      if (const auto mismatch = find_lasting_mismatch(backend, reference, problem, chains)) {
+        return fmt::format("for {} with {} parameters, {}",
+                           name_in(kAlgorithmNames, choice.algorithm), problem.dimension,
+                           *mismatch);
       }
     }
   }

@@ -137,4 +137,14 @@ Tally simulate(const Backend& backend, const Problem& problem, const Block& chai
   return queue.result();
 }
 
+std::vector<Block> split_evenly(const Block& chains, std::uint64_t groups) {
+  groups = std::min(groups, chains.chains);
+  std::vector<Block> parts;
+  for (std::uint64_t i = 0; i < groups; ++i) {
+    const std::uint64_t first = i * chains.chains / groups;
+    parts.push_back({chains.first_chain + first, (i + 1) * chains.chains / groups - first});
+  }
+  return parts;
+}
+
 }  // namespace shoal

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "shoal/backend/backend.hpp"
 
@@ -14,5 +15,8 @@ using Progress = std::function<bool(double chains_done)>;
 // The result does not depend on the number of workers, nor the memory on the number of chains.
 Tally simulate(const Backend& backend, const Problem& problem, const Block& chains,
                const Progress& progress = {});
+
+// Up to `groups` runs of consecutive chains, none of them empty, and without samples.
+std::vector<Block> split_evenly(const Block& chains, std::uint64_t groups);
 
 }  // namespace shoal

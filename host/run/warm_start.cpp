@@ -12,21 +12,19 @@
 namespace shoal {
 namespace {
 
-constexpr std::uint64_t kDefaultBatch = 32;
 constexpr std::uint64_t kDefaultPasses = 30;
 constexpr std::uint64_t kFewestDefaultSteps = 1000;
 // The centre is their mean, which takes the place of a falling step size.
 constexpr std::uint64_t kSnapshots = 16;
-// The step over its noise. So little noise makes the chain plain SGD.
-constexpr float kDrift = 1e9F;
 
-// He's start for a network with hidden layers, which zeros would leave stuck; the chains' own for a
-// user's model, which may be such a network; and zeros for the convex models.
+// He's start for a network with hidden layers, which zeros would leave stuck; the chains' own for
+// the double well, and for a user's model, which may be such a network; and zeros for the convex
+// models.
 std::vector<float> first_weights(const Plan& plan) {
   const Problem& problem = plan.problem;
-  std::vector<float> weights(problem.dimension, plan.model == ModelKind::kOwn
-                                                    ? static_cast<float>(plan.step.init_std)
-                                                    : 0);
+  const bool random = plan.model == ModelKind::kOwn || plan.model == ModelKind::kDoubleWell;
+  std::vector<float> weights(problem.dimension,
+                             random ? static_cast<float>(plan.step.typical_weight()) : 0);
   for (const Layer& layer : problem.layers) {
     std::fill_n(weights.begin() + layer.first_weight, layer.inputs * layer.outputs,
                 problem.layers.size() > 1 ? std::sqrt(2.0F / static_cast<float>(layer.inputs)) : 0);
@@ -57,7 +55,9 @@ WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows)
   const std::uint64_t batch = settings.warm.batch.value_or(kDefaultBatch);
   const std::uint64_t passes_steps =
       kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
-  return {.eta = settings.warm.eta.value_or(settings.step.eta),
+  // Metropolis's step size is not on the scale of the loss.
+  const bool descends = !is_metropolis(settings.step.algorithm) && settings.step.eta;
+  return {.eta = settings.warm.eta.value_or(descends ? *settings.step.eta : kDefaultEta),
           .batch = batch,
           .steps = settings.warm.steps.value_or(
               std::clamp(passes_steps, kFewestDefaultSteps, static_cast<std::uint64_t>(kMaxTime)))};
@@ -69,7 +69,8 @@ std::vector<float> train_centre(const Backend& backend, const Plan& plan, const 
   problem.split = {.certified = plan.data.split.prior};  // no other row exists for this chain
   problem.frame = std::make_shared<FrameTable>();
   problem.frame = centred_frame(problem, first_weights(plan));
-  problem.algorithm = Sgld{.sigma = static_cast<float>(warm.eta) / kDrift, .drift = kDrift};
+  problem.algorithm = Sgd{.eta = static_cast<float>(warm.eta)};
+  problem.origin = {};
   problem.clock = make_clock(ClockKind::kDiscrete, snapshot_steps(warm.steps));
   problem.batch = static_cast<std::uint32_t>(warm.batch);
   problem.score_rows = 1;

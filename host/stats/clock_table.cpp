@@ -7,32 +7,10 @@
 #include <numeric>
 #include <vector>
 
+#include "bounds/poisson_law.hpp"
+
 namespace shoal {
 namespace {
-
-// A law on fewest_steps, fewest_steps + 1, ..., up to a constant factor.
-struct StepLaw {
-  std::uint32_t fewest_steps = 0;
-  std::vector<double> weights;
-};
-
-// The mass left outside is under 1e-13, far below what a 32-bit word resolves.
-StepLaw poisson_law(double mean) {
-  const double reach = 7.5 * std::sqrt(mean) + 20;
-  const auto fewest = static_cast<std::uint32_t>(std::max(0.0, mean - reach));
-  const auto most = static_cast<std::uint32_t>(mean + reach);
-  const auto mode = static_cast<std::uint32_t>(mean);
-  // Ratios outward from the mode never overflow, whatever the mean.
-  std::vector<double> weights(most - fewest + 1);
-  weights[mode - fewest] = 1;
-  for (std::uint32_t k = mode + 1; k <= most; ++k) {
-    weights[k - fewest] = weights[k - fewest - 1] * mean / k;
-  }
-  for (std::uint32_t k = mode; k > fewest; --k) {
-    weights[k - fewest - 1] = weights[k - fewest] * k / mean;
-  }
-  return {fewest, weights};
-}
 
 // Vose's construction: each light cell is filled up from a heavy one, which becomes its alias.
 ClockInterval append_alias_table(StepLaw law, std::vector<std::uint32_t>& cells) {
@@ -71,7 +49,7 @@ ClockTable make_clock(ClockKind kind, std::span<const double> times) {
   for (const double time : times) {
     const double length = time - clock.mean_steps;
     if (!by_length.contains(length)) {
-      const StepLaw law = kind == ClockKind::kPoisson
+      const StepLaw law = kind != ClockKind::kDiscrete
                               ? poisson_law(length)
                               : StepLaw{static_cast<std::uint32_t>(length), {1}};
       by_length[length] = append_alias_table(law, clock.cells);

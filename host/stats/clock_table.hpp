@@ -8,7 +8,8 @@
 
 namespace shoal {
 
-enum class ClockKind : std::uint8_t { kPoisson, kDiscrete };
+// With both, the Poisson clock comes first.
+enum class ClockKind : std::uint8_t { kPoisson, kDiscrete, kBoth };
 
 // With these, no chain's step count comes near kNever.
 inline constexpr double kMaxTime = 1e9;

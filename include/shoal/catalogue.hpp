@@ -3,16 +3,18 @@
 
 #include <variant>
 
+#include "shoal/algorithms/laplace_sgd.hpp"
+#include "shoal/algorithms/metropolis.hpp"
 #include "shoal/algorithms/mixture_sgld.hpp"
+#include "shoal/algorithms/sgd.hpp"
 #include "shoal/algorithms/sgld.hpp"
-#include "shoal/models/linear.hpp"
-#include "shoal/models/logistic.hpp"
+#include "shoal/models/generalized_linear.hpp"
 #include "shoal/models/network.hpp"
 #include "shoal/models/own_model.hpp"
 
 namespace shoal {
 
-using AnyModel = std::variant<Linear, Logistic, Network, Own>;
-using AnyAlgorithm = std::variant<Sgld, MixtureSgld>;
+using AnyModel = std::variant<GeneralizedLinear, Network, Own>;
+using AnyAlgorithm = std::variant<Sgld, MixtureSgld, LaplaceSgd, Sgd, Metropolis>;
 
 }  // namespace shoal

@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "cpu/products.hpp"
-#include "cpu/staged_normals.hpp"
+#include "cpu/staged_noise.hpp"
 #include "cpu/target.hpp"
 
 namespace shoal::cpu {
@@ -22,9 +22,11 @@ inline constexpr std::uint32_t kCoreTileRows = 64;
 SHOAL_INLINE std::size_t core_vector_floats(std::size_t dimension) {
   return padded_dimension(dimension + 16);
 }
+// After the vectors comes a network's tile, or one row's gradient for a user's model.
 SHOAL_INLINE std::size_t core_workspace_floats(const Setup& setup) {
-  return kCoreTeamVectors * core_vector_floats(setup.dimension) +
-         Tile::floats(setup.layers, kCoreTileRows);
+  const std::size_t vector = core_vector_floats(setup.dimension);
+  return kCoreTeamVectors * vector +
+         (setup.layers.count > 0 ? Tile::floats(setup.layers, kCoreTileRows) : vector);
 }
 
 template <class Packs>
@@ -49,6 +51,7 @@ class CoreTeam {
     return reinterpret_cast<Entry*>(workspace_ + slot * core_vector_floats(dimension_));
   }
   [[nodiscard]] SHOAL_INLINE Vector framed_weights() const { return vector(kCoreTeamVectors - 1); }
+  [[nodiscard]] SHOAL_INLINE Vector row_gradient() const { return vector(kCoreTeamVectors); }
   [[nodiscard]] SHOAL_INLINE Tile tile() const {
     return {floats(vector(kCoreTeamVectors)), kCoreTileRows};
   }
@@ -93,14 +96,14 @@ class CoreTeam {
     });
   }
 
-  template <class Draws, class Term>
-  SHOAL_INLINE float sum_over_normals(const Draws& draws, const Term& term) const {
+  template <class Law, class Draws, class Term>
+  SHOAL_INLINE float sum_over_noise(Law /*law*/, const Draws& draws, const Term& term) const {
     return sum_chunks([&](std::uint32_t first, std::uint32_t end) {
       const auto words = [&](std::uint32_t quad) {
         return draws.template across<Packs>(Packs::draw_order() + (first + quad) * kLanes);
       };
-      return sum_staged_normals<Packs>(end - first, words, [&](std::uint32_t quad, auto normals) {
-        return sum_of_quad(4 * (first + quad), Packs::in_coordinate_order(normals), term);
+      return sum_staged_noise<Packs, Law>(end - first, words, [&](std::uint32_t quad, auto noise) {
+        return sum_of_quad(4 * (first + quad), Packs::in_coordinate_order(noise), term);
       });
     });
   }

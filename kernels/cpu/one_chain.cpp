@@ -11,7 +11,9 @@ namespace shoal::cpu::SHOAL_TARGET {
 [[gnu::flatten]] void run_one_chain(const PackJob& job) {
   std::visit(
       [&]<class Model>(const Model& model) {
-        if constexpr (Model::kFamily != Family::kScore) run_with(CoreTeam<Packs>(job), model, job);
+        if constexpr (Model::kFamily != Family::kScore) {
+          run_with(CoreTeam<Packs>(job), OutOfLine<Model>{model}, job);
+        }
       },
       *job.model);
 }

@@ -29,6 +29,26 @@ SHOAL_INLINE Stream<Lanes> stream_of(const Setup& setup, const std::uint64_t* ch
   return {setup.key, numbers};
 }
 
+// A model whose passes over the rows stand once, for all algorithms to call. The arguments are
+// copies, which no store to a vector can change.
+template <class Model>
+struct OutOfLine {
+  Model model;
+
+  template <Losses Wanted, class Team, class Rows>
+  [[gnu::flatten, gnu::noinline]] typename Team::Real sum_gradients(
+      const Team team, const Setup& setup, const Rows rows, const typename Team::Vector x,
+      typename Team::Vector sum) const {
+    return Model(model).template sum_gradients<Wanted>(team, setup, rows, x, sum);
+  }
+
+  template <class Team, class Rows>
+  [[gnu::flatten, gnu::noinline]] ScoreSums<typename Team::Real> sum_scores(
+      const Team team, const Setup& setup, const Rows rows, const typename Team::Vector x) const {
+    return Model(model).sum_scores(team, setup, rows, x);
+  }
+};
+
 // Flattened, so that the chain mathematics, lambdas and all, becomes one loop.
 template <class Team, class Recipe>
 [[gnu::flatten, gnu::noinline]] void walk(const Team team, const Recipe recipe,
@@ -37,11 +57,13 @@ template <class Team, class Recipe>
   const Records records = job.records;
   const auto stream = stream_of<Lanes>(recipe.setup, job.chains);
   auto x = team.vector(0);
-  auto cursor = start_chain(team, recipe.algorithm, recipe.setup.clock, stream, records, x);
+  auto gradient = team.vector(1);
+  auto cursor = start_chain(team, recipe.setup, stream, records, x);
   auto next_stop = Lanes::load(records.stop(0));
   for_each_stretch(last_stop<Lanes>(recipe.setup, records), job.steps_per_beat,
                    [&](std::uint32_t begin, std::uint32_t end, double share) {
-                     advance_chain(team, recipe, stream, records, begin, end, x, cursor, next_stop);
+                     advance_chain(team, recipe, stream, records, begin, end, x, gradient, cursor,
+                                   next_stop);
                      job.pulse->beat(job.live_lanes * share);
                    });
 }

@@ -24,7 +24,7 @@ using Word = Lanes::Word;
         } else if (table.width <= 4) {
           run_with(RegisterTeam<Lanes, 4>(table), model, job);
         } else {
-          run_with(WideTeam<Lanes>(table, job.workspace), model, job);
+          run_with(WideTeam<Lanes>(table, job.workspace), OutOfLine<Model>{model}, job);
         }
       },
       *job.model);

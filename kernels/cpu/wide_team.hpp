@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cpu/staged_normals.hpp"
+#include "cpu/staged_noise.hpp"
 #include "shoal/chain/rows.hpp"
 
 namespace shoal::cpu {
@@ -50,10 +50,10 @@ class WideTeam {
     for (std::uint32_t quad = 0; quad < held_ / 4; ++quad) visit(quad);
   }
 
-  template <class Draws, class Term>
-  SHOAL_INLINE Real sum_over_normals(const Draws& draws, const Term& term) const {
-    return sum_staged_normals<Lanes>(held_ / 4, draws, [&](std::uint32_t quad, auto normals) {
-      return sum_of_quad(4 * quad, normals, term);
+  template <class Law, class Draws, class Term>
+  SHOAL_INLINE Real sum_over_noise(Law /*law*/, const Draws& draws, const Term& term) const {
+    return sum_staged_noise<Lanes, Law>(held_ / 4, draws, [&](std::uint32_t quad, auto noise) {
+      return sum_of_quad(4 * quad, noise, term);
     });
   }
 

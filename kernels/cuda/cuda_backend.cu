@@ -70,6 +70,11 @@ const Launcher& launcher_of(const Problem& problem) {
   return *std::get<Own>(problem.model).functions.launcher;
 }
 
+// The times to make room for in the records' weights.
+std::uint32_t weight_slots(const Problem& problem) {
+  return problem.times() + (problem.keeps_gradient() ? 1 : 0);
+}
+
 // How a problem's chains fit the device's memory.
 struct Sizes {
   Layout layout;
@@ -80,9 +85,9 @@ struct Sizes {
 Sizes size_waves(const Problem& problem, const Limits& limits) {
   constexpr double kUsableShare = 0.9;  // the rest is for the driver, and for Thrust's reductions
   Sizes sizes{launcher_of(problem).layout(problem)};
-  const std::uint64_t chain_bytes = Records::bytes_per_chain(problem.times(), problem.dimension) +
-                                    sizeof(Cursor<OneLane>) +
-                                    sizes.layout.global_floats * sizeof(float);
+  const std::uint64_t chain_bytes =
+      Records::bytes_per_chain(weight_slots(problem), problem.dimension) + sizeof(Cursor<OneLane>) +
+      sizes.layout.global_floats * sizeof(float);
   sizes.unit_chains = std::bit_floor(
       std::clamp<std::uint64_t>(limits.unit_bytes / chain_bytes, 1, limits.block_chains));
   double table_bytes = 0;
@@ -128,7 +133,8 @@ class CudaWorker final : public Worker {
     // Neighbouring threads should touch neighbouring weights: other chains', or their own chain's.
     const bool by_chain = sizes_.layout.threads_per_chain == 1;
     const Records records{
-        .weights = weights_.at_least(chains * Records::weights_per_chain(times, dimension)),
+        .weights = weights_.at_least(
+            chains * Records::weights_per_chain(weight_slots(*problem_), dimension)),
         .values = values_.at_least(chains * Records::values_per_chain(times)),
         .counts = counts_.at_least(chains * Records::counts_per_chain(times)),
         .chains = chains,

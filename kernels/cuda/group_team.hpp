@@ -10,7 +10,7 @@
 
 #include "cuda/warp_team.hpp"
 #include "shoal/chain/product.hpp"
-#include "shoal/random/normal.hpp"
+#include "shoal/random/noise.hpp"
 
 namespace shoal::cuda {
 
@@ -30,9 +30,12 @@ class GroupTeam {
     }
   };
 
-  // A total from each warp, the algorithm's vectors, the framed weights if any, and a tile.
+  // A total from each warp, the algorithm's vectors, the framed weights if any, and a tile or
+  // one row's gradient.
   SHOAL_INLINE static std::size_t workspace_floats(const Setup& setup, std::uint32_t vectors) {
-    return tile_start(setup, vectors) + Tile::floats(setup.layers, kTileRows);
+    const bool weighs_rows = setup.layers.count == 0 && setup.loss_bound > 0;
+    return tile_start(setup, vectors) +
+           (weighs_rows ? setup.dimension : Tile::floats(setup.layers, kTileRows));
   }
 
   SHOAL_INLINE GroupTeam(const Setup& setup, std::uint32_t vectors, std::uint32_t thread,
@@ -47,6 +50,9 @@ class GroupTeam {
     return {workspace_ + (kWarps + std::size_t{slot} * setup_->dimension) * stride_, stride_};
   }
   [[nodiscard]] SHOAL_INLINE Vector framed_weights() const { return vector(vectors_); }
+  [[nodiscard]] SHOAL_INLINE Vector row_gradient() const {
+    return {workspace_ + tile_start(*setup_, vectors_) * stride_, stride_};
+  }
   [[nodiscard]] SHOAL_INLINE Tile tile() const {
     return {workspace_ + tile_start(*setup_, vectors_), kTileRows};
   }
@@ -87,12 +93,13 @@ class GroupTeam {
     return total(share);
   }
 
-  template <class Draws, class Term>
-  SHOAL_INLINE float sum_over_normals(const Draws& draws, const Term& term) const {
+  template <class Law, class Draws, class Term>
+  SHOAL_INLINE float sum_over_noise(Law law, const Draws& draws, const Term& term) const {
     float share = 0;
     for_own_indices((setup_->dimension + 3) / 4, [&](std::uint32_t quad) {
       const auto words = draws(quad);
-      const std::array pairs{normal_pair(words[0], words[1]), normal_pair(words[2], words[3])};
+      const std::array pairs{noise_pair(law, words[0], words[1]),
+                             noise_pair(law, words[2], words[3])};
       SHOAL_UNROLL
       for (std::uint32_t j = 0; j < 4; ++j) {
         if (4 * quad + j < setup_->dimension) share += term(4 * quad + j, pairs[j / 2][j % 2]);

@@ -21,17 +21,16 @@ SHOAL_INLINE void on_own_chain(const Wave& wave, const Thread& thread, const Wor
        wave.cursors[chain]);
 }
 
-template <class Regime, class Algorithm>
+template <class Regime>
 struct StartKernel {
   Wave wave;
-  Algorithm algorithm;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
     on_own_chain<Regime>(
         wave, thread,
         [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
           auto x = team.vector(0);
-          const auto cursor = start_chain(team, algorithm, wave.setup.clock, stream, records, x);
+          const auto cursor = start_chain(team, wave.setup, stream, records, x);
           save_weights(team, records, wave.paused(), true, x);
           if (team.leads()) saved = cursor;
         });
@@ -54,11 +53,18 @@ struct AdvanceKernel {
           std::uint32_t next_stop = *records.stop(cursor.next_time);
           if (next_stop == kNever) return;
           auto x = team.vector(0);
+          auto gradient = team.vector(1);
           load_weights(team, records, wave.paused(), x);
+          if (Algorithm::kKeepsGradient && steps.begin > 0) {
+            load_weights(team, records, wave.paused() + 1, gradient);
+          }
           const std::uint32_t last = last_stop<GpuLane>(wave.setup, records);
           advance_chain(team, recipe, stream, records, steps.begin,
-                        last < steps.end ? last : steps.end, x, cursor, next_stop);
+                        last < steps.end ? last : steps.end, x, gradient, cursor, next_stop);
           save_weights(team, records, wave.paused(), true, x);
+          if (Algorithm::kKeepsGradient && last > 0) {
+            save_weights(team, records, wave.paused() + 1, true, gradient);
+          }
           team.wait_for_all();  // all must have read the cursor before one overwrites it
           if (team.leads()) saved = cursor;
         });
@@ -91,7 +97,7 @@ void launch_stage(const Model& model, const Algorithm& algorithm, const Wave& wa
   } else if (const auto* measure = std::get_if<Measure>(&stage)) {
     run(MeasureKernel<Regime, Model>{wave, model, measure->time});
   } else {
-    run(StartKernel<Regime, typename Algorithm::Starter>{wave, algorithm});
+    run(StartKernel<Regime>{wave});
   }
 }
 

@@ -27,7 +27,7 @@ struct Wave {
   float* workspace = nullptr;
   std::uint64_t first_chain = 0;
 
-  // The slot of the records where weights wait between launches.
+  // The slot of the records where weights wait between launches. A kept gradient has the next.
   [[nodiscard]] SHOAL_INLINE std::uint32_t paused() const { return setup.clock.times; }
 };
 

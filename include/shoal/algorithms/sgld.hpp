@@ -1,71 +1,59 @@
-// Stochastic gradient Langevin dynamics with weight decay, and its ledger (docs/methods.md).
+// Stochastic gradient Langevin dynamics, with weight decay or in a box, and its ledger
+// (docs/methods.md).
 #pragma once
 
 #include <cstdint>
 
+#include "shoal/chain/box.hpp"
 #include "shoal/chain/ledger.hpp"
-#include "shoal/chain/team.hpp"
+#include "shoal/random/noise.hpp"
 
 namespace shoal {
 
-// x' = x - gamma x + sigma (xi + b), with b = -drift g. Written so, the step and the ledger share
-// the same b, and 1 - gamma is never rounded.
-struct Sgld {
-  using Starter = Sgld;                         // algorithms that start alike share a kernel for it
+// x' = x - gamma x + sigma (noise + b), with b = -drift g. Written so, the step and the ledger
+// share the same b, and 1 - gamma is never rounded.
+struct NoisyStep {
   static constexpr std::uint32_t kVectors = 2;  // the weights and the gradient
-  float gamma = 0;                              // lambda eta
+  static constexpr bool kKeepsGradient = false;
+  float gamma = 0;  // lambda eta
   float sigma = 0;
   float drift = 0;  // eta / sigma
-  float start_std = 0;
-  // With x0 = start_std xi, ln(p0 / prior)(x0) = start_kl + start_slope (|xi|^2 - d).
-  float start_kl = 0;
-  float start_slope = 0;
-  LedgerWeights theorem_weights;
-
-  template <class Team, class Draws>
-  [[nodiscard]] SHOAL_INLINE Ledger<typename Team::Real> start(const Team& team, const Draws& noise,
-                                                               std::uint32_t dimension,
-                                                               typename Team::Vector& x) const {
-    using Real = typename Team::Real;
-    const Real excess =
-        sum_over_normals(team, noise, [&](std::uint32_t i, typename Team::Entry xi) {
-          x[i] = xi * start_std;
-          return unless_padding(team, i, dimension, xi * xi - 1.0F);
-        });
-    const Real kl(start_kl);
-    return {.theorem = {kl}, .sharp = {kl}, .path = {kl + excess * start_slope}};
-  }
-
-  // Padding coordinates have no gradient, so they wander without touching the ledger.
-  template <class Team, class Gradient, class Draws>
-  SHOAL_INLINE void step(const Team& team, const Gradient& gradient, const Draws& draws,
-                         LedgerWeights weights, typename Team::Vector& x,
-                         typename Team::Vector& scratch,
-                         Ledger<typename Team::Real>& ledger) const {
-    using Real = typename Team::Real;
-    const auto g = gradient(x, scratch, 0);
-    const Real to_b = g.scale * -drift;
-    const Real scratch_dot_xi =
-        draws.sum_over_normals(team, [&](std::uint32_t i, typename Team::Entry xi) {
-          const auto entry = scratch[i];
-          x[i] = moved(x[i], xi + entry * to_b);
-          return entry * xi;
-        });
-    const Real step_kl = g.squared_norm * step_kl_per_grad_sq();
-    enter(weights, step_kl, step_kl + scratch_dot_xi * to_b, ledger);
-  }
 
   template <class Entry>
-  [[nodiscard]] SHOAL_INLINE Entry moved(Entry x, Entry xi_plus_b) const {
-    return x + (xi_plus_b * sigma - x * gamma);
+  [[nodiscard]] SHOAL_INLINE Entry moved(Entry x, Entry noise_plus_b) const {
+    return x + (noise_plus_b * sigma - x * gamma);
+  }
+};
+
+struct Sgld : NoisyStep {
+  using Noise = NormalNoise;
+  float box = 0;  // its half width, or 0 for none
+  LedgerWeights theorem_weights;
+
+  // Padding coordinates have no gradient, so they wander without touching the ledger.
+  template <class Turn>
+  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& scratch,
+                         Ledger<typename Turn::Real>& ledger) const {
+    using Real = typename Turn::Real;
+    const auto g = turn.gradient(x, scratch);
+    const Real to_b = g.scale * -drift;
+    const Real scratch_dot_xi = turn.sum_over_noise([&](std::uint32_t i, typename Turn::Entry xi) {
+      const auto entry = scratch[i];
+      x[i] = moved(x[i], xi + entry * to_b);
+      return entry * xi;
+    });
+    const Real step_kl = g.squared_norm * step_kl_per_grad_sq();
+    finish(turn, step_kl, step_kl + scratch_dot_xi * to_b, x, ledger);
   }
 
   // `step_kl` bounds the step's KL on average, and `log_ratio` is its log likelihood ratio.
-  template <class Real>
-  SHOAL_INLINE void enter(LedgerWeights weights, Real step_kl, Real log_ratio,
-                          Ledger<Real>& ledger) const {
+  template <class Turn, class Real>
+  SHOAL_INLINE void finish(const Turn& turn, Real step_kl, Real log_ratio, typename Turn::Vector& x,
+                           Ledger<Real>& ledger) const {
+    if (box > 0) turn.team.for_each([&](std::uint32_t i) { x[i] = fold_into_box(x[i], box); });
+    const LedgerWeights weights = turn.setup.schedule.at(turn.number);
     theorem_weights.apply(ledger.theorem, step_kl);
-    weights.apply(ledger.sharp, step_kl);
+    weights.apply(ledger.aside, step_kl);
     weights.apply(ledger.path, log_ratio);
   }
 

@@ -31,10 +31,16 @@ struct ClockTable {
 };
 
 // The storage behind a Schedule.
+template <class Value>
 struct ScheduleTable {
-  std::vector<LedgerWeights> entries{LedgerWeights{}};
+  std::vector<Value> entries{Value{}};
   std::uint32_t shift = 0;
+
+  [[nodiscard]] Schedule<Value> view(const Value* placed) const {
+    return {placed, static_cast<std::uint32_t>(entries.size() - 1), shift};
+  }
 };
+using LedgerSchedule = ScheduleTable<LedgerWeights>;
 
 // The storage behind a Frame: empty, or padded_dimension() values each.
 struct FrameTable {
@@ -70,11 +76,14 @@ struct Problem {
   std::shared_ptr<const FrameTable> frame = std::make_shared<FrameTable>();
   AnyAlgorithm algorithm;
   ClockTable clock;
-  ScheduleTable schedule;
+  Origin origin;
+  LedgerSchedule schedule;
+  ScheduleTable<float> step_sizes;
   std::uint64_t seed = 0;
   std::uint32_t batch = kAllRows;
   std::uint32_t score_rows = kAllRows;
   float clip = 0;
+  float loss_bound = 0;
 
   [[nodiscard]] std::uint32_t times() const {
     return static_cast<std::uint32_t>(clock.intervals.size());
@@ -82,13 +91,19 @@ struct Problem {
   [[nodiscard]] Family family() const {
     return std::visit([](const auto& chosen) { return chosen.kFamily; }, model);
   }
-  [[nodiscard]] Sgld sgld() const {
-    return std::visit([](const Sgld& base) { return base; }, algorithm);
+  // Null unless the noise is Gaussian and nothing corrects it.
+  [[nodiscard]] const Sgld* sgld() const {
+    const auto* mixture = std::get_if<MixtureSgld>(&algorithm);
+    return mixture != nullptr ? mixture : std::get_if<Sgld>(&algorithm);
+  }
+  [[nodiscard]] bool keeps_gradient() const {
+    return std::visit([](const auto& chosen) { return chosen.kKeepsGradient; }, algorithm);
   }
   // The rows that one step reads.
   [[nodiscard]] double step_rows() const {
     const auto* mixture = std::get_if<MixtureSgld>(&algorithm);
-    return (batch == kAllRows ? split.training_rows().count : batch) *
+    const bool all = batch == kAllRows || std::holds_alternative<Metropolis>(algorithm);
+    return (all ? split.training_rows().count : batch) *
            (mixture == nullptr ? 1.0 : mixture->batches);
   }
 
@@ -111,13 +126,15 @@ struct Problem {
             .layers = view_of(layers, place_any(layers)),
             .frame = {place_any(frame->centre), place_any(frame->scale)},
             .clock = {place(clock.intervals), place(clock.cells), times()},
-            .schedule = {place(schedule.entries),
-                         static_cast<std::uint32_t>(schedule.entries.size() - 1), schedule.shift},
+            .origin = origin,
+            .schedule = schedule.view(place(schedule.entries)),
+            .step_sizes = step_sizes.view(place(step_sizes.entries)),
             .key = PhiloxKey::from_seed(seed),
             .dimension = dimension,
             .batch = batch,
             .score_rows = score_rows,
-            .clip = clip};
+            .clip = clip,
+            .loss_bound = loss_bound};
   }
 
   // With every table where it is.

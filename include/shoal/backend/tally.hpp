@@ -17,6 +17,7 @@ struct TimeTally {
   std::array<double, kQuantities> sum_of_squares{};
   std::uint64_t chains = 0;
   std::uint64_t steps = 0;
+  std::uint64_t unmoved = 0;  // chains that have taken no step
   std::uint64_t diverged = 0;
   std::uint32_t first_diverged_step = kNever;
 
@@ -25,6 +26,7 @@ struct TimeTally {
     TimeTally tally;
     tally.chains = 1;
     tally.steps = *records.stop(time);
+    tally.unmoved = tally.steps == 0 ? 1 : 0;
     float poison = 0;  // NaN once any value is not finite
     SHOAL_UNROLL
     for (std::size_t q = 0; q < kQuantities; ++q) {
@@ -49,6 +51,7 @@ struct TimeTally {
     }
     chains += other.chains;
     steps += other.steps;
+    unmoved += other.unmoved;
     diverged += other.diverged;
     if (other.first_diverged_step < first_diverged_step) {
       first_diverged_step = other.first_diverged_step;

@@ -5,6 +5,7 @@
 
 #include "shoal/chain/setup.hpp"
 #include "shoal/chain/team.hpp"
+#include "shoal/models/loss.hpp"
 
 namespace shoal {
 
@@ -16,26 +17,28 @@ struct ScaledGradient {
 };
 
 template <class Team>
-SHOAL_INLINE typename Team::Real squared_norm(const Team& team, const typename Team::Vector& v) {
-  return sum_over(team, [&](std::uint32_t i) { return v[i] * v[i]; });
-}
-
-template <class Team, class Model, class Draws>
-SHOAL_INLINE ScaledGradient<typename Team::Real> batch_gradient(
-    const Team& team, const Model& model, const Setup& setup, const Draws& draws,
-    const typename Team::Vector& x, typename Team::Vector& sum) {
+SHOAL_INLINE ScaledGradient<typename Team::Real> clipped_mean(const Team& team, const Setup& setup,
+                                                              const typename Team::Vector& sum,
+                                                              std::uint32_t rows) {
   using Real = typename Team::Real;
-  Real scale{};
-  with_rows(setup.split.training_rows(), setup.batch, draws, [&](const auto& rows) {
-    model.sum_gradients(team, setup, rows, x, sum);
-    scale = Real(1.0F / static_cast<float>(rows.count));
-  });
+  Real scale(1.0F / static_cast<float>(rows));
   const Real sum_squared = squared_norm(team, sum);
   if (setup.clip > 0) {
     const Real clipped = Real(setup.clip) / square_root(sum_squared);
     scale = select(clipped < scale, clipped, scale);
   }
   return {scale, sum_squared * scale * scale};
+}
+
+template <class Team, class Model, class Draws>
+SHOAL_INLINE ScaledGradient<typename Team::Real> batch_gradient(
+    const Team& team, const Model& model, const Setup& setup, const Draws& draws,
+    const typename Team::Vector& x, typename Team::Vector& sum) {
+  const RowRange all = setup.split.training_rows();
+  with_rows(all, setup.batch, draws, [&](const auto& rows) {
+    model.template sum_gradients<Losses::kSkipped>(team, setup, rows, x, sum);
+  });
+  return clipped_mean(team, setup, sum, setup.batch == kAllRows ? all.count : setup.batch);
 }
 
 }  // namespace shoal

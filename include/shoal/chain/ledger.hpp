@@ -33,13 +33,14 @@ struct LedgerWeights {
   }
 };
 
-// The weights of every step. An entry covers 2^shift steps, and the last one all that follow.
+// A value for every step. An entry covers 2^shift steps, and the last one all that follow.
+template <class Value>
 struct Schedule {
-  const LedgerWeights* entries = nullptr;
+  const Value* entries = nullptr;
   std::uint32_t last = 0;
   std::uint32_t shift = 0;
 
-  [[nodiscard]] SHOAL_INLINE LedgerWeights at(std::uint32_t step) const {
+  [[nodiscard]] SHOAL_INLINE Value at(std::uint32_t step) const {
     const std::uint32_t index = step >> shift;
     return entries[index < last ? index : last];
   }
@@ -48,8 +49,9 @@ struct Schedule {
 template <class Real>
 struct Ledger {
   CompensatedSum<Real> theorem;  // its mean is the algorithm's published KL bound
-  CompensatedSum<Real> sharp;    // its mean is kl_sharp
+  CompensatedSum<Real> aside;    // its mean is kl_sharp, or Metropolis's acceptance rate
   CompensatedSum<Real> path;     // Z: its mean is kl_path, and it enters the certificate
+  Real loss{};                   // Metropolis's training loss at the weights
 };
 
 }  // namespace shoal

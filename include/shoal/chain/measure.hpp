@@ -1,7 +1,6 @@
 // Scores the weights that a chain recorded at one time.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
 #include "shoal/chain/walk.hpp"
@@ -25,14 +24,9 @@ SHOAL_INLINE MeanScore<typename Team::Real> score_range(const Team& team, const 
   if (range.count == 0) return mean;
   const std::uint32_t count = rows_to_score(setup.score_rows, range.count);
   with_rows(range, count, draws, [&](const auto& rows) {
-    CompensatedSum<Real> loss;
-    CompensatedSum<Real> risk;
-    model.for_each_loss_and_risk(team, setup, rows, x, [&](Real row_loss, Real row_risk) {
-      loss.add(row_loss);
-      risk.add(row_risk);
-    });
+    const auto sums = model.sum_scores(team, setup, rows, x);
     const Real scored(static_cast<float>(rows.count));
-    mean = {loss.value / scored, risk.value / scored};
+    mean = {sums.loss.value / scored, sums.risk.value / scored};
   });
   return mean;
 }
@@ -49,8 +43,7 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
 
   const auto gradient =
       batch_gradient(team, model, setup, stream.draws(Purpose::kFreshBatch, time), x, gradient_sum);
-  // A saturating loss can stay finite where the weights are not.
-  const Real grad_sq = select(is_finite(squared_norm(team, x)), gradient.squared_norm, Real(NAN));
+  const Real weight_sq = squared_norm(team, x);
 
   MeanScore<Real> prior;
   MeanScore<Real> certified;
@@ -67,7 +60,8 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
       static_cast<float>(split.prior) / static_cast<float>(split.training_rows().count);
 
   if (!team.leads()) return;
-  store(records.value(time, Quantity::kGradSq), grad_sq);
+  store(records.value(time, Quantity::kGradSq), gradient.squared_norm);
+  store(records.value(time, Quantity::kWeightSq), weight_sq);
   store(records.value(time, Quantity::kTrainLoss),
         prior.loss * prior_share + certified.loss * (1 - prior_share));
   store(records.value(time, Quantity::kTrainRisk), certified.risk);

@@ -11,15 +11,16 @@ namespace shoal {
 // What is averaged over chains.
 enum class Quantity : std::uint8_t {
   kGradSq,
+  kWeightSq,
   kTrainLoss,
   kTrainRisk,
   kTestRisk,
   kGap,
-  kKlTheorem,
-  kKlSharp,
+  kKlTheorem,  // these three are the ledger's
+  kAside,
   kKlPath,
 };
-inline constexpr std::size_t kQuantities = 8;
+inline constexpr std::size_t kQuantities = 9;
 
 // A step that no chain reaches.
 inline constexpr std::uint32_t kNever = 0x7FFFFFFFU;

@@ -6,6 +6,7 @@
 #include "shoal/chain/clock.hpp"
 #include "shoal/chain/frame.hpp"
 #include "shoal/chain/ledger.hpp"
+#include "shoal/chain/origin.hpp"
 #include "shoal/chain/rows.hpp"
 #include "shoal/models/layers.hpp"
 #include "shoal/random/philox.hpp"
@@ -18,12 +19,15 @@ struct Setup {
   Layers layers;
   Frame frame;
   Clock clock;
-  Schedule schedule;
+  Origin origin;
+  Schedule<LedgerWeights> schedule;
+  Schedule<float> step_sizes;  // of Metropolis
   PhiloxKey key;
   std::uint32_t dimension = 0;
   std::uint32_t batch = kAllRows;
   std::uint32_t score_rows = kAllRows;
-  float clip = 0;  // 0 for none
+  float clip = 0;        // 0 for none
+  float loss_bound = 0;  // 0 for none
 };
 
 }  // namespace shoal

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "shoal/chain/records.hpp"
-#include "shoal/random/normal.hpp"
+#include "shoal/random/noise.hpp"
 
 namespace shoal {
 
@@ -27,26 +27,30 @@ SHOAL_INLINE typename Team::Real sum_over(const Team& team, const Term& term) {
   }
 }
 
-// The same for term(i, normal). Coordinate i takes its normal from draws(i / 4), whichever team
-// asks.
-template <class Team, class Draws, class Term>
-SHOAL_INLINE typename Team::Real sum_over_normals(const Team& team, const Draws& draws,
-                                                  const Term& term) {
-  if constexpr (requires { team.sum_over_normals(draws, term); }) {
-    return team.sum_over_normals(draws, term);
+// The same for term(i, noise). Coordinate i takes its noise from draws(i / 4), whichever team asks.
+template <class Team, class Law, class Draws, class Term>
+SHOAL_INLINE typename Team::Real sum_over_noise(const Team& team, Law law, const Draws& draws,
+                                                const Term& term) {
+  if constexpr (requires { team.sum_over_noise(law, draws, term); }) {
+    return team.sum_over_noise(law, draws, term);
   } else {
     typename Team::Real sum{};
     team.for_each_quad([&](std::uint32_t quad) {
       const auto words = draws(quad);
       SHOAL_UNROLL
       for (std::uint32_t j = 0; j < (Team::kHoldsOnePair ? 2 : 4); j += 2) {
-        const auto normals = normal_pair(words[j], words[j + 1]);
-        sum = sum + term(4 * quad + j, normals[0]);
-        sum = sum + term(4 * quad + j + 1, normals[1]);
+        const auto noise = noise_pair(law, words[j], words[j + 1]);
+        sum = sum + term(4 * quad + j, noise[0]);
+        sum = sum + term(4 * quad + j + 1, noise[1]);
       }
     });
     return team.total(sum);
   }
+}
+
+template <class Team>
+SHOAL_INLINE typename Team::Real squared_norm(const Team& team, const typename Team::Vector& v) {
+  return sum_over(team, [&](std::uint32_t i) { return v[i] * v[i]; });
 }
 
 // Zero in place of `value` where i is padding.

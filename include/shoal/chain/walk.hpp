@@ -3,10 +3,9 @@
 
 #include <cstdint>
 
-#include "shoal/chain/gradient.hpp"
 #include "shoal/chain/records.hpp"
 #include "shoal/chain/setup.hpp"
-#include "shoal/random/step_draws.hpp"
+#include "shoal/chain/turn.hpp"
 
 namespace shoal {
 
@@ -29,18 +28,18 @@ template <class Lanes>
 using Cursor = ChainState<typename Lanes::Real, typename Lanes::Word>;
 
 // Draws the chain's whole clock into its records, and its first weights into x.
-template <class Team, class Algorithm>
-SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Algorithm& algorithm,
-                                                      const Clock& clock,
+template <class Team>
+SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Setup& setup,
                                                       const Stream<typename Team::Lanes>& stream,
                                                       const Records& records,
                                                       typename Team::Vector& x) {
   using Word = typename Team::Lanes::Word;
+  const Clock& clock = setup.clock;
   if (team.leads()) {
     clock.run(stream, [&](std::uint32_t time, Word steps) { store(records.stop(time), steps); });
     store(records.stop(clock.times), Word(kNever));
   }
-  return {algorithm.start(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
+  return {setup.origin.draw(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
 }
 
 // Records the lanes whose next stop is `step`, and moves them on to the stop after.
@@ -56,7 +55,7 @@ SHOAL_INLINE void record_due(const Team& team, const Records& records, std::uint
     save_weights(team, records, time, due, x);
     if (team.leads()) {
       store_where(due, records.value(time, Quantity::kKlTheorem), cursor.ledger.theorem.value);
-      store_where(due, records.value(time, Quantity::kKlSharp), cursor.ledger.sharp.value);
+      store_where(due, records.value(time, Quantity::kAside), cursor.ledger.aside.value);
       store_where(due, records.value(time, Quantity::kKlPath), cursor.ledger.path.value);
       store_where(due, records.finite_steps(time), cursor.finite_steps);
     }
@@ -84,25 +83,23 @@ void for_each_stretch(std::uint32_t last, std::uint32_t longest, const Run& run)
 }
 
 // Takes the steps in [begin, end), and records at both ends too. `next_stop` is each lane's stop
-// at cursor.next_time.
-template <class Team, class Recipe>
-SHOAL_INLINE void advance_chain(const Team& team, const Recipe& recipe,
+// at cursor.next_time. Only an algorithm with kKeepsGradient needs `gradient` to last between
+// calls.
+template <class Team, class Model, class Algorithm>
+SHOAL_INLINE void advance_chain(const Team& team, const Recipe<Model, Algorithm>& recipe,
                                 const Stream<typename Team::Lanes>& stream, const Records& records,
                                 std::uint32_t begin, std::uint32_t end, typename Team::Vector& x,
+                                typename Team::Vector& gradient,
                                 Cursor<typename Team::Lanes>& cursor,
                                 typename Team::Lanes::Word& next_stop) {
-  const Setup& setup = recipe.setup;
-  auto gradient_sum = team.vector(1);
-  StepDraws<Team> draws(stream, begin, setup.batch);
+  using Noise = typename Algorithm::Noise;
+  StepDraws<Team, Noise> draws(stream, begin, recipe.setup.batch);
   for (std::uint32_t step = begin;; ++step) {
     record_due(team, records, step, x, cursor, next_stop);
     if (step >= end) return;
     draws.move_to(step);
-    const auto gradient = [&](const auto& at, auto& sum, std::uint32_t batch) {
-      return batch_gradient(team, recipe.model, setup, draws.batch(batch), at, sum);
-    };
-    recipe.algorithm.step(team, gradient, draws, setup.schedule.at(step), x, gradient_sum,
-                          cursor.ledger);
+    recipe.algorithm.step(Turn<Team, Model, Noise>{team, recipe.model, recipe.setup, draws, step},
+                          x, gradient, cursor.ledger);
     cursor.finite_steps =
         select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U, cursor.finite_steps);
   }

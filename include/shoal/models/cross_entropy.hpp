@@ -18,47 +18,45 @@ SHOAL_INLINE std::uint32_t predicted_class(const float* scores, std::uint32_t ou
   return best;
 }
 
+// 1 if that class is not the target's, and 0 if it is.
+SHOAL_INLINE float class_error(const float* scores, std::uint32_t outputs, float target) {
+  return static_cast<float>(predicted_class(scores, outputs)) == at_least(target, 0) ? 0.0F : 1.0F;
+}
+
 struct CrossEntropy {
   Tile tile;
   Layer layer;
   std::uint32_t rows = 0;
+  float bound = 0;  // of the loss, or 0 for none
 
-  // Leaves the loss's derivatives in the outputs.
-  template <class Team>
+  // Leaves the loss's derivatives in the outputs, and if wanted its values in the tile.
+  template <Losses Wanted, class Team>
   SHOAL_INLINE void differentiate(const Team& team) const {
+    const bool with_values = Wanted == Losses::kSummed || bound > 0;
     if (layer.outputs == 1) {
       for_each_row(team, [&](float* scores, std::uint32_t row) {
-        scores[0] = LogisticLoss{}.slope(scores[0], tile.targets()[row]);
+        const auto point = [&] { return LogisticLoss::at(scores[0], tile.targets()[row]); };
+        scores[0] = with_values ? enter(row, point()) : point().slope;
       });
       return;
     }
     exponentiate(team);
     for_each_row(team, [&](float* powers, std::uint32_t row) {
-      const float share = 1 / sum_of(powers);
+      const float sum = sum_of(powers);
+      const float weight = with_values ? enter(row, {tile.losses()[row] + logarithm(sum), 1}) : 1;
+      const float share = weight / sum;
       for (std::uint32_t k = 0; k < layer.outputs; ++k) powers[k] *= share;
-      powers[target_class(row)] -= 1;
+      powers[target_class(row)] -= weight;
     });
   }
 
   // Fills in the tile's losses and risks.
   template <class Team>
   SHOAL_INLINE void score(const Team& team) const {
-    if (layer.outputs == 1) {
-      for_each_row(team, [&](const float* scores, std::uint32_t row) {
-        tile.losses()[row] = LogisticLoss{}.value(scores[0], tile.targets()[row]);
-        tile.risks()[row] = LogisticLoss{}.risk(scores[0], tile.targets()[row]);
-      });
-      return;
-    }
     for_each_row(team, [&](const float* scores, std::uint32_t row) {
-      const std::uint32_t best = predicted_class(scores, layer.outputs);
-      tile.losses()[row] = scores[best] - scores[target_class(row)];
-      tile.risks()[row] = best == target_class(row) ? 0.0F : 1.0F;
+      tile.risks()[row] = class_error(scores, layer.outputs, tile.targets()[row]);
     });
-    exponentiate(team);
-    for_each_row(team, [&](const float* powers, std::uint32_t row) {
-      tile.losses()[row] += logarithm(sum_of(powers));
-    });
+    differentiate<Losses::kSummed>(team);
   }
 
  private:
@@ -72,13 +70,22 @@ struct CrossEntropy {
     });
   }
 
-  // Turns each score into exp(score - the row's largest).
+  // Notes the row's loss, and returns its slope.
+  [[nodiscard]] SHOAL_INLINE float enter(std::uint32_t row, LossPoint<float> point) const {
+    if (bound > 0) point = bounded(point, bound);
+    tile.losses()[row] = point.value;
+    return point.slope;
+  }
+
+  // Turns each score into exp(score - the row's largest). The loss then lacks their sum's
+  // logarithm.
   template <class Team>
   SHOAL_INLINE void exponentiate(const Team& team) const {
     for_each_row(team, [&](const float* scores, std::uint32_t row) {
       float largest = scores[0];
       for (std::uint32_t k = 1; k < layer.outputs; ++k) largest = at_least(largest, scores[k]);
       tile.peaks()[row] = largest;
+      tile.losses()[row] = largest - scores[target_class(row)];
     });
     team.for_each_cell(rows, layer, [&](std::uint32_t row, std::size_t cell) {
       auto& score = team.cell(tile.outputs(layer) + cell);

@@ -2,8 +2,7 @@
 // the error rate.
 #pragma once
 
-#include "shoal/lane.hpp"
-#include "shoal/models/generalized_linear.hpp"
+#include "shoal/models/loss.hpp"
 
 namespace shoal {
 
@@ -13,15 +12,11 @@ struct LogisticLoss {
   static constexpr float kSaturation = 40;
 
   template <class Real>
-  [[nodiscard]] SHOAL_INLINE Real value(Real score, Real target) const {
+  SHOAL_INLINE static LossPoint<Real> at(Real score, Real target) {
+    const Real margin = score * target;
     const Real tail = exponential(-at_most(magnitude(score), kSaturation));
-    return at_least(-(score * target), 0) + logarithm(tail + 1.0F);
-  }
-
-  template <class Real>
-  [[nodiscard]] SHOAL_INLINE Real slope(Real score, Real target) const {
-    const Real margin = at_least(at_most(score * target, kSaturation), -kSaturation);
-    return -target / (exponential(margin) + 1.0F);
+    return {at_least(-margin, 0) + logarithm(tail + 1.0F),
+            select(margin < Real(0.0F), -target, -target * tail) / (tail + 1.0F)};
   }
 
   // A tie goes to the first class, -1.
@@ -31,11 +26,9 @@ struct LogisticLoss {
   }
 
   template <class Real>
-  [[nodiscard]] SHOAL_INLINE Real risk(Real score, Real target) const {
+  SHOAL_INLINE static Real risk(Real score, Real target, float /*cap*/ = 1) {
     return magnitude(label(score) - target) * 0.5F;
   }
 };
-
-using Logistic = GeneralizedLinear<LogisticLoss>;
 
 }  // namespace shoal

@@ -20,28 +20,36 @@ struct Network {
   Activation activation = Activation::kRelu;
   bool bias = true;
 
-  template <class Team, class Rows>
-  SHOAL_INLINE void sum_gradients(const Team& team, const Setup& setup, const Rows& rows,
-                                  const typename Team::Vector& x,
-                                  typename Team::Vector& sum) const {
+  template <Losses Wanted, class Team, class Rows>
+  SHOAL_INLINE float sum_gradients(const Team& team, const Setup& setup, const Rows& rows,
+                                   const typename Team::Vector& x,
+                                   typename Team::Vector& sum) const {
+    const Tile tile = team.tile();
     const float* weights = team.floats(setup.frame.weights(team, x));
+    CompensatedSum<float> losses;
     for_each_tile(team, setup, rows, weights, [&](std::uint32_t first, std::uint32_t count) {
-      CrossEntropy{team.tile(), setup.layers.last(), count}.differentiate(team);
+      CrossEntropy{tile, setup.layers.last(), count, setup.loss_bound}.differentiate<Wanted>(team);
+      if constexpr (Wanted == Losses::kSummed) {
+        for (std::uint32_t row = 0; row < count; ++row) losses.add(tile.losses()[row]);
+      }
       backward(team, setup, count, weights, team.floats(sum), first > 0);
     });
     setup.frame.pull_back(team, sum);
+    return losses.value;
   }
 
-  template <class Team, class Rows, class Visit>
-  SHOAL_INLINE void for_each_loss_and_risk(const Team& team, const Setup& setup, const Rows& rows,
-                                           const typename Team::Vector& x,
-                                           const Visit& visit) const {
+  template <class Team, class Rows>
+  SHOAL_INLINE ScoreSums<float> sum_scores(const Team& team, const Setup& setup, const Rows& rows,
+                                           const typename Team::Vector& x) const {
     const Tile tile = team.tile();
     const float* weights = team.floats(setup.frame.weights(team, x));
+    ScoreSums<float> sums;
     for_each_tile(team, setup, rows, weights, [&](std::uint32_t /*first*/, std::uint32_t count) {
-      CrossEntropy{tile, setup.layers.last(), count}.score(team);
-      for (std::uint32_t row = 0; row < count; ++row) visit(tile.losses()[row], tile.risks()[row]);
+      CrossEntropy{tile, setup.layers.last(), count, setup.loss_bound}.score(team);
+      for (std::uint32_t row = 0; row < count; ++row)
+        sums.add(tile.losses()[row], tile.risks()[row]);
     });
+    return sums;
   }
 
   // Calls use(first, count) with the outputs for those of the rows in the team's tile.

@@ -9,9 +9,14 @@
 namespace shoal {
 
 template <class Word>
-SHOAL_INLINE auto squared_radius(Word word) {
+SHOAL_INLINE auto log_uniform(Word word) {
   // Half a step keeps the uniform inside (0, 1], away from ln 0.
-  return logarithm(to_real(word >> 1U) * 0x1p-31F + 0x1p-32F) * -2.0F;
+  return logarithm(to_real(word >> 1U) * 0x1p-31F + 0x1p-32F);
+}
+
+template <class Word>
+SHOAL_INLINE auto squared_radius(Word word) {
+  return log_uniform(word) * -2.0F;
 }
 
 template <class Real, class Word>

@@ -11,7 +11,7 @@ namespace shoal {
 
 // With at most two parameters the noise leaves two of its four words unused. A batch of one or two
 // rows takes those, which halves the generator's work where it matters most.
-template <class Team>
+template <class Team, class Law>
 class StepDraws {
  public:
   using Lanes = typename Team::Lanes;
@@ -29,28 +29,39 @@ class StepDraws {
       SHOAL_UNROLL
       for (std::uint32_t i = 0; i < kStepsAhead; ++i) {
         const auto words = stream_->words(Purpose::kNoise, step + i, 0);
-        ahead_[(step + i) % kStepsAhead] = {normal_pair(words[0], words[1]), {words[2], words[3]}};
+        ahead_[(step + i) % kStepsAhead] = {noise_pair(Law{}, words[0], words[1]),
+                                            {words[2], words[3]}};
       }
     }
   }
 
-  // As shoal::sum_over_normals, with this step's noise.
+  // As shoal::sum_over_noise, with this step's noise.
   template <class Term>
-  SHOAL_INLINE typename Team::Real sum_over_normals(const Team& team, const Term& term) const {
+  SHOAL_INLINE typename Team::Real sum_over_noise(const Team& team, const Term& term) const {
     if constexpr (Team::kHoldsOnePair) {
-      return term(0, pair().normals[0]) + term(1, pair().normals[1]);
+      return term(0, pair().noise[0]) + term(1, pair().noise[1]);
     } else {
-      return shoal::sum_over_normals(team, stream_->draws(Purpose::kNoise, step_), term);
+      return shoal::sum_over_noise(team, Law{}, stream_->draws(Purpose::kNoise, step_), term);
     }
   }
 
   // Batch 0 is the one that the step uses. Further ones are independent of it.
   [[nodiscard]] SHOAL_INLINE auto batch(std::uint32_t number) const {
-    return [this, number](std::uint32_t draw) {
-      return Team::kHoldsOnePair && batch_rows_ <= 2 && number == 0
-                 ? Quad<Word>{pair().spare[0], pair().spare[1], Word(0U), Word(0U)}
-                 : stream_->words(Purpose::kBatch, step_, number * ((batch_rows_ + 3) / 4) + draw);
-    };
+    const auto own = stream_->draws(Purpose::kBatch, step_, number * ((batch_rows_ + 3) / 4));
+    if constexpr (Team::kHoldsOnePair) {
+      return [this, number, own](std::uint32_t draw) {
+        return batch_rows_ <= 2 && number == 0
+                   ? Quad<Word>{pair().spare[0], pair().spare[1], Word(0U), Word(0U)}
+                   : own(draw);
+      };
+    } else {
+      return own;
+    }
+  }
+
+  // What a Metropolis step compares its log acceptance ratio with.
+  [[nodiscard]] SHOAL_INLINE typename Lanes::Real log_threshold() const {
+    return log_uniform(stream_->words(Purpose::kAcceptance, step_, 0)[0]);
   }
 
  private:
@@ -58,7 +69,7 @@ class StepDraws {
   static constexpr std::uint32_t kStepsAhead = Team::kHoldsOnePair && Lanes::kCount > 1 ? 4 : 1;
 
   struct Pair {
-    std::array<typename Lanes::Real, 2> normals;
+    std::array<typename Lanes::Real, 2> noise;
     std::array<Word, 2> spare;
   };
 

@@ -25,6 +25,8 @@ enum class Purpose : std::uint8_t {
   kWarmStart,
   kPrediction,
   kGradientCheck,
+  kAcceptance,
+  kLabelNoise,
 };
 
 // One (purpose, step) has 2^24 draws of four words each.
@@ -32,6 +34,9 @@ inline constexpr std::uint32_t kMaxWordsPerStep = 1U << 26U;
 
 // Pilots and self-checks number their chains from here, apart from every certified chain.
 inline constexpr std::uint64_t kFirstPilotChain = std::uint64_t{1} << 63U;
+
+// Chains that serve one estimate, independently of the certified ones.
+inline constexpr std::uint64_t kFirstSideChain = kFirstPilotChain + kFirstPilotChain / 4;
 
 inline constexpr std::uint64_t kWarmStartChain = kFirstPilotChain + kFirstPilotChain / 2;
 
@@ -64,23 +69,25 @@ class Stream {
     const Stream* stream;
     Purpose purpose;
     std::uint32_t step;
+    std::uint32_t skipped;
 
     SHOAL_INLINE Quad<Word> operator()(std::uint32_t draw) const {
-      return stream->words(purpose, step, draw);
+      return stream->words(purpose, step, skipped + draw);
     }
 
     // For one chain: a draw in each lane of a SIMD pack.
     template <class Packs>
     [[nodiscard]] SHOAL_INLINE auto across(typename Packs::Word draws) const {
       using Pack = typename Packs::Word;
-      return Packs::philox({Pack(step), draws + address(purpose, 0), Pack(stream->chain_low_),
+      return Packs::philox({Pack(step), draws + address(purpose, skipped), Pack(stream->chain_low_),
                             Pack(stream->chain_high_)},
                            *stream->key_);
     }
   };
 
-  [[nodiscard]] SHOAL_INLINE Draws draws(Purpose purpose, std::uint32_t step) const {
-    return {this, purpose, step};
+  [[nodiscard]] SHOAL_INLINE Draws draws(Purpose purpose, std::uint32_t step,
+                                         std::uint32_t skipped = 0) const {
+    return {this, purpose, step, skipped};
   }
 
  private:

@@ -54,11 +54,12 @@ std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains) {
 
 // With the pilot's unit gains, kl_sharp sums the four-batch form over the steps. If that is clearly
 // the smaller, the curve becomes what the mixture ledger will see, and the answer is true.
-bool adopt_four_batches(const MixtureSgld& algorithm, const Tally& tally, StepKlCurve& curve) {
+bool adopt_four_batches(const MixtureSgld& algorithm, double start_kl, const Tally& tally,
+                        StepKlCurve& curve) {
   constexpr double kStandardErrors = 3;
-  const auto summed = [&](std::size_t i) { return estimate(tally[i], Quantity::kKlSharp); };
+  const auto summed = [&](std::size_t i) { return estimate(tally[i], Quantity::kAside); };
   StepKlCurve mixed = curve;
-  double plain = algorithm.start_kl;
+  double plain = start_kl;
   for (std::size_t i = 0; i + 1 < curve.steps.size(); ++i) {
     const double steps = curve.steps[i + 1] - curve.steps[i];
     plain += steps * curve.at(curve.steps[i] + (steps - 1) / 2);
@@ -72,27 +73,32 @@ bool adopt_four_batches(const MixtureSgld& algorithm, const Tally& tally, StepKl
   return smaller;
 }
 
-ScheduleTable greedy_schedule(const Sgld& sgld, const StepKlCurve& curve, std::uint32_t horizon) {
-  ScheduleTable schedule{
+// `gamma_over(first, last)` is the least gamma of those steps, which is the safe one for all.
+template <class Gamma>
+LedgerSchedule greedy_schedule(const Gamma& gamma_over, double kl, const StepKlCurve& curve,
+                               std::uint32_t horizon) {
+  LedgerSchedule schedule{
       .entries = {}, .shift = static_cast<std::uint32_t>(std::bit_width(horizon / kMostEntries))};
   const std::uint32_t span = 1U << schedule.shift;
-  double kl = sgld.start_kl;
-  for (std::uint32_t step = 0; step < horizon; step += span) {
+  std::uint32_t step = 0;
+  for (; step < horizon; step += span) {
     const double step_kl = curve.at(step + (span - 1) / 2.0);
     if (!std::isfinite(step_kl)) break;
-    const auto weights = nelson_weights(sgld.gamma, best_gain(sgld.gamma, kl, step_kl));
+    const double gamma = gamma_over(step, step + span - 1);
+    const auto weights = nelson_weights(gamma, best_gain(gamma, kl, step_kl));
     schedule.entries.push_back(weights);
     for (std::uint32_t i = 0; i < span; ++i) kl += weights.gain * step_kl - weights.decay * kl;
   }
-  schedule.entries.push_back(sgld.theorem_weights);
+  const double gamma = gamma_over(step, kNever);
+  schedule.entries.push_back(nelson_weights(gamma, theorem_gain(gamma)));
   return schedule;
 }
 
 }  // namespace
 
-Problem tuned_by_pilot(const Backend& backend, const Problem& problem, std::uint64_t chains,
-                       const Progress& progress) {
-  const Sgld sgld = problem.sgld();
+Problem with_tuned_gains(const Backend& backend, const Problem& problem, const ResolvedStep& step,
+                         std::uint64_t chains, const Progress& progress) {
+  const Sgld& sgld = *problem.sgld();
   const double time = problem.clock.mean_steps;
   const double horizon =
       std::ceil(std::min(time + 5 * std::sqrt(time) + 5, kRelaxationTimes / sgld.gamma));
@@ -114,15 +120,22 @@ Problem tuned_by_pilot(const Backend& backend, const Problem& problem, std::uint
   for (const TimeTally& at : tally) {
     curve.values.push_back(estimate(at, Quantity::kGradSq).mean * sgld.step_kl_per_grad_sq());
   }
-  if (has_four) mixture->estimates_from_four = adopt_four_batches(*mixture, tally, curve);
+  if (has_four)
+    mixture->estimates_from_four = adopt_four_batches(*mixture, problem.origin.kl, tally, curve);
 
   Problem tuned = problem;
   tuned.algorithm = pilot.algorithm;
-  tuned.schedule = greedy_schedule(sgld, curve, static_cast<std::uint32_t>(horizon));
+  const MovingPrior prior{sgld.gamma, sgld.sigma, problem.origin.width};
+  const auto gamma_over = [&](double first, double last) -> double {
+    if (!step.prior_moves()) return sgld.gamma;
+    return std::min(prior.gamma_after(first), prior.gamma_after(last));
+  };
+  tuned.schedule =
+      greedy_schedule(gamma_over, problem.origin.kl, curve, static_cast<std::uint32_t>(horizon));
   return tuned;
 }
 
-double largest_gain(const ScheduleTable& schedule) {
+double largest_gain(const LedgerSchedule& schedule) {
   return std::ranges::max(schedule.entries, {}, &LedgerWeights::gain).gain;
 }
 

@@ -1,33 +1,33 @@
-// Many normals at a time, as a CPU core makes them fastest.
+// Much noise at a time, as a CPU core makes it fastest.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "shoal/random/normal.hpp"
+#include "shoal/random/noise.hpp"
 
 namespace shoal::cpu {
 
-// The sum of term(first + j, normals[j]), in that order.
+// The sum of term(first + j, noise[j]), in that order.
 template <class Real, class Term>
-SHOAL_INLINE Real sum_of_quad(std::uint32_t first, const std::array<Real, 4>& normals,
+SHOAL_INLINE Real sum_of_quad(std::uint32_t first, const std::array<Real, 4>& noise,
                               const Term& term) {
-  Real sum = term(first, normals[0]);
+  Real sum = term(first, noise[0]);
   SHOAL_UNROLL
-  for (std::uint32_t j = 1; j < 4; ++j) sum = sum + term(first + j, normals[j]);
+  for (std::uint32_t j = 1; j < 4; ++j) sum = sum + term(first + j, noise[j]);
   return sum;
 }
 
-// The sum of term(quad, the four normals of draws(quad)). A core overlaps the turns of three short
+// The sum of term(quad, the four values of draws(quad)). A core overlaps the turns of three short
 // loops, where it would wait out each turn of one long one.
-template <class Lanes, class Draws, class Term>
-SHOAL_INLINE typename Lanes::Real sum_staged_normals(std::uint32_t quads, const Draws& draws,
-                                                     const Term& term) {
+template <class Lanes, class Law, class Draws, class Term>
+SHOAL_INLINE typename Lanes::Real sum_staged_noise(std::uint32_t quads, const Draws& draws,
+                                                   const Term& term) {
   typename Lanes::Real sum{};
   constexpr std::uint32_t kStage = 8;
   std::array<Quad<typename Lanes::Word>, kStage> words;
-  std::array<typename Lanes::Real, std::size_t{2} * kStage> radii;
+  std::array<typename Lanes::Real, std::size_t{2} * kStage> begun;
   for (std::uint32_t first = 0; first < quads; first += kStage) {
     const std::uint32_t count = quads - first < kStage ? quads - first : kStage;
     SHOAL_KEEP_LOOP
@@ -37,13 +37,13 @@ SHOAL_INLINE typename Lanes::Real sum_staged_normals(std::uint32_t quads, const 
     }
     SHOAL_KEEP_LOOP
     for (std::size_t i = 0; i < count; ++i) {
-      radii[2 * i] = squared_radius(words[i][0]);
-      radii[2 * i + 1] = squared_radius(words[i][2]);
+      begun[2 * i] = Law::begin(words[i][0]);
+      begun[2 * i + 1] = Law::begin(words[i][2]);
     }
     SHOAL_KEEP_LOOP
     for (std::size_t i = 0; i < count; ++i) {
-      const auto low = on_circle(radii[2 * i], words[i][1]);
-      const auto high = on_circle(radii[2 * i + 1], words[i][3]);
+      const auto low = Law::finish(begun[2 * i], words[i][1]);
+      const auto high = Law::finish(begun[2 * i + 1], words[i][3]);
       sum = sum + term(first + static_cast<std::uint32_t>(i),
                        std::array{low[0], low[1], high[0], high[1]});
     }

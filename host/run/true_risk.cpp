@@ -1,0 +1,116 @@
+#include "run/true_risk.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "cpu/cpu_backend.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+constexpr std::uint64_t kFirstFreshRow = std::uint64_t{1} << 32U;  // past every table
+
+// None for a model whose score is not affine, or whose risk has no closed form.
+std::optional<double> exact_risk(const Plan& plan, const SyntheticSource& source,
+                                 const float* weights) {
+  if (source.law == SyntheticLaw::kRandomLabels && !plan.data.classes.empty()) return 0.5;
+  if (plan.model != (source.has_labels() ? ModelKind::kLogistic : ModelKind::kLinear)) {
+    return std::nullopt;
+  }
+  // The score, in the units of the law's own features and target.
+  const Scaling& target = plan.data.target_scaling;
+  double offset = plan.settings.preparation.bias ? weights[source.features] : 0;
+  std::vector<double> slopes;
+  for (const Scaling& scaling : plan.data.feature_scaling) {
+    const double slope = weights[slopes.size()] / scaling.divisor;
+    offset -= slope * scaling.offset;
+    slopes.push_back(slope * target.divisor);
+  }
+  const AffineScore score{slopes, offset * target.divisor + target.offset};
+  if (source.has_labels()) return source.error_rate(score);
+  const double cap = std::get<GeneralizedLinear>(plan.problem.model).cap;
+  return source.capped_loss(score, cap * target.divisor * target.divisor);
+}
+
+Problem on_fresh_rows(const Plan& plan, const SyntheticSource& source, std::uint64_t model,
+                      std::uint32_t rows) {
+  const RawTable table = source.table(kFirstFreshRow + model * rows, rows);
+  Targets targets = numeric_targets(table);
+  if (plan.model == ModelKind::kSoftmax) std::ranges::replace(targets.values, -1.0, 0.0);
+  std::vector<std::uint32_t> order(rows);
+  std::iota(order.begin(), order.end(), 0U);
+  return {.matrix = std::make_shared<const Matrix>(scaled_matrix(
+              table, targets.values, order, plan.data, plan.settings.preparation.bias)),
+          .split = {.test = rows},
+          .model = plan.problem.model,
+          .layers = plan.problem.layers,
+          .dimension = plan.problem.dimension};
+}
+
+double mean_risk(const Problem& problem, const float* weights) {
+  const Table table = problem.host_setup().table;
+  const Weights view{weights, static_cast<int>(problem.dimension)};
+  const bool layered = problem.family() == Family::kLayered;
+  const auto outputs = layered ? cpu::network_outputs(problem, weights) : std::vector<float>{};
+  double sum = 0;
+  for (std::size_t row = 0; row < problem.split.test; ++row) {
+    const Features features = Own::features(table, row);
+    const float target = table.targets[row];
+    if (const auto* own = std::get_if<Own>(&problem.model)) {
+      sum += Own::bounded_risk(own->functions.risk(view, features, target));
+    } else if (const auto* linear = std::get_if<GeneralizedLinear>(&problem.model)) {
+      sum += linear->risk(dot(view, features), target);
+    } else {
+      const std::uint32_t each = problem.layers.back().outputs;
+      sum += class_error(&outputs[row * each], each, target);
+    }
+  }
+  return sum / problem.split.test;
+}
+
+// So many in all leave a standard error near 0.001, unless they would take more than seconds.
+std::uint32_t fresh_rows_each(const Plan& plan) {
+  constexpr double kRows = 1 << 17;
+  constexpr double kWork = 1e10;
+  const double affordable = kWork / plan.problem.times() / plan.problem.dimension;
+  const double rows = std::clamp(affordable, kRows / 32, kRows);
+  return static_cast<std::uint32_t>(std::ceil(rows / static_cast<double>(plan.kept_chains)));
+}
+
+}  // namespace
+
+Estimates true_risk(const Plan& plan, const SyntheticSource& source, std::span<const float> samples,
+                    const Progress& progress) {
+  const double flipped = plan.settings.preparation.label_noise.value_or(0);
+  const std::size_t times = plan.times.size();
+  std::vector<double> sums(times);
+  std::vector<double> squares(times);
+  for (std::size_t model = 0; model < plan.kept_chains; ++model) {
+    if (progress && !progress(0)) throw Interrupted();
+    std::optional<Problem> fresh;
+    for (std::size_t time = 0; time < times; ++time) {
+      const auto weights = samples.subspan(
+          (time * plan.kept_chains + model) * plan.problem.dimension, plan.problem.dimension);
+      if (!std::ranges::all_of(weights, [](float weight) { return std::isfinite(weight); })) {
+        sums[time] = kNoValue;
+        continue;
+      }
+      const auto exact = exact_risk(plan, source, weights.data());
+      if (!exact && !fresh) fresh = on_fresh_rows(plan, source, model, fresh_rows_each(plan));
+      const double clean = exact ? *exact : mean_risk(fresh.value(), weights.data());
+      const double risk = flipped + (1 - 2 * flipped) * clean;
+      sums[time] += risk;
+      squares[time] += risk * risk;
+    }
+  }
+  Estimates estimates;
+  for (std::size_t time = 0; time < times; ++time) {
+    estimates.push_back(estimate(sums[time], squares[time], static_cast<double>(plan.kept_chains)));
+  }
+  return estimates;
+}
+
+}  // namespace shoal

@@ -1,0 +1,107 @@
+// MALA and random-walk Metropolis, annealed or not, and their ledger (docs/algorithms.md).
+#pragma once
+
+#include <cstdint>
+
+#include "shoal/chain/box.hpp"
+#include "shoal/chain/ledger.hpp"
+#include "shoal/chain/team.hpp"
+
+namespace shoal {
+
+// Each step leaves exp(-beta F - precision |x|^2 / 2) invariant, within the box if there is one.
+struct Metropolis {
+  using Noise = NormalNoise;
+  static constexpr std::uint32_t kVectors = 4;  // the weights, the proposal, and their gradients
+  static constexpr bool kKeepsGradient = true;
+  bool langevin = true;  // or a random walk
+  float final_beta = 0;
+  float ramp_per_step = 1;  // 1 for a constant temperature
+  float precision = 0;      // of the prior, and 0 in a box
+  float box = 0;            // its half width, or 0 for none
+
+  // Of the step that follows `steps` others.
+  [[nodiscard]] SHOAL_INLINE float beta_after(std::uint32_t steps) const {
+    const float risen = at_most(static_cast<float>(steps + 1) * ramp_per_step, 1);
+    return final_beta * (risen * risen * risen);
+  }
+
+  template <class Turn>
+  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& slope,
+                         Ledger<typename Turn::Real>& ledger) const {
+    using Real = typename Turn::Real;
+    const auto& team = turn.team;
+    const float beta = beta_after(turn.number);
+    auto proposal = team.vector(2);
+    auto proposed_slope = team.vector(3);
+    // The first step begins with a move of size 0, which finds the loss and gradient at the start.
+    if (turn.number == 0)
+      team.for_each([&](std::uint32_t i) { slope[i] = typename Turn::Entry{}; });
+    SHOAL_KEEP_LOOP
+    for (std::uint32_t pass = turn.number == 0 ? 0 : 1; pass < 2; ++pass) {
+      const bool priming = pass == 0;
+      const float h = priming ? 0 : turn.setup.step_sizes.at(turn.number);
+      const Real outside = propose(turn, beta, h, x, slope, proposal);
+      const Real loss = langevin ? turn.full_loss_and_gradient(proposal, proposed_slope)
+                                 : turn.full_loss(proposal);
+      const Real heat = (ledger.loss - loss) * beta;
+      const Real gain =
+          heat + (langevin ? langevin_terms(team, beta, h, x, slope, proposal, proposed_slope)
+                           : prior_terms(team, x, proposal));
+      // A proposal whose loss or gradient is not finite is rejected too.
+      const Real log_ratio =
+          select(both(outside <= Real(0.0F), is_finite(gain)), gain, Real(kImpossible));
+      const auto accepted =
+          priming ? Real(0.0F) < Real(1.0F) : turn.draws.log_threshold() <= log_ratio;
+      team.for_each([&](std::uint32_t i) {
+        x[i] = select(accepted, proposal[i], x[i]);
+        if (langevin) slope[i] = select(accepted, proposed_slope[i], slope[i]);
+      });
+      ledger.loss = select(accepted, loss, ledger.loss);
+      if (priming) continue;
+      ledger.theorem.add(select(accepted, heat, Real(0.0F)));
+      ledger.path.add(select(accepted, heat, Real(0.0F)));
+      ledger.aside.value = exponential(at_least(at_most(log_ratio, 0), kImpossible));
+    }
+  }
+
+ private:
+  static constexpr float kImpossible = -40;  // below every threshold
+
+  // Returns how far the proposal is outside the box. Padding stays zero, or it would weigh on the
+  // acceptance.
+  template <class Turn, class Vector>
+  SHOAL_INLINE auto propose(const Turn& turn, float beta, float h, const Vector& x,
+                            const Vector& slope, Vector& proposal) const {
+    using Entry = typename Turn::Entry;
+    const float spread = square_root(2 * h);
+    const float pull = langevin ? h : 0;
+    return turn.sum_over_noise([&](std::uint32_t i, Entry xi) {
+      const Entry noise = unless_padding(turn.team, i, turn.setup.dimension, xi);
+      const Entry y = x[i] + (noise * spread - (slope[i] * beta + x[i] * precision) * pull);
+      proposal[i] = box > 0 && !langevin ? fold_into_box(y, box) : y;
+      return box > 0 ? at_least(magnitude(proposal[i]) - box, 0) : Entry{};
+    });
+  }
+
+  template <class Team, class Vector>
+  SHOAL_INLINE auto prior_terms(const Team& team, const Vector& x, const Vector& y) const {
+    return sum_over(team, [&](std::uint32_t i) { return (x[i] - y[i]) * (x[i] + y[i]); }) *
+           (precision / 2);
+  }
+
+  // The log ratios of the prior and of the two proposal densities, whose large terms cancel here.
+  template <class Team, class Vector>
+  SHOAL_INLINE auto langevin_terms(const Team& team, float beta, float h, const Vector& x,
+                                   const Vector& x_slope, const Vector& y,
+                                   const Vector& y_slope) const {
+    return sum_over(team, [&](std::uint32_t i) {
+      const auto slopes = (x_slope[i] + y_slope[i]) * beta;
+      const auto forces = slopes + (x[i] + y[i]) * precision;
+      const auto change = (x_slope[i] - y_slope[i]) * beta + (x[i] - y[i]) * precision;
+      return slopes * (y[i] - x[i]) * 0.5F + forces * change * (h / 4);
+    });
+  }
+};
+
+}  // namespace shoal
