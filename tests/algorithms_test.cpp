@@ -14,6 +14,7 @@ Result on_a_slope(const StepSettings& step, const std::vector<double>& times, Cl
   return run_on_cpu(make_plan({.preparation = kAsItStands,
                                .model = ModelKind::kLinear,
                                .step = step,
+                               .batch = kAllRows,
                                .clip = 1,
                                .chains = 100'000,
                                .times = times,
@@ -63,8 +64,7 @@ TEST(MovingPrior, TheSharpBoundLiesBetweenTheExactKlAndThePlainSum) {
       const double sharp = result.curves["kl_sharp"][time].mean;
       EXPECT_NEAR(result.curves["kl_noisy"][time].mean, sum, 1e-6 * sum);
       EXPECT_GE(sharp * (1 + 1e-6), time == 0 ? 0 : mean * mean / (2 * variance));
-      EXPECT_LE(sharp, sum * (1 + 1e-6));
-      if (lambda > 0 && time == 3) EXPECT_LT(sharp, 0.35 * sum);
+      EXPECT_LE(sharp, sum * (lambda > 0 && time == 3 ? 0.35 : 1 + 1e-6));
     }
   }
 }
@@ -232,6 +232,7 @@ TEST(Langevin, TheTemperatureBoundsAndTheEarlierOnesMeetTheirFormulas) {
   Settings settings{.preparation = kAsItStands,
                     .model = ModelKind::kLinear,
                     .step = {.eta = 0.1, .beta = 4, .lambda = 0.5, .init_std = 1},
+                    .batch = kAllRows,
                     .chains = 200'000,
                     .times = {200},
                     .clock = ClockKind::kDiscrete};

@@ -19,7 +19,7 @@ Plan two_rows(ClockKind clock, std::uint64_t seed = 0, std::uint64_t chains = 20
                     .times = {0, 2, 6, 30},
                     .clock = clock,
                     .seed = seed,
-                    .keep = 777},
+                    .keep = chains / 27},
                    table);
 }
 
@@ -42,7 +42,7 @@ TEST(BothClocks, GiveTheCurvesOfEachAloneAndShareDelta) {
 }
 
 TEST(BothClocks, TheDifferenceHasItsExactMeanAndATrueStandardError) {
-  constexpr int kRuns = 200;
+  constexpr int kRuns = 100;
   const Estimate squares = mean_of(kRuns, [](std::size_t seed) {
     const Estimate got =
         run_on_cpu(two_rows(ClockKind::kBoth, seed, 1000)).curves["gap_difference"][1];

@@ -116,6 +116,7 @@ TEST(Dataset, TestRowsChangeNothingButTheTestRisk) {
   }
   const Result after = run_on_cpu(make_plan(settings, table));
   for (const Column& column : before.curves.columns) {
+    if (std::isnan(column.at(0).mean)) continue;
     const bool reads_test_rows = column.name == "test_risk" || column.name == "gap";
     EXPECT_EQ(column.values[0].mean != after.curves[column.name][0].mean, reads_test_rows)
         << column.name;

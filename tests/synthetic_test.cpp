@@ -81,7 +81,7 @@ TEST(Rows, TakeNestedRandomSubsetsAndLeaveATestFileWhole) {
 }
 
 TEST(LabelNoise, MovesItsShareOfRowsEvenlyToTheOtherClasses) {
-  std::string csv = "1,b\n1,c\n";
+  std::string csv = "x,y\n1,b\n1,c\n";
   for (int row = 0; row < 30'000; ++row) csv += "0,a\n";
   Settings settings{.preparation = kAsItStands};
   settings.preparation.label_noise = 0.3;

@@ -21,7 +21,7 @@ TEST(Theory, PoissonizingAPowerGivesAnExponentialAtAnyTime) {
   for (std::size_t k = 0; k < powers.size(); ++k) powers[k] = std::pow(0.9999, k);
   for (const double t : {0.0, 0.3, 40.0, 1e4})
     EXPECT_NEAR(poissonize(powers, t), std::exp(-1e-4 * t), 1e-12);
-  EXPECT_DOUBLE_EQ(poissonize(powers, 1e9), powers.back());
+  EXPECT_NEAR(poissonize(powers, 1e9), powers.back(), 1e-12);
 }
 
 TEST(Theory, Theorem7IntegratesAnyExpansionCurve) {

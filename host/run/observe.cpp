@@ -12,15 +12,14 @@ namespace {
 // Their spread gives the standard error of a difference between the clocks, to a tenth of itself.
 constexpr std::uint64_t kPairedGroups = 64;
 
-void run_main_chains(const Backend& backend, const Plan& plan, const Problem& problem,
+void run_main_chains(const Backend& backend, const Plan& plan, Problem& problem,
                      const Progress& progress, Observations& seen) {
-  Problem for_kept = problem;
-  for_kept.score_rows = plan.kept_score_rows;
   const std::size_t time_stride = plan.kept_chains * problem.dimension;
   seen.samples.resize(problem.times() * time_stride);
   const Block kept{0, plan.kept_chains, seen.samples.data(), time_stride};
-  const auto simulate_part = [&](const Problem& scored, const Block& part) {
-    return simulate(backend, scored, part, [&](double done) {
+  const auto simulate_part = [&](std::uint32_t score_rows, const Block& part) {
+    problem.score_rows = score_rows;
+    return simulate(backend, problem, part, [&](double done) {
       return progress(static_cast<double>(part.first_chain) + done);
     });
   };
@@ -28,9 +27,10 @@ void run_main_chains(const Backend& backend, const Plan& plan, const Problem& pr
   for (const Block& group : split_evenly({0, plan.chains}, paired ? kPairedGroups : 1)) {
     const Block kept_part =
         kept.part(std::min(group.first_chain, kept.chains), group.chains, problem.dimension);
-    Tally tally = simulate_part(for_kept, kept_part);
+    Tally tally = simulate_part(plan.kept_score_rows, kept_part);
     merge(seen.kept, tally);
-    merge(tally, simulate_part(problem, group.part(kept_part.chains, group.chains, 0)));
+    merge(tally,
+          simulate_part(plan.problem.score_rows, group.part(kept_part.chains, group.chains, 0)));
     merge(seen.all, tally);
     if (paired) seen.groups.push_back(tally);
   }
@@ -65,7 +65,7 @@ Estimates Observations::means(Quantity quantity) const {
 
 Observations observe(const Backend& backend, const Plan& plan, Problem problem, ClockKind clock,
                      const Progress& progress) {
-  problem.clock = make_clock(clock, plan.times);
+  if (clock == ClockKind::kDiscrete) problem.clock = make_clock(clock, plan.times);
   Observations seen{.clock = clock};
   run_main_chains(backend, plan, problem, progress, seen);
 

@@ -47,11 +47,8 @@ SyntheticSource synthetic_source(SyntheticLaw law, const Settings& settings) {
   return {law, static_cast<std::uint32_t>(features), settings.seed};
 }
 
-RawTable table_of(const Settings& settings) {
+RawTable draw_table(const SyntheticSource& source, const Settings& settings) {
   constexpr std::uint64_t kDefaultRows = 1000;
-  const auto law = synthetic_law(settings);
-  if (!law) return read_training_table(settings.training, settings.test, settings.columns);
-  const SyntheticSource source = synthetic_source(*law, settings);
   const std::uint64_t rows = settings.preparation.rows.value_or(kDefaultRows);
   // As doubles and as floats, and each row's target as text.
   const double bytes = static_cast<double>(rows) * (12.0 * row_stride(source.features + 1) + 64);
@@ -94,7 +91,14 @@ std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings&
 
 Plan make_plan(const Settings& settings) {
   validate(settings);  // before a long read
-  return make_plan(settings, table_of(settings));
+  const auto law = synthetic_law(settings);
+  if (!law)
+    return make_plan(settings,
+                     read_training_table(settings.training, settings.test, settings.columns));
+  const SyntheticSource source = synthetic_source(*law, settings);
+  Plan plan = make_plan(settings, draw_table(source, settings));
+  plan.source = source;
+  return plan;
 }
 
 Plan make_plan(const Settings& settings, const RawTable& table) {
@@ -102,7 +106,7 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
   Plan plan{.settings = settings,
             .step = resolve_step(step_settings(settings)),
             .times = reported_times(settings)};
-  if (const auto law = synthetic_law(settings)) plan.source = synthetic_source(*law, settings);
+
   if (!settings.constants.wasserstein.empty()) require_few_steps(plan.times.back());
   plan.model = choose_model(table, settings, plan.warnings);
   if (table.is_idx && settings.preparation.standardize) {

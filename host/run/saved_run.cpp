@@ -93,7 +93,7 @@ double read_certificate(const fs::path& file, double time) {
   throw damaged(file, fmt::format("it has no certificate_kept at t = {}", time));
 }
 
-std::vector<float> read_weights(const fs::path& file, const std::array<std::size_t, 3>& shape,
+std::vector<float> read_weights(const fs::path& file, const std::vector<std::size_t>& shape,
                                 std::size_t time) {
   const std::string header = npy_header(shape);
   const std::size_t values = shape[1] * shape[2];

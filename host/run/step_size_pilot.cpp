@@ -16,7 +16,10 @@ constexpr int kMostRounds = 16;
 constexpr double kUsualRounds = 6;
 constexpr double kShareOfRun = 0.1;
 constexpr double kFewestSteps = 64;
-constexpr double kMostSteps = 512;
+constexpr double kMostSteps = 2048;
+constexpr double kCheapWork = 0x1p30;
+constexpr double kMeasuringWork = 500;  // of each step
+constexpr double kMostRecordedWeights = 1 << 20;
 constexpr double kSettled = 0.1;  // a round's mean change in the logarithm of the sizes
 
 struct Tuning {
@@ -31,7 +34,8 @@ Tuning tuning_for(const Metropolis& metropolis, double dimension) {
   return {0.234 + 0.2 / dimension, 1.2, 2 / dimension};
 }
 
-// A pilot's step stands for 2^shift of the run's, so that the pilot gets through a long ramp.
+// A pilot's step stands for 2^shift of the run's, so that the pilot gets through a long ramp. Its
+// chains then lag behind the run's, which makes the sizes a little too large.
 struct PilotSize {
   std::uint64_t chains = 0;
   std::uint32_t steps = 0;
@@ -40,12 +44,12 @@ struct PilotSize {
 
 PilotSize pilot_size(const Problem& problem, const ResolvedStep& step, std::uint64_t chains) {
   const double time = problem.clock.mean_steps;
-  PilotSize size{.chains = std::clamp<std::uint64_t>(chains / 4, 8, 64)};
-  const double affordable = kShareOfRun * static_cast<double>(chains) * time / kUsualRounds /
-                            static_cast<double>(size.chains);
-  // A wide model's pilot should not need much more memory than its run.
-  const double most =
-      std::clamp(affordable, kFewestSteps, problem.dimension <= 65536 ? kMostSteps : kFewestSteps);
+  PilotSize size{.chains = std::clamp<std::uint64_t>(chains / 4, 8, 32)};
+  const double chain_steps = std::max(kShareOfRun * static_cast<double>(chains) * time,
+                                      kCheapWork / (problem.work_per_step() + kMeasuringWork));
+  const double affordable = std::min({chain_steps / kUsualRounds / static_cast<double>(size.chains),
+                                      kMostSteps, kMostRecordedWeights / problem.dimension});
+  const double most = std::max(affordable, kFewestSteps);
   const double ramp = std::min(static_cast<double>(step.anneal), time);
   size.shift = std::bit_width(static_cast<std::uint32_t>(ramp / (0.75 * most)));
   size.steps = static_cast<std::uint32_t>(std::min(most, time / (1U << size.shift) + 2));

@@ -44,7 +44,8 @@ ClockInterval append_alias_table(StepLaw law, std::vector<std::uint32_t>& cells)
 }  // namespace
 
 ClockTable make_clock(ClockKind kind, std::span<const double> times) {
-  ClockTable clock;
+  const auto cells = std::make_shared<std::vector<std::uint32_t>>();
+  ClockTable clock{.cells = cells};
   std::map<double, ClockInterval> by_length;
   for (const double time : times) {
     const double length = time - clock.mean_steps;
@@ -52,7 +53,7 @@ ClockTable make_clock(ClockKind kind, std::span<const double> times) {
       const StepLaw law = kind != ClockKind::kDiscrete
                               ? poisson_law(length)
                               : StepLaw{static_cast<std::uint32_t>(length), {1}};
-      by_length[length] = append_alias_table(law, clock.cells);
+      by_length[length] = append_alias_table(law, *cells);
     }
     clock.intervals.push_back(by_length[length]);
     clock.mean_steps = time;

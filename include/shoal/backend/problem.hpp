@@ -23,10 +23,11 @@ struct Matrix {
 // Offsets into a Matrix are signed 32-bit words, because SIMD gathers take those.
 inline constexpr std::uint64_t kMaxMatrixValues = (std::uint64_t{1} << 31U) - 1;
 
-// The storage behind a Clock.
+// The storage behind a Clock. The cells of a long run are large, so copies share them.
 struct ClockTable {
   std::vector<ClockInterval> intervals;
-  std::vector<std::uint32_t> cells;
+  std::shared_ptr<const std::vector<std::uint32_t>> cells =
+      std::make_shared<std::vector<std::uint32_t>>();
   double mean_steps = 0;  // at the last time
 };
 
@@ -125,7 +126,7 @@ struct Problem {
             .split = split,
             .layers = view_of(layers, place_any(layers)),
             .frame = {place_any(frame->centre), place_any(frame->scale)},
-            .clock = {place(clock.intervals), place(clock.cells), times()},
+            .clock = {place(clock.intervals), place(*clock.cells), times()},
             .origin = origin,
             .schedule = schedule.view(place(schedule.entries)),
             .step_sizes = step_sizes.view(place(step_sizes.entries)),
