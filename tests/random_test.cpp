@@ -107,9 +107,9 @@ TEST_P(PoissonClock, TableHoldsThePoissonLaw) {
   const std::size_t cells = interval.cell_mask + 1;
   std::vector<double> mass(cells);
   for (std::size_t cell = 0; cell < cells; ++cell) {
-    const double own = std::ldexp(table.cells[2 * cell], -32);
+    const double own = std::ldexp((*table.cells)[2 * cell], -32);
     mass[cell] += own / static_cast<double>(cells);
-    mass[table.cells[2 * cell + 1]] += (1 - own) / static_cast<double>(cells);
+    mass[(*table.cells)[2 * cell + 1]] += (1 - own) / static_cast<double>(cells);
   }
   double distance = 0;
   for (std::uint32_t cell = 0; cell < cells; ++cell) {
@@ -124,7 +124,7 @@ TEST_P(PoissonClock, TableHoldsThePoissonLaw) {
 TEST_P(PoissonClock, DrawsHaveMeanAndVarianceT) {
   const double time = GetParam();
   const ClockTable table = make_clock(ClockKind::kPoisson, std::vector{time / 3, time / 2, time});
-  const Clock clock{table.intervals.data(), table.cells.data(), 3};
+  const Clock clock{table.intervals.data(), table.cells->data(), 3};
   const PhiloxKey key = PhiloxKey::from_seed(3);
   const auto deviation = [&](std::size_t chain) {
     return clock.run(Stream<OneLane>(key, {chain}), [](auto, auto) {}) - time;
