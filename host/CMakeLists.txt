@@ -20,8 +20,12 @@ add_library(shoal_host STATIC
   bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
   data/columns.cpp data/csv.cpp data/dataset.cpp data/idx.cpp data/input_file.cpp data/raw_table.cpp
   data/read_table.cpp data/synthetic.cpp data/targets.cpp data/text.cpp
+  estimates/binned.cpp estimates/exact_kl.cpp estimates/gaussian_fit.cpp estimates/prior_law.cpp
+  estimates/sample_kl.cpp
   report/curves.cpp report/npz.cpp report/output_folder.cpp
   run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/combinations.cpp
+  run/density_arrays.cpp run/density_pilot.cpp run/density_plan.cpp run/estimate_columns.cpp
+  run/estimate_limits.cpp
   run/device.cpp run/envelope.cpp run/gain_pilot.cpp run/gradient_check.cpp run/kl_columns.cpp
   run/least_squares.cpp run/model_plan.cpp run/observe.cpp run/plan.cpp run/predict.cpp run/run.cpp
   run/save.cpp run/saved_run.cpp run/selftest.cpp run/settings.cpp run/simulate.cpp run/step.cpp
@@ -34,7 +38,7 @@ target_include_directories(shoal_host PUBLIC .)
 target_link_libraries(shoal_host
   PUBLIC shoal_cpu shoal_theory fmt::fmt Threads::Threads
   PRIVATE Boost::headers Eigen3::Eigen FastFloat::fast_float nlohmann_json::nlohmann_json PkgConfig::libzip
-    ZLIB::ZLIB)
+    nanoflann::nanoflann ZLIB::ZLIB)
 
 add_library(shoal_cli STATIC
   cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/plan_summary.cpp

@@ -37,6 +37,36 @@ void set_hidden(RunRequest& request, const Value& value) {
   for (const Value& width : value.items()) request.settings.hidden.push_back(width.count());
 }
 
+Axis axis_of(const Value& value, std::string_view name) {
+  constexpr std::string_view kWanted =
+      "weights' numbers from 1, or principal directions such as pc1";
+  const bool is_direction = name.starts_with("pc");
+  const std::uint64_t number =
+      Value{value.origin, std::string(name.substr(is_direction ? 2 : 0))}.count(kWanted);
+  if (number == 0 || number > UINT32_MAX) {
+    throw InputError(fmt::format("{} names {}", value.origin, name),
+                     fmt::format("Give it {}", kWanted));
+  }
+  return {static_cast<std::uint32_t>(number - 1), is_direction};
+}
+
+void set_marginals(RunRequest& request, const Value& value) {
+  for (const std::string& name : value.texts())
+    request.settings.densities.marginals.push_back(axis_of(value, name));
+}
+
+void set_pairs(RunRequest& request, const Value& value) {
+  for (const std::string& pair : value.texts()) {
+    const std::size_t colon = pair.find(':');
+    if (colon == std::string::npos) {
+      throw InputError(fmt::format("{} has an entry with no colon", value.origin),
+                       "Give it pairs such as 1:2,pc1:pc2");
+    }
+    request.settings.densities.pairs.push_back(
+        {axis_of(value, pair.substr(0, colon)), axis_of(value, pair.substr(colon + 1))});
+  }
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::to_array would not convert the lambdas
 const Option kOptions[]{
     {"Data", "data", kPathForm,
@@ -187,6 +217,14 @@ const Option kOptions[]{
      [](auto& r, auto& v) { r.out = v.text(); }},
     {"Run", "quiet", "", "Show no progress", [](auto& r, auto& v) { r.quiet = v.flag(); }},
 
+    {"Densities", "marginals", "AXIS,...",
+     "Histograms of these weights, by number, or principal directions (pc1,pc2,1,...,8)",
+     set_marginals},
+    {"Densities", "pairs", "A:B,...", "Joint histograms of these pairs of them (pc1:pc2,1:2)",
+     set_pairs},
+    {"Densities", "no-densities", "", "Tally no histograms or moments, and estimate no true KL",
+     [](auto& r, auto& v) { r.settings.densities.wanted = !v.flag(); }},
+
     {"Device", "device", "auto|cpu|cuda", "auto, the default, takes a GPU if there is one",
      [](auto& r, auto& v) {
        r.settings.device.kind = static_cast<DeviceKind>(v.one_of(kDeviceNames));
@@ -197,12 +235,14 @@ const Option kOptions[]{
      [](auto& r, auto& v) { r.settings.device.simd = v.text(); }},
 };
 
-constexpr std::array<std::pair<const char*, const char*>, 15> kAlternatives{
+constexpr std::array<std::pair<const char*, const char*>, 17> kAlternatives{
     {{"test-data", "test-fraction"},
      {"no-warm-start", "warm-start"},
      {"no-warm-start", "warm-eta"},
      {"no-warm-start", "warm-batch"},
      {"no-warm-start", "warm-steps"},
+     {"no-densities", "marginals"},
+     {"no-densities", "pairs"},
      {"sigma", "beta"},
      {"lambda", "prior-std"},
      {"box", "prior-std"},

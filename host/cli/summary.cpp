@@ -71,13 +71,45 @@ std::string table(const Result& result) {
 std::string bounds_at_best(const Result& result) {
   std::string text;
   for (const Column& column : result.curves.columns) {
-    if (column.kind == ColumnKind::kMeasured || column.name.ends_with("_discrete")) continue;
+    const bool bounds = column.kind != ColumnKind::kMeasured && column.kind != ColumnKind::kTrueKl;
+    if (!bounds || column.name.ends_with("_discrete")) continue;
     text +=
         fmt::format("  {:<19}{:>11}  {}{}{}\n", column.name, cell(column, result.best),
                     name_in(kKindNames, column.kind), column.note.empty() ? "" : ": ", column.note);
   }
   if (text.empty()) return text;
   return fmt::format("The bounds at t = {:g}:\n{}\n", result.curves.times[result.best], text);
+}
+
+std::string describe_slack(const Result& result) {
+  if (!result.slack) return "";
+  const auto& [name, bound, estimate] = *result.slack;
+  const bool clear_of_zero = estimate.mean > 3 * estimate.standard_error;
+  return fmt::format(
+      "{} is {:.4g} {} the best lower estimate, {}{}.\n", result.leading_kl,
+      std::abs(bound.mean - estimate.mean), bound.mean < estimate.mean ? "below" : "above", name,
+      clear_of_zero ? fmt::format(", or {:.3g} times it", bound.mean / estimate.mean) : "");
+}
+
+std::string estimates_at_best(const Plan& plan, const Result& result) {
+  std::string text;
+  for (const Column& column : result.curves.columns) {
+    const Estimate value = column.at(result.best);
+    if (column.kind != ColumnKind::kTrueKl || column.name.ends_with("_discrete") ||
+        std::isnan(value.mean))
+      continue;
+    text += fmt::format("  {:<19}{:>11}  +- {:.2g}\n", column.name, cell(column, result.best),
+                        value.standard_error);
+  }
+  // Users of a point start would otherwise wonder at the gaps.
+  const Column& knn = result.curves.column("kl_knn");
+  if (const std::string& why = knn.is_given() ? knn.why_partly_empty : knn.note;
+      plan.step.init_std == 0 && plan.settings.densities.wanted && !why.empty()) {
+    text += fmt::format("  kl_knn has gaps: {}\n", why);
+  }
+  if (text.empty()) return text;
+  return fmt::format("The true KL at t = {:g}, estimated:\n{}{}\n",
+                     result.curves.times[result.best], text, describe_slack(result));
 }
 
 std::string claim(ModelKind model, const Settings& settings, double bound) {
@@ -118,8 +150,9 @@ std::string guarantee(const Plan& plan, const Result& result) {
 
 std::string describe_result(const Plan& plan, const Result& result) {
   return fmt::format("\n{}\n{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
-                     bounds_at_best(result), guarantee(plan, result),
-                     static_cast<double>(result.chain_steps), result.seconds);
+                     bounds_at_best(result) + estimates_at_best(plan, result),
+                     guarantee(plan, result), static_cast<double>(result.chain_steps),
+                     result.seconds);
 }
 
 std::string describe_predictor(const SavedRun& run) {

@@ -16,9 +16,10 @@ enum class ColumnKind : std::uint8_t {
   kEstimated,    // a bound, known up to its standard error
   kCertified,    // a bound, Monte Carlo error included
   kConditional,  // a bound if its note is true
+  kTrueKl,       // an estimate of what the KL bounds bound
 };
-inline constexpr std::array<std::string_view, 4> kKindNames{"measured", "estimated", "certified",
-                                                            "conditional"};
+inline constexpr std::array<std::string_view, 5> kKindNames{"measured", "estimated", "certified",
+                                                            "conditional", "estimated"};
 
 enum class ErrorBar : std::uint8_t { kNone, kStandardError };
 
@@ -28,6 +29,7 @@ struct Column {
   ColumnKind kind = ColumnKind::kMeasured;
   Estimates values;  // none if the column does not apply
   std::string note;  // why it does not, or the condition of a conditional one
+  std::string why_partly_empty;
 
   [[nodiscard]] bool is_given() const { return !values.empty(); }
   [[nodiscard]] Estimate at(std::size_t time) const {

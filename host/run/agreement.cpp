@@ -9,6 +9,7 @@
 #include "bounds/gaussian_kl.hpp"
 #include "data/synthetic.hpp"
 #include "run/model_plan.hpp"
+#include "run/pilot.hpp"
 #include "run/simulate.hpp"
 #include "shoal/errors.hpp"
 #include "stats/estimate.hpp"
@@ -76,6 +77,34 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
     const Estimate wanted = estimate(reference, quantity);
     return fmt::format("mean {} of the tally is {:g} +- {:g} against {:g} +- {:g}", q + 1, got.mean,
                        got.standard_error, wanted.mean, wanted.standard_error);
+  }
+  return std::nullopt;
+}
+
+// Against the chains' own states, so that only the tallying differs.
+std::optional<std::string> densities_mismatch(const DensityGrid& grid, const Outcome& got,
+                                              std::size_t chains) {
+  constexpr double kMovedCounts = 16;  // rounding can carry a few chains over an edge
+  DensityTally wanted = DensityTally::zeros(grid);
+  for (std::size_t at = 0; at < grid.times * chains; ++at) {
+    wanted.add_chain(grid, at / chains, &got.samples[at * grid.dimension], 1);
+  }
+  const DensityTally& tested = got.tally.densities;
+  double moved = 0;
+  double surplus = 0;
+  for (std::size_t cell = 0; cell < wanted.counts.size(); ++cell) {
+    const double difference =
+        static_cast<double>(tested.counts.at(cell)) - static_cast<double>(wanted.counts[cell]);
+    moved += std::abs(difference);
+    surplus += difference;
+  }
+  if (moved > kMovedCounts || surplus != 0)
+    return fmt::format("the histograms differ by {} counts", moved);
+  double largest = 0;
+  for (const double sum : wanted.sums) largest = std::fmax(largest, std::abs(sum));
+  for (std::size_t i = 0; i < wanted.sums.size() && got.tally.back().diverged == 0; ++i) {
+    if (std::abs(tested.sums.at(i) - wanted.sums[i]) <= kTolerance / 10 * largest) continue;
+    return fmt::format("a sum for the moments is {} against {}", tested.sums[i], wanted.sums[i]);
   }
   return std::nullopt;
 }
@@ -169,6 +198,7 @@ Problem probe_problem(const KernelChoice& choice) {
       .step = probe_step(choice, spread),
       .batch = std::min(choice.batch, mlp ? 35U : 11U),  // past a tile, or a group
       .ledger_batches = std::min(choice.ledger_batches, 5U),
+      .chains = 160,
       .times = {0, 0.5, 4},
       .score_rows = kProbeScoreRows};
   if (mlp) settings.activation = choice.activation;
@@ -191,6 +221,12 @@ Problem probe_problem(const KernelChoice& choice) {
       centre[i] = static_cast<float>(spread * std::sin(i) / 2);
     problem.frame = centred_frame(problem, centre);
   }
+  // Any bins serve, so made-up states stand in for a pilot.
+  std::vector<float> states(std::size_t{2} * problem.times() * problem.dimension);
+  for (std::size_t i = 0; i < states.size(); ++i)
+    states[i] = static_cast<float>(spread * std::cos(i));
+  problem.densities =
+      std::make_shared<DensityTable>(fitted_to_states(plan.densities, states, plan.step));
   return problem;
 }
 
@@ -202,7 +238,8 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
   for (std::size_t time = 0; time < problem.times(); ++time) {
     if (auto mismatch = tally_mismatch(got.tally[time], wanted.tally[time])) return mismatch;
   }
-  return weights_mismatch(got.samples, wanted.samples);
+  if (auto mismatch = weights_mismatch(got.samples, wanted.samples)) return mismatch;
+  return densities_mismatch(problem.densities->host_view(), got, chains);
 }
 
 std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "run/envelope.hpp"
+#include "run/estimate_columns.hpp"
 #include "run/kl_columns.hpp"
 #include "run/pilot.hpp"
 #include "run/temperature_columns.hpp"
@@ -108,6 +109,7 @@ Curves curves_of(const Plan& plan, const Result& result, const Observations& see
     curves.columns.insert(curves.columns.end(), more.begin(), more.end());
   };
   append(kl_columns(plan, seen));
+  append(seen.estimates);
   append({gap_column("gap_bound", plan, leading_kl(plan, curves)),
           gap_column("gap_untrained", plan, curves.column("kl_untrained"))});
   append(certificate_columns(plan, result, seen, curves.column("kl_infinity")));
@@ -166,6 +168,7 @@ Result analyse(const Plan& plan, const Problem& problem, std::span<const Observa
   result.best = bounds.empty()
                     ? std::max<std::size_t>(clocks.front().finite_times(), 1) - 1
                     : std::ranges::min_element(bounds, {}, &Estimate::mean) - bounds.begin();
+  result.slack = slack_of(result);
   return result;
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "bounds/gaussian_kl.hpp"
+#include "estimates/prior_law.hpp"
 #include "run/least_squares.hpp"
 
 namespace shoal {
@@ -22,10 +22,6 @@ struct Mixing {
     return rate < 1 ? 4 * factor * std::exp(-(1 - rate) * steps) : kNoValue;
   }
 };
-
-double length_sq(std::span<const double> v) {
-  return std::inner_product(v.begin(), v.end(), v.begin(), 0.0);
-}
 
 // With all rows and Gaussian noise, each direction is a Gaussian autoregression. Its KL to the
 // limit falls by rate^2 a step, and Pinsker's inequality turns that into total variation.

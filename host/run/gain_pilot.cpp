@@ -45,13 +45,6 @@ std::vector<double> steps_to_measure(double horizon, int count) {
   return steps;
 }
 
-std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains) {
-  const double some = std::clamp(static_cast<double>(chains) / 16, 1.0, 8.0);
-  const double cheap = std::clamp(kCheapWork / problem.work_per_chain(), some, kFewestCheapChains);
-  return std::clamp(chains / kMainChainsPerPilotChain, static_cast<std::uint64_t>(cheap),
-                    kMostChains);
-}
-
 // With the pilot's unit gains, kl_sharp sums the four-batch form over the steps. If that is clearly
 // the smaller, the curve becomes what the mixture ledger will see, and the answer is true.
 bool adopt_four_batches(const MixtureSgld& algorithm, double start_kl, const Tally& tally,
@@ -95,6 +88,13 @@ LedgerSchedule greedy_schedule(const Gamma& gamma_over, double kl, const StepKlC
 }
 
 }  // namespace
+
+std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains) {
+  const double some = std::clamp(static_cast<double>(chains) / 16, 1.0, 8.0);
+  const double cheap = std::clamp(kCheapWork / problem.work_per_chain(), some, kFewestCheapChains);
+  return std::clamp(chains / kMainChainsPerPilotChain, static_cast<std::uint64_t>(cheap),
+                    kMostChains);
+}
 
 Problem with_tuned_gains(const Backend& backend, const Problem& problem, const ResolvedStep& step,
                          std::uint64_t chains, const Progress& progress) {

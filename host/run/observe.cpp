@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "run/density_arrays.hpp"
+#include "run/estimate_columns.hpp"
+#include "run/pilot.hpp"
 #include "run/temperature_columns.hpp"
 #include "run/true_risk.hpp"
 #include "run/wasserstein.hpp"
@@ -32,9 +35,10 @@ void run_main_chains(const Backend& backend, const Plan& plan, Problem& problem,
     merge(tally,
           simulate_part(plan.problem.score_rows, group.part(kept_part.chains, group.chains, 0)));
     merge(seen.all, tally);
+    tally.densities = {};
     if (paired) seen.groups.push_back(tally);
   }
-  problem.frame->to_weights(seen.samples, problem.dimension);
+  seen.kept.densities = {};
 }
 
 Estimate start_loss(const Backend& backend, Problem problem, std::uint64_t chains,
@@ -67,11 +71,18 @@ Observations observe(const Backend& backend, const Plan& plan, Problem problem, 
                      const Progress& progress) {
   if (clock == ClockKind::kDiscrete) problem.clock = make_clock(clock, plan.times);
   Observations seen{.clock = clock};
-  run_main_chains(backend, plan, problem, progress, seen);
-
+  const auto preparing = [&](double /*done*/) { return progress(0); };
   const auto finishing = [&](double /*done*/) {
     return progress(static_cast<double>(plan.chains));
   };
+  problem = with_densities(backend, problem, plan.densities, plan.step, plan.chains, preparing);
+  run_main_chains(backend, plan, problem, progress, seen);
+  seen.estimates = estimate_columns(plan, problem, seen, finishing);
+  if (clock == clocks_of(plan.settings).front())
+    seen.densities = density_arrays(plan, problem, seen);
+  problem.frame->to_weights(seen.samples, problem.dimension);
+
+  problem.densities = plan.problem.densities;  // none, for the side chains
   if (why_no_temperature_bound(plan).empty()) {
     seen.start_loss = start_loss(backend, problem, plan.chains, finishing);
   }

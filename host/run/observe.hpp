@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "report/curves.hpp"
+#include "report/npz.hpp"
 #include "run/plan.hpp"
 #include "run/simulate.hpp"
 
@@ -19,6 +21,8 @@ struct Observations {
   Estimate start_loss;         // from chains of its own
   Estimates wasserstein;
   Estimates true_risk;
+  std::vector<Column> estimates;  // of the true KL
+  std::vector<NamedArray> densities;
 
   // The first time at which some chain has left the finite numbers. No mean exists from then on,
   // and dropping the chain would void the certificate.

@@ -11,6 +11,8 @@ namespace shoal {
 
 // `chains` is the size of the main run, of which a pilot is a small share.
 
+std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains);
+
 // Chooses the gains of SGLD's ledger.
 Problem with_tuned_gains(const Backend& backend, const Problem& problem, const ResolvedStep& step,
                          std::uint64_t chains, const Progress& progress);
@@ -28,6 +30,14 @@ inline Problem tuned_by_pilot(const Backend& backend, const Problem& problem,
   if (!step.is_euler() || step.box > 0) return problem;
   return with_tuned_gains(backend, problem, step, chains, progress);
 }
+
+// Completes the planned table from some chains' states, which are by time.
+DensityTable fitted_to_states(DensityTable table, std::span<const float> states,
+                              const ResolvedStep& step);
+
+// The same from a pilot, for a problem that is otherwise ready to run.
+Problem with_densities(const Backend& backend, Problem problem, const DensityTable& planned,
+                       const ResolvedStep& step, std::uint64_t chains, const Progress& progress);
 
 // The w of the certificate.
 double largest_gain(const LedgerSchedule& schedule);

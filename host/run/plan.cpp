@@ -7,6 +7,7 @@
 
 #include "cpu/memory.hpp"
 #include "run/algorithm_plan.hpp"
+#include "run/density_plan.hpp"
 #include "run/model_plan.hpp"
 #include "run/validation.hpp"
 #include "run/warm_start.hpp"
@@ -127,6 +128,7 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
   set_algorithm(plan.problem, plan.step, settings);
   if (settings.warm.wanted) plan.warm = resolve_warm_start(settings, plan.data.split.prior);
   plan.chains = settings.chains ? *settings.chains : default_chains(plan.problem);
+  plan.densities = plan_densities(plan);
   plan.kept_chains = chains_to_keep(plan.chains, settings, plan.problem);
   plan.problem.score_rows = score_rows_for(kScoreDraws, plan.chains, settings, plan.problem);
   // The certificate counts problem.score_rows for every chain, so none may have fewer.

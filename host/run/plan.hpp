@@ -31,7 +31,8 @@ struct Plan {
   std::uint64_t kept_chains = 0;
   // Kept chains are fewer, so each may be scored on more rows than problem.score_rows.
   std::uint32_t kept_score_rows = kAllRows;
-  Problem problem;  // its centre awaits the warm start, and its schedules the pilot
+  Problem problem;         // its centre awaits the warm start, and its schedules the pilot
+  DensityTable densities;  // as planned, without what the pilot finds
   std::vector<std::string> warnings;
 };
 

@@ -3,20 +3,31 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "bounds/certificate.hpp"
 #include "report/curves.hpp"
+#include "report/npz.hpp"
 #include "shoal/backend/backend.hpp"
 
 namespace shoal {
+
+// How far the leading KL bound is above an estimate of the true KL.
+struct Slack {
+  std::string estimate_name;
+  Estimate bound;
+  Estimate estimate;
+};
 
 struct Result {
   Curves curves;
   std::size_t best = 0;  // the time with the least certificate, or else the last finite one
   std::string leading_kl;
   std::vector<float> samples;  // by time, kept chain and parameter
+  std::vector<NamedArray> densities;
+  std::optional<Slack> slack;
   DeltaShares delta;
   double ledger_weight = 1;
   bool estimates_from_four_batches = false;

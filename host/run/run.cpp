@@ -19,7 +19,9 @@ void require_room(const Plan& plan, const Device& device) {
                                            plan.kept_chains * problem.times() * problem.dimension);
   const auto one_record =
       static_cast<double>(Records::bytes_per_chain(problem.times(), problem.dimension));
-  require_memory(samples + one_record, cpu::free_memory(), "memory");
+  // The total, the part being merged, the arrays made from them, and their file.
+  const auto densities = static_cast<double>(5 * plan.densities.tally_bytes());
+  require_memory(samples + one_record + densities, cpu::free_memory(), "memory");
   static_cast<void>(device.backend->workers(problem));
 }
 
@@ -52,6 +54,7 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
   const auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm);
   result.estimates_from_four_batches = mixture != nullptr && mixture->estimates_from_four;
   result.samples = std::move(clocks.front().samples);
+  result.densities = std::move(clocks.front().densities);
   result.device = backend.info();
   result.seconds = stopwatch.seconds();
   return result;

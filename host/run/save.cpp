@@ -6,6 +6,7 @@
 
 #include "report/npy.hpp"
 #include "report/output_folder.hpp"
+#include "run/density_plan.hpp"
 #include "run/model_plan.hpp"
 #include "run/version.hpp"
 
@@ -34,6 +35,20 @@ Json scale_json(const Preparation& preparation) {
 }
 
 TableColumn target_of(const Dataset& data) { return data.columns.target.value_or(TableColumn{}); }
+
+Json marginals_json(const DensityTable& table) {
+  Json names = Json::array();
+  for (const Axis axis : table.axes) names.push_back(option_name(axis));
+  return names;
+}
+
+Json pairs_json(const DensityTable& table) {
+  Json names = Json::array();
+  for (const auto [first, second] : table.pairs) {
+    names.push_back(option_name(table.axes[first]) + ":" + option_name(table.axes[second]));
+  }
+  return names;
+}
 
 Json settings_json(const Plan& plan, const Result& result) {
   const Settings& settings = plan.settings;
@@ -96,6 +111,9 @@ Json settings_json(const Plan& plan, const Result& result) {
       {"keep", plan.kept_chains},
       {"score_rows",
        rows_or("all", rows_to_score(plan.problem.score_rows, plan.data.split.certified))},
+      {"no_densities", !settings.densities.wanted},
+      {"marginals", marginals_json(plan.densities)},
+      {"pairs", pairs_json(plan.densities)},
       {"device", result.device.kind}};
 }
 
@@ -152,8 +170,32 @@ Json notes_json(const Curves& curves, bool of_given) {
   Json notes = Json::object();
   for (const Column& column : curves.columns) {
     if (column.is_given() == of_given && !column.note.empty()) notes[column.name] = column.note;
+    if (!of_given && !column.why_partly_empty.empty()) notes[column.name] = column.why_partly_empty;
   }
   return notes;
+}
+
+Json estimates_json(const Curves& curves) {
+  Json names = Json::array();
+  for (const Column& column : curves.columns) {
+    if (column.kind == ColumnKind::kTrueKl) names.push_back(column.name);
+  }
+  return names;
+}
+
+Json slack_json(const Result& result) {
+  if (!result.slack) return {};
+  return {{"t", result.curves.times[result.best]},
+          {"bound", result.leading_kl},
+          {"estimate", result.slack->estimate_name},
+          {"bound_value", result.slack->bound.mean},
+          {"estimate_value", result.slack->estimate.mean}};
+}
+
+Json densities_json(const Plan& plan) {
+  Json names = Json::array();
+  for (const Axis axis : plan.densities.axes) names.push_back(axis_name(plan, axis));
+  return {{"axes", names}};
 }
 
 Json delta_json(const Plan& plan, const DeltaShares& delta) {
@@ -193,6 +235,9 @@ std::string result_json(const Plan& plan, const Result& result) {
       {"conditions", notes_json(result.curves, true)},
       {"not_given", notes_json(result.curves, false)},
       {"leading_kl", result.leading_kl},
+      {"kl_estimates", estimates_json(result.curves)},
+      {"slack", slack_json(result)},
+      {"densities", densities_json(plan)},
       {"delta", delta_json(plan, result.delta)},
       {"ledger_weight", result.ledger_weight},
       {"estimates_from_four_batches", result.estimates_from_four_batches},
@@ -215,10 +260,12 @@ void save(const Plan& plan, const Result& result, const std::filesystem::path& f
       npy_header({plan.times.size(), plan.kept_chains, plan.problem.dimension});
   const std::string_view samples(reinterpret_cast<const char*>(result.samples.data()),
                                  result.samples.size() * sizeof(float));
+  const std::string densities = to_npz(result.densities);
   const std::string json = result_json(plan, result);
-  write_files(
-      folder,
-      {{"curves.csv", {curves}}, {"samples.npy", {header, samples}}, {"result.json", {json}}});
+  write_files(folder, {{"curves.csv", {curves}},
+                       {"samples.npy", {header, samples}},
+                       {"densities.npz", {densities}},
+                       {"result.json", {json}}});
 }
 
 }  // namespace shoal

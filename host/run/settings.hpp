@@ -81,6 +81,12 @@ struct WarmSettings {
   std::optional<std::uint64_t> steps;
 };
 
+struct DensitySettings {
+  bool wanted = true;
+  std::vector<Axis> marginals;  // the defaults apply if both are empty
+  std::vector<std::array<Axis, 2>> pairs;
+};
+
 struct DeviceSettings {
   DeviceKind kind = DeviceKind::kAuto;
   std::optional<std::uint64_t> threads;
@@ -121,6 +127,7 @@ struct Settings {
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> keep;
   std::optional<std::uint64_t> score_rows;  // or kAllRows
+  DensitySettings densities;
   DeviceSettings device;
 };
 

@@ -211,6 +211,10 @@ void validate(const Settings& settings) {
           "a probability strictly between 0 and 1, such as 0.05");
   require_count("candidates", settings.candidates, 1, UINT64_MAX);
   require_count("score-rows", settings.score_rows, 0, kMaxWordsPerStep);
+  const DensitySettings& densities = settings.densities;
+  forbid_both(!densities.wanted && !(densities.marginals.empty() && densities.pairs.empty()),
+              "no-densities", densities.pairs.empty() ? "marginals" : "pairs",
+              "one turns off what the other chooses");
   validate(settings.device);
 }
 

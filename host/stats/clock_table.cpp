@@ -43,6 +43,11 @@ ClockInterval append_alias_table(StepLaw law, std::vector<std::uint32_t>& cells)
 
 }  // namespace
 
+StepLaw steps_taken(ClockKind kind, double time) {
+  if (kind != ClockKind::kDiscrete) return poisson_law(time);
+  return {static_cast<std::uint32_t>(time), {1}};
+}
+
 ClockTable make_clock(ClockKind kind, std::span<const double> times) {
   const auto cells = std::make_shared<std::vector<std::uint32_t>>();
   ClockTable clock{.cells = cells};
@@ -50,10 +55,7 @@ ClockTable make_clock(ClockKind kind, std::span<const double> times) {
   for (const double time : times) {
     const double length = time - clock.mean_steps;
     if (!by_length.contains(length)) {
-      const StepLaw law = kind != ClockKind::kDiscrete
-                              ? poisson_law(length)
-                              : StepLaw{static_cast<std::uint32_t>(length), {1}};
-      by_length[length] = append_alias_table(law, *cells);
+      by_length[length] = append_alias_table(steps_taken(kind, length), *cells);
     }
     clock.intervals.push_back(by_length[length]);
     clock.mean_steps = time;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "bounds/poisson_law.hpp"
 #include "shoal/backend/problem.hpp"
 
 namespace shoal {
@@ -17,5 +18,7 @@ inline constexpr std::uint32_t kMaxTimes = 10'000;
 
 // `times` rise, and are whole numbers for the discrete clock.
 ClockTable make_clock(ClockKind kind, std::span<const double> times);
+
+StepLaw steps_taken(ClockKind kind, double time);
 
 }  // namespace shoal

@@ -30,4 +30,9 @@ std::vector<double> gram_matrix(std::span<const double> rows, std::size_t width)
   return values_of(columns * columns.transpose());
 }
 
+std::vector<double> row_products(std::span<const double> rows, std::size_t width) {
+  const auto columns = transposed(rows, width);
+  return values_of(columns.transpose() * columns);
+}
+
 }  // namespace shoal

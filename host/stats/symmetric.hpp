@@ -21,4 +21,7 @@ Spectrum spectrum_of(std::span<const double> matrix, std::size_t size);
 // The sum of each row's outer product with itself.
 std::vector<double> gram_matrix(std::span<const double> rows, std::size_t width);
 
+// Each row's inner product with each.
+std::vector<double> row_products(std::span<const double> rows, std::size_t width);
+
 }  // namespace shoal

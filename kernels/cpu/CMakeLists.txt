@@ -1,11 +1,11 @@
-add_library(shoal_cpu STATIC cpu_backend.cpp memory.cpp)
+add_library(shoal_cpu STATIC cpu_backend.cpp density_stage.cpp memory.cpp)
 target_include_directories(shoal_cpu PUBLIC ..)
 target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 
 # Compiles the chains for one instruction set. supported_targets() tests the CPU for these flags.
 function(shoal_add_simd_target name)
   set(objects shoal_cpu_${name})
-  add_library(${objects} OBJECT one_chain.cpp target.cpp)
+  add_library(${objects} OBJECT densities.cpp one_chain.cpp target.cpp)
   target_link_libraries(${objects} PRIVATE shoal_core)
   target_include_directories(${objects} PRIVATE ..)
   # Highway's headers alone: its own dispatch would put its macros into the chain mathematics.

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "cpu/core_team.hpp"
+#include "cpu/density_stage.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/wide_team.hpp"
 #include "shoal/backend/memory.hpp"
@@ -40,6 +41,7 @@ extern const Target kTarget;
 namespace {
 
 constexpr double kWorkPerBlock = 1 << 27;  // some milliseconds
+constexpr double kWorkPerTallyByte = 512;  // which makes merging a tally cheap beside its block
 constexpr double kWorkPerBeat = 1 << 23;   // for each lane
 constexpr double kSortingWorkPerTime = 64;
 constexpr double kWidestPack = 16;
@@ -64,10 +66,12 @@ class CpuWorker final : public Worker {
         weights_(lanes_ * Records::weights_per_chain(problem.times(), problem.dimension)),
         values_(lanes_ * Records::values_per_chain(problem.times())),
         counts_(lanes_ * Records::counts_per_chain(problem.times())),
-        workspace_(workspace_floats(target, problem)) {}
+        workspace_(workspace_floats(target, problem)),
+        densities_(target, *problem.densities) {}
 
   Tally run(const Block& block, Pulse& pulse) override {
     Tally tally(problem_->times());
+    densities_.begin();
     PackJob job{
         .model = &problem_->model,
         .algorithm = &problem_->algorithm,
@@ -90,11 +94,13 @@ class CpuWorker final : public Worker {
       job.live_lanes =
           static_cast<std::uint32_t>(std::min<std::uint64_t>(lanes_, block.chains - done));
       target_->run_pack(job);
+      densities_.add(job.records, job.live_lanes);
       for (std::uint32_t lane = 0; block.samples != nullptr && lane < job.live_lanes; ++lane) {
         block.part(job.chains[lane] - block.first_chain, 1, problem_->dimension)
             .keep_samples(job.records.from_chain(lane), problem_->times());
       }
     }
+    tally.densities = densities_.finish();
     return tally;
   }
 
@@ -129,6 +135,7 @@ class CpuWorker final : public Worker {
   AlignedVector<float> values_;
   AlignedVector<std::uint32_t> counts_;
   AlignedVector<float> workspace_;
+  DensityStage densities_;
 };
 
 class CpuBackend final : public Backend {
@@ -143,16 +150,18 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::uint64_t block_chains(const Problem& problem) const override {
     const double fewest = problem.family() == Family::kScore ? kWidestPack : 1;
+    const double work = std::max(
+        kWorkPerBlock, kWorkPerTallyByte * static_cast<double>(problem.densities->tally_bytes()));
     return std::bit_floor(static_cast<std::uint64_t>(
-        std::clamp(kWorkPerBlock / problem.work_per_chain(), fewest, kMostBlockChains)));
+        std::clamp(work / problem.work_per_chain(), fewest, kMostBlockChains)));
   }
 
   // Fewer than there are threads, if their records would crowd the memory.
   [[nodiscard]] unsigned workers(const Problem& problem) const override {
-    const auto needed =
-        static_cast<double>(chains_at_once(*target_, problem) *
-                                Records::bytes_per_chain(problem.times(), problem.dimension) +
-                            workspace_floats(*target_, problem) * sizeof(float));
+    const auto needed = static_cast<double>(
+        chains_at_once(*target_, problem) *
+            Records::bytes_per_chain(problem.times(), problem.dimension) +
+        workspace_floats(*target_, problem) * sizeof(float) + 2 * problem.densities->tally_bytes());
     const double free = free_memory();
     require_memory(needed, free, "memory");
     return static_cast<unsigned>(std::clamp<double>(free / 2 / needed, 1, threads_));

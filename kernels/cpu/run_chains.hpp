@@ -97,5 +97,7 @@ SHOAL_INLINE void run_with(const Team& team, const Model& model, const PackJob& 
 // Defined in one_chain.cpp.
 void run_one_chain(const PackJob& job);
 void network_outputs(const PackJob& job, const float* weights, float* outputs);
+// Defined in densities.cpp.
+void tally_densities(const DensityJob& job);
 
 }  // namespace shoal::cpu::SHOAL_TARGET

@@ -61,7 +61,7 @@ using Word = Lanes::Word;
 }  // namespace
 
 extern const Target kTarget;
-constinit const Target kTarget{SHOAL_TARGET_NAME, Lanes::kCount, run_pack,
-                               count_steps,       probe,         network_outputs};
+constinit const Target kTarget{SHOAL_TARGET_NAME, Lanes::kCount,  run_pack, count_steps, probe,
+                               network_outputs,   tally_densities};
 
 }  // namespace shoal::cpu::SHOAL_TARGET

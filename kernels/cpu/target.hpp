@@ -28,6 +28,17 @@ struct PackJob {
   TimeTally* tally = nullptr;
 };
 
+// Chains that wait to enter the densities together, so that they fill the lanes.
+struct DensityJob {
+  DensityGrid grid;
+  float* states = nullptr;  // by time, coordinate and slot; they are spoiled
+  std::uint32_t slots = 0;  // a multiple of every target's lanes
+  std::uint32_t chains = 0;
+  float* places = nullptr;  // room for each axis and slot
+  std::uint64_t* counts = nullptr;
+  double* sums = nullptr;
+};
+
 // What one lane made of four words, for checking each target against exact values.
 struct LaneProbe {
   Quad<std::uint32_t> philox;  // with the words as the counter
@@ -43,6 +54,8 @@ struct Target {
   void (*probe)(const PhiloxKey& key, const Quad<std::uint32_t>* words, LaneProbe* results);
   // The last layer's outputs for each test row.
   void (*network_outputs)(const PackJob& job, const float* weights, float* outputs);
+  // For a grid with Moments::kProducts.
+  void (*tally_densities)(const DensityJob& job);
 };
 
 // Calls run(context, index) for each index below `tasks`, on up to `threads` threads.

@@ -10,6 +10,7 @@
 #include <utility>
 #include <variant>
 
+#include "cuda/density_kernels.hpp"
 #include "cuda/device_memory.hpp"
 #include "cuda/launcher.hpp"
 #include "platform.hpp"
@@ -79,6 +80,7 @@ std::uint32_t weight_slots(const Problem& problem) {
 struct Sizes {
   Layout layout;
   std::uint64_t unit_chains = 0;
+  std::uint64_t chunk_chains = 0;
   std::uint64_t wave_chains = 0;
 };
 
@@ -90,13 +92,19 @@ Sizes size_waves(const Problem& problem, const Limits& limits) {
       sizes.layout.global_floats * sizeof(float);
   sizes.unit_chains = std::bit_floor(
       std::clamp<std::uint64_t>(limits.unit_bytes / chain_bytes, 1, limits.block_chains));
-  double table_bytes = 0;
-  static_cast<void>(problem.setup([&](const auto& table) {
+  sizes.chunk_chains = std::min<std::uint64_t>(sizes.unit_chains, DensityWave::kLargestChunk);
+  auto table_bytes = static_cast<double>(problem.densities->tally_bytes());
+  const auto count_bytes = [&](const auto& table) {
     table_bytes += static_cast<double>(table.size() * sizeof(table[0]));
     return table.data();
-  }));
+  };
+  static_cast<void>(problem.setup(count_bytes));
+  const std::uint64_t chunk_bytes =
+      sizeof(double) * DensityWave::chunk_values(problem.densities->view(count_bytes));
+  const std::uint64_t unit_chunks = sizes.unit_chains / sizes.chunk_chains;
   const double free = std::min(free_device_bytes(), limits.most_bytes);
-  const auto unit_bytes = static_cast<double>(sizes.unit_chains * chain_bytes);
+  const auto unit_bytes =
+      static_cast<double>(sizes.unit_chains * chain_bytes + unit_chunks * chunk_bytes);
   require_memory((table_bytes + unit_bytes) / kUsableShare, free, "GPU memory");
   const double units = std::max(1.0, (kUsableShare * free - table_bytes) / unit_bytes);
   sizes.wave_chains = static_cast<std::uint64_t>(units) * sizes.unit_chains;
@@ -109,18 +117,28 @@ class CudaWorker final : public Worker {
       : problem_(&problem),
         sizes_(size_waves(problem, limits)),
         launch_work_(limits.launch_work),
-        setup_(problem.setup([this](const auto& table) { return tables_.upload(table); })) {}
+        setup_(problem.setup([this](const auto& table) { return tables_.upload(table); })),
+        grid_(
+            problem.densities->view([this](const auto& table) { return tables_.upload(table); })) {}
 
   Tally run(const Block& block, Pulse& pulse) override {
     return translating_errors([&] {
       Tally tally(problem_->times());
+      const DensityWave densities{.grid = grid_,
+                                  .chunk_chains = static_cast<std::uint32_t>(sizes_.chunk_chains),
+                                  .counts = cell_counts_.zeros(grid_.times * grid_.cells()),
+                                  .sums = moment_sums_.zeros(grid_.times * grid_.sums())};
       for (std::uint64_t done = 0; done < block.chains; done += sizes_.wave_chains) {
         const Block part = block.part(done, sizes_.wave_chains, problem_->dimension);
         const Wave wave = lay_out(part);
         walk(wave, pulse);
         measure(wave, pulse, tally);
+        add_densities(densities, wave.records);
         if (part.samples != nullptr) keep_samples(wave.records, part);
       }
+      const auto counts = cell_counts_.download(grid_.times * grid_.cells());
+      tally.densities = {{counts.begin(), counts.end()},
+                         moment_sums_.download(grid_.times * grid_.sums())};
       return tally;
     });
   }
@@ -180,6 +198,13 @@ class CudaWorker final : public Worker {
     }
   }
 
+  void add_densities(DensityWave densities, const Records& records) {
+    densities.records = records;
+    densities.chunk_sums =
+        chunk_sums_.at_least(densities.chunks() * DensityWave::chunk_values(grid_));
+    tally_densities(densities);
+  }
+
   void keep_samples(Records records, const Block& block) const {
     auto weights =
         weights_.download(std::size_t{problem_->times()} * records.dimension * records.chains);
@@ -191,12 +216,16 @@ class CudaWorker final : public Worker {
   Sizes sizes_;
   double launch_work_;
   DeviceTables tables_;
-  Setup setup_;  // points into tables_
+  Setup setup_;  // these two point into tables_
+  DensityGrid grid_;
   DeviceBuffer<float> weights_;
   DeviceBuffer<float> values_;
   DeviceBuffer<std::uint32_t> counts_;
   DeviceBuffer<Cursor<OneLane>> cursors_;
   DeviceBuffer<float> workspace_;
+  DeviceBuffer<std::uint32_t> cell_counts_;  // of one block, which has fewer than 2^32 chains
+  DeviceBuffer<double> moment_sums_;
+  DeviceBuffer<double> chunk_sums_;
   Reducer reducer_;
 };
 

@@ -5,6 +5,7 @@
 #include <thrust/device_allocator.h>
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
+#include <thrust/fill.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/mr/allocator.h>
 #include <thrust/mr/device_memory_resource.h>
@@ -53,6 +54,12 @@ class DeviceBuffer {
       storage_.resize(size);
     }
     return thrust::raw_pointer_cast(storage_.data());
+  }
+
+  T* zeros(std::size_t size) {
+    T* first = at_least(size);
+    thrust::fill_n(storage_.begin(), size, T{});
+    return first;
   }
 
   [[nodiscard]] std::vector<T> download(std::size_t size) const {

@@ -2,6 +2,7 @@
 // code that drives them run under sanitizers on a machine with no GPU.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,6 +16,10 @@ namespace shoal::cuda {
 float shuffle_xor(float value, std::uint32_t lane_mask);
 void sync_warp();
 void sync_block();
+
+inline void atomic_add(std::uint32_t* total, std::uint32_t term) {
+  std::atomic_ref(*total).fetch_add(term, std::memory_order_relaxed);
+}
 
 void launch(const std::function<void(const Thread&)>& kernel, std::uint32_t blocks,
             std::size_t shared_bytes);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shoal/backend/aligned_vector.hpp"
+#include "shoal/backend/densities.hpp"
 #include "shoal/catalogue.hpp"
 #include "shoal/chain/setup.hpp"
 
@@ -80,6 +81,7 @@ struct Problem {
   Origin origin;
   LedgerSchedule schedule;
   ScheduleTable<float> step_sizes;
+  std::shared_ptr<const DensityTable> densities = std::make_shared<DensityTable>();
   std::uint64_t seed = 0;
   std::uint32_t batch = kAllRows;
   std::uint32_t score_rows = kAllRows;

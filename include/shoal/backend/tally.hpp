@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "shoal/backend/densities.hpp"
 #include "shoal/chain/records.hpp"
 #include "shoal/lane.hpp"
 
@@ -61,11 +62,15 @@ struct TimeTally {
 
 // One entry for each reported time. Floating-point sums depend on their order, so tallies are
 // always merged in the order of their chains.
-using Tally = std::vector<TimeTally>;
+struct Tally : std::vector<TimeTally> {
+  using vector::vector;
+  DensityTally densities;
+};
 
 inline void merge(Tally& total, const Tally& part) {
   total.resize(part.size());
   for (std::size_t time = 0; time < part.size(); ++time) total[time].merge(part[time]);
+  total.densities.merge(part.densities);
 }
 
 }  // namespace shoal

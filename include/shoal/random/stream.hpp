@@ -27,6 +27,8 @@ enum class Purpose : std::uint8_t {
   kGradientCheck,
   kAcceptance,
   kLabelNoise,
+  kEstimate,
+  kSearch,
 };
 
 // One (purpose, step) has 2^24 draws of four words each.

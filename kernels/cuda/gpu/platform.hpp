@@ -42,6 +42,13 @@ SHOAL_INLINE void sync_block() {
 #endif
 }
 
+SHOAL_INLINE void atomic_add([[maybe_unused]] std::uint32_t* total,
+                             [[maybe_unused]] std::uint32_t term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(total, term);
+#endif
+}
+
 // Asking for three blocks a multiprocessor allows 168 registers. Left to itself, ptxas spills to
 // raise the occupancy.
 template <class Kernel>

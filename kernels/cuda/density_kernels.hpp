@@ -1,0 +1,35 @@
+// Adds a wave's chains to histograms and moments that stay on the device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "shoal/chain/density_grid.hpp"
+#include "shoal/chain/records.hpp"
+
+namespace shoal::cuda {
+
+struct DensityWave {
+  // Products are summed within each chunk, and then chunk after chunk. A chunk never spans two
+  // units, so the size of a wave changes no bit.
+  static constexpr std::uint32_t kLargestChunk = 256;
+
+  DensityGrid grid;
+  Records records;
+  std::uint32_t chunk_chains = kLargestChunk;
+  double* chunk_sums = nullptr;  // room for chunk_values()
+  std::uint32_t* counts = nullptr;
+  double* sums = nullptr;
+
+  [[nodiscard]] SHOAL_INLINE std::uint32_t chunks() const {
+    return (records.chains + chunk_chains - 1) / chunk_chains;
+  }
+  [[nodiscard]] static std::size_t chunk_values(const DensityGrid& grid) {
+    return grid.moments == Moments::kProducts ? grid.times * grid.sums() : 0;
+  }
+};
+
+// Returns when the kernels have finished.
+void tally_densities(const DensityWave& wave);
+
+}  // namespace shoal::cuda
