@@ -15,6 +15,7 @@ endfunction()
 
 shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
+  densities_test.cpp estimates_test.cpp
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
   random_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)

@@ -58,6 +58,12 @@ TEST_P(CudaWidths, AgreesWithTheCpu) {
   }
 }
 
+// Past a chunk of products and a block of counts, and at the widest covariance.
+TEST_F(CudaTest, DensitiesAgreeOverSeveralBlocks) {
+  expect_agreement(gpu(), probe_problem({ModelKind::kLinear, 3, 1}), 4096 + 300);
+  expect_agreement(gpu(), probe_problem({ModelKind::kLinear, kWidestCovariance, 1}), 5);
+}
+
 TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsRegimes) {
   for (const std::uint32_t width : {2U, 4U, 7U, 16U, 17U, 768U, 769U}) {
     SCOPED_TRACE(width);
@@ -179,7 +185,7 @@ TEST_F(CudaTest, LittleMemoryAndShortLaunchesChangeNoBit) {
       std::vector<float> samples(chains * problem.dimension * problem.times());
       const Tally tally = simulate(*cuda::open_backend(limits), problem,
                                    {0, chains, samples.data(), chains * problem.dimension});
-      return std::pair(samples, tally.back().sum);
+      return std::tuple(samples, tally.back().sum, tally.densities.counts, tally.densities.sums);
     };
     // The least memory that is not refused makes each unit a wave.
     cuda::Limits cramped{.unit_bytes = 4096, .most_bytes = 1e7, .launch_work = 1};

@@ -103,5 +103,32 @@ TEST_P(ReferenceTest, CurvesAndSamplesMeetTheExactValues) {
   }
 }
 
+TEST_P(ReferenceTest, EstimatesOfTheKlMeetTheExactValues) {
+  const auto problem = reference().at("linear").at(GetParam());
+  write("linear.csv", read(reference_folder() + "/linear.csv"));
+  ASSERT_NO_FATAL_FAILURE(run_ok(problem["options"].get<std::string>() + " --chains 1e6 --device " +
+                                 environment("SHOAL_DEVICE", "cpu")));
+  const auto columns = curves();
+  for (std::size_t time = 0; time < 6; ++time) {
+    const auto& exact = problem["curves"].at(time);
+    SCOPED_TRACE(problem["name"].dump() + " at t = " + exact["t"].dump());
+    const auto got = [&](const std::string& name) {
+      return Estimate{columns.at(name).at(time), columns.at(name + "_se").at(time)};
+    };
+    EXPECT_TRUE(within_error(got("kl_gaussian"), exact["kl_gaussian"]));
+    if (!exact.contains("kl_exact")) continue;
+    const double kl = exact["kl_exact"];
+    EXPECT_NEAR(got("kl_exact").mean, kl, 1e-4);
+    EXPECT_NEAR(got("kl_knn").mean, kl, 0.03);
+    EXPECT_NEAR(got("kl_binned").mean, 0.995 * kl,
+                0.005 * kl + kStandardErrors * got("kl_binned").standard_error);
+    const Estimate lower = got("kl_mixture_lower");
+    const Estimate upper = got("kl_mixture_upper");
+    EXPECT_LT(lower.mean - kStandardErrors * lower.standard_error, kl);
+    EXPECT_GT(upper.mean + kStandardErrors * upper.standard_error, kl);
+    EXPECT_LT(upper.mean - lower.mean, 0.05);
+  }
+}
+
 }  // namespace
 }  // namespace shoal::testing

@@ -12,7 +12,7 @@
 namespace shoal {
 namespace {
 
-constexpr std::size_t kNeighbour = 4;
+constexpr std::size_t kNeighbour = 8;  // further ones vary less, and blur more
 
 // What nanoflann asks of its points.
 struct Points {
