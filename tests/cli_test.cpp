@@ -136,7 +136,7 @@ TEST_F(Cli, PlainSgdShowsNoCertificateAndSaysWhy) {
   }
   EXPECT_LT(curves().at("test_risk").back(), 0.1);
   EXPECT_TRUE(result()["best"]["certificate"].is_null());
-  EXPECT_TRUE(result()["kinds"].empty());
+  EXPECT_EQ(result()["kinds"], (nlohmann::json{{"kl_gaussian", "estimated"}}));
   const Finished applied = shoal("predict out --data '" SHOAL_EXAMPLES "/data/wdbc.csv'");
   EXPECT_EQ(applied.status, 0);
   EXPECT_THAT(applied.err, HasSubstr("nothing is guaranteed"));
@@ -144,7 +144,7 @@ TEST_F(Cli, PlainSgdShowsNoCertificateAndSaysWhy) {
   const Finished assumed = shoal("run --algorithm sgd --chains 99 --sgd-constants 2,1 --out out");
   EXPECT_THAT(assumed.out, AllOf(HasSubstr("conditional KL bound"),
                                  ContainsRegex("gap_bound +[0-9.]+  conditional")));
-  EXPECT_EQ(result()["kinds"].size(), 3U);
+  EXPECT_EQ(result()["kinds"].size(), 4U);
   for (const char* name : {"kl_sgd", "kl_wasserstein", "gap_bound"})
     EXPECT_EQ(result()["kinds"][name], "conditional");
   EXPECT_THAT(result()["conditions"]["kl_sgd"].get<std::string>(), HasSubstr("between 0 and 2"));

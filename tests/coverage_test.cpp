@@ -23,7 +23,8 @@ Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::u
           .chains = kChains,
           .times = {1, 3, 10, 30},
           .delta = kDelta,
-          .seed = seed};
+          .seed = seed,
+          .densities = {.wanted = false}};
 }
 
 // Labels that are independent of the features give every model a true risk of one half.

@@ -82,13 +82,9 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
 }
 
 // Against the chains' own states, so that only the tallying differs.
-std::optional<std::string> densities_mismatch(const DensityGrid& grid, const Outcome& got,
-                                              std::size_t chains) {
+std::optional<std::string> densities_mismatch(const DensityGrid& grid, const Outcome& got) {
   constexpr double kMovedCounts = 16;  // rounding can carry a few chains over an edge
-  DensityTally wanted = DensityTally::zeros(grid);
-  for (std::size_t at = 0; at < grid.times * chains; ++at) {
-    wanted.add_chain(grid, at / chains, &got.samples[at * grid.dimension], 1);
-  }
+  const DensityTally wanted = tally_of_states(grid, got.samples);
   const DensityTally& tested = got.tally.densities;
   double moved = 0;
   double surplus = 0;
@@ -239,7 +235,7 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
     if (auto mismatch = tally_mismatch(got.tally[time], wanted.tally[time])) return mismatch;
   }
   if (auto mismatch = weights_mismatch(got.samples, wanted.samples)) return mismatch;
-  return densities_mismatch(problem.densities->host_view(), got, chains);
+  return densities_mismatch(problem.densities->host_view(), got);
 }
 
 std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,

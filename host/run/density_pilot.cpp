@@ -23,12 +23,10 @@ std::size_t directions_in(const DensityTable& table) {
   return count;
 }
 
-// A run of very few chains gets no pilot, which would cost as much as the run.
 std::uint64_t range_chains(const Problem& problem, const DensityTable& table,
                            std::uint64_t chains) {
   constexpr std::uint64_t kMost = 1024;
-  constexpr std::uint64_t kFewestWorthIt = 16;
-  if (table.axes.empty() || (chains < kFewestWorthIt && directions_in(table) == 0)) return 0;
+  if (table.axes.empty()) return 0;
   const std::uint64_t fitting = kMostValues / table.times / table.dimension;
   return std::max<std::uint64_t>(std::min({pilot_chains(problem, chains), chains, kMost, fitting}),
                                  1);
@@ -89,7 +87,7 @@ BinRange range_for(std::vector<double> values, double typical, double wall) {
   const auto count = static_cast<double>(values.size());
   const auto [least, most] = std::ranges::minmax(values);
   const double measured = estimate(values).standard_error * std::sqrt(count);
-  const double spread = count >= 4 && measured > 0 ? measured * (1 + 2 / count) : typical;
+  const double spread = count >= 4 && measured > 0 ? measured * (1 + 2 / std::sqrt(count)) : typical;
   // Narrower bins than this would be lost in float32.
   const double margin = std::max(spread * std::max(0.75, 4.6 - std::sqrt(2 * std::log(count))),
                                  1e-3 * std::abs(most) + 1e-6 * typical);
@@ -115,26 +113,43 @@ float mean_of(const Cloud& cloud, std::size_t coordinate) {
 DensityTable fitted_to_states(DensityTable table, std::span<const float> states,
                               const ResolvedStep& step) {
   const double typical = step.typical_weight();
+  const std::size_t each = states.size() / table.times;
+  // The chains that chose a direction reach further along it than others will, so half of them
+  // choose the directions and the rest set the ranges.
+  const std::size_t choosing = (each / table.dimension + 1) / 2 * table.dimension;
   if (const std::size_t count = directions_in(table); count > 0) {
-    table.directions = principal_directions({states, table.dimension}, count, typical);
+    std::vector<float> choosers;
+    for (std::size_t time = 0; time < table.times; ++time) {
+      const auto some = states.subspan(time * each, choosing);
+      choosers.insert(choosers.end(), some.begin(), some.end());
+    }
+    table.directions = principal_directions({choosers, table.dimension}, count, typical);
   }
   const DensityGrid grid = table.host_view();
-  const std::size_t each = states.size() / table.times;
   for (std::size_t time = 0; time < table.times; ++time) {
     const Cloud cloud{states.subspan(time * each, each), table.dimension};
     for (std::uint32_t axis = 0; axis < grid.axis_count; ++axis) {
       std::vector<double> values;
-      for (std::size_t first = 0; first < each; first += table.dimension) {
+      const bool is_direction = table.axes[axis].is_direction;
+      for (std::size_t first = is_direction && choosing < each ? choosing : 0; first < each;
+           first += table.dimension) {
         values.push_back(grid.along(axis, [&](std::size_t i) { return cloud.values[first + i]; }));
       }
-      table.ranges.push_back(
-          range_for(std::move(values), typical, table.axes[axis].is_direction ? 0 : step.box));
+      table.ranges.push_back(range_for(std::move(values), typical, is_direction ? 0 : step.box));
     }
     for (std::size_t i = 0; table.moments == Moments::kProducts && i < table.dimension; ++i) {
       table.shifts.push_back(mean_of(cloud, i));
     }
   }
   return table;
+}
+
+DensityTally tally_of_states(const DensityGrid& grid, std::span<const float> states) {
+  DensityTally tally = DensityTally::zeros(grid);
+  for (std::size_t first = 0; first < states.size(); first += grid.dimension) {
+    tally.add_chain(grid, first / (states.size() / grid.times), &states[first], 1);
+  }
+  return tally;
 }
 
 Problem with_densities(const Backend& backend, Problem problem, const DensityTable& planned,

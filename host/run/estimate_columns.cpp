@@ -23,6 +23,7 @@ class Draft {
  public:
   Draft(const char* name, const Plan& plan, const std::string& why_not)
       : name_(name),
+        starts_at_zero_(plan.times[0] == 0),
         why_not_(why_no_estimates(plan)),
         values_(plan.times.size()),
         reasons_(plan.times.size()) {
@@ -51,7 +52,8 @@ class Draft {
     if (!applies()) return empty.withheld(why_not_);
     // The reason at t = 0 is the least telling.
     const auto is_reason = [](const std::string& text) { return !text.empty(); };
-    const auto later = std::find_if(reasons_.begin() + 1, reasons_.end(), is_reason);
+    const auto later =
+        std::find_if(reasons_.begin() + (starts_at_zero_ ? 1 : 0), reasons_.end(), is_reason);
     const std::string& reason = later == reasons_.end() ? reasons_.front() : *later;
     if (std::ranges::all_of(values_, [](Estimate value) { return std::isnan(value.mean); })) {
       return empty.withheld(reason.empty() ? "the chains diverged" : reason);
@@ -63,6 +65,7 @@ class Draft {
 
  private:
   const char* name_;
+  bool starts_at_zero_;
   std::string why_not_;
   Estimates values_;
   std::vector<std::string> reasons_;
@@ -103,9 +106,10 @@ GaussianChain gaussian_chain(const Problem& problem, const ResolvedStep& step) {
   return chain;
 }
 
-// For each time: in all, a part of what the chains cost, and at most some seconds.
+// For each time. In all it grows with the chains, up to some seconds.
 double quadrature_work(const Plan& plan) {
-  const double work = static_cast<double>(plan.chains) * plan.problem.work_per_chain() / 4;
+  constexpr double kWorkPerChain = 4000;
+  const double work = kWorkPerChain * static_cast<double>(plan.chains);
   return std::clamp(work, 1e7, 4e9) / static_cast<double>(plan.times.size());
 }
 

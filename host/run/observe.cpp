@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "estimates/binned.hpp"
 #include "run/density_arrays.hpp"
 #include "run/estimate_columns.hpp"
 #include "run/pilot.hpp"
@@ -75,8 +76,17 @@ Observations observe(const Backend& backend, const Plan& plan, Problem problem, 
   const auto finishing = [&](double /*done*/) {
     return progress(static_cast<double>(plan.chains));
   };
-  problem = with_densities(backend, problem, plan.densities, plan.step, plan.chains, preparing);
+  // For so few chains a pilot would cost as much as the run, and no estimate needs fixed bins.
+  const bool from_samples = plan.kept_chains == plan.chains &&
+                            static_cast<double>(plan.chains) < kChainsPerCell * kAxisCells;
+  if (!from_samples)
+    problem = with_densities(backend, problem, plan.densities, plan.step, plan.chains, preparing);
   run_main_chains(backend, plan, problem, progress, seen);
+  if (from_samples) {
+    problem.densities =
+        std::make_shared<DensityTable>(fitted_to_states(plan.densities, seen.samples, plan.step));
+    seen.all.densities = tally_of_states(problem.densities->host_view(), seen.samples);
+  }
   seen.estimates = estimate_columns(plan, problem, seen, finishing);
   if (clock == clocks_of(plan.settings).front())
     seen.densities = density_arrays(plan, problem, seen);

@@ -35,7 +35,9 @@ inline Problem tuned_by_pilot(const Backend& backend, const Problem& problem,
 DensityTable fitted_to_states(DensityTable table, std::span<const float> states,
                               const ResolvedStep& step);
 
-// The same from a pilot, for a problem that is otherwise ready to run.
+DensityTally tally_of_states(const DensityGrid& grid, std::span<const float> states);
+
+// Completes it from a pilot, for a problem that is otherwise ready to run.
 Problem with_densities(const Backend& backend, Problem problem, const DensityTable& planned,
                        const ResolvedStep& step, std::uint64_t chains, const Progress& progress);
 

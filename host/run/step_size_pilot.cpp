@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kMostRounds = 16;
 constexpr double kUsualRounds = 6;
-constexpr double kShareOfRun = 0.1;
+constexpr double kShareOfRun = 0.2;
 constexpr double kFewestSteps = 64;
 constexpr double kMostSteps = 2048;
 constexpr double kCheapWork = 0x1p30;
@@ -44,9 +44,12 @@ struct PilotSize {
 
 PilotSize pilot_size(const Problem& problem, const ResolvedStep& step, std::uint64_t chains) {
   const double time = problem.clock.mean_steps;
-  PilotSize size{.chains = std::clamp<std::uint64_t>(chains / 4, 8, 32)};
-  const double chain_steps = std::max(kShareOfRun * static_cast<double>(chains) * time,
-                                      kCheapWork / (problem.work_per_step() + kMeasuringWork));
+  // A pack of chains costs no more than one.
+  const std::uint64_t fewest = problem.family() == Family::kScore ? 16 : 4;
+  PilotSize size{.chains = std::clamp<std::uint64_t>(chains / 4, fewest, 32)};
+  const double run_steps = static_cast<double>(chains) * time;
+  const double chain_steps = std::clamp(kCheapWork / (problem.work_per_step() + kMeasuringWork),
+                                        kShareOfRun * run_steps, run_steps);
   const double affordable = std::min({chain_steps / kUsualRounds / static_cast<double>(size.chains),
                                       kMostSteps, kMostRecordedWeights / problem.dimension});
   const double most = std::max(affordable, kFewestSteps);

@@ -42,13 +42,12 @@ Problem on_fresh_rows(const Plan& plan, const SyntheticSource& source, std::uint
   if (plan.model == ModelKind::kSoftmax) std::ranges::replace(targets.values, -1.0, 0.0);
   std::vector<std::uint32_t> order(rows);
   std::iota(order.begin(), order.end(), 0U);
-  const auto matrix = std::make_shared<const Matrix>(
+  Problem fresh = plan.problem;
+  fresh.matrix = std::make_shared<const Matrix>(
       scaled_matrix(table, targets.values, order, plan.data, plan.settings.preparation.bias));
-  return {.matrix = matrix,
-          .split = {.test = rows},
-          .model = plan.problem.model,
-          .layers = plan.problem.layers,
-          .dimension = plan.problem.dimension};
+  fresh.split = {.test = rows};
+  fresh.frame = std::make_shared<FrameTable>();  // samples are weights already
+  return fresh;
 }
 
 double mean_risk(const Problem& problem, const float* weights) {
