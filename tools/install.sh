@@ -4,7 +4,8 @@
 build_packages=(g++ cmake ninja-build python3 libboost-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev
   libzip-dev nlohmann-json3-dev pkgconf zlib1g-dev)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
+browser_packages=(chromium chromium-driver python3-selenium)
+lint_packages=(git clang-format-19 clang-tidy-19 eslint node-typescript shellcheck)
 venv=${root:?}/.venv
 
 fail() {
@@ -30,6 +31,16 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null ||
     fail "could not install the packages. As root, run: apt-get install ${missing[*]}"
+}
+
+install_browser() {
+  if grep -qs '^ID.*ubuntu' /etc/os-release; then
+    echo "dev: Ubuntu has Chromium only as a snap. The report's browser tests skip themselves" \
+      "unless chromedriver is on the PATH." >&2
+    install_packages python3-selenium
+  else
+    install_packages "${browser_packages[@]}"
+  fi
 }
 
 # install_python REQUIREMENTS

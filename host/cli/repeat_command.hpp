@@ -1,0 +1,24 @@
+// The shell command that gives a run's curves again.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/value.hpp"
+
+namespace shoal::cli {
+
+struct Invocation {
+  std::string_view program;
+  std::optional<std::string> config_file;
+  Values command_line;
+  Values in_force;          // of the command line and the file together
+  std::string_view device;  // the one that ran, since another rounds differently
+};
+
+// It spells out a configuration file's options, since the file may change, and leaves out those
+// that change no result. Paths are as they were given.
+std::string repeat_command(const Invocation& invocation);
+
+}  // namespace shoal::cli

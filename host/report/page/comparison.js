@@ -1,0 +1,95 @@
+// How several runs differ, and the colour that each is drawn in.
+import { settingText } from "./format.js";
+import { optionName } from "./settings.js";
+
+export const BY_RUN = "run";
+const PALETTE = "blue orange teal purple red gold cyan pink olive slate".split(" ");
+// Middling in lightness, so that each shows on light and on dark.
+const RAMP = [[104, 84, 214], [37, 133, 222], [22, 168, 140], [204, 164, 20], [226, 82, 58]];
+
+/**
+ * @param {Run} run
+ * @param {string} key a setting, or BY_RUN
+ */
+export function settingOf(run, key) {
+  return key === BY_RUN ? run.name : run.result.settings[key];
+}
+
+/**
+ * @param {unknown} a
+ * @param {unknown} b
+ */
+export function compareValues(a, b) {
+  if (typeof a === "number" && typeof b === "number") return a < b ? -1 : Number(a > b);
+  return settingText(a).localeCompare(settingText(b), "en", { numeric: true });
+}
+
+/**
+ * The distinct values of a setting, in order.
+ * @param {Run[]} runs
+ * @param {string} key
+ */
+export function levelsOf(runs, key) {
+  const values = runs.map((run) => settingOf(run, key));
+  return [...new Set((key === BY_RUN ? values : values.sort(compareValues)).map(settingText))];
+}
+
+/**
+ * Those that a command names come first: the others, such as sigma after --beta, only follow.
+ * @param {Run[]} runs
+ */
+export function differingSettings(runs) {
+  const keys = [...new Set(runs.flatMap((run) => Object.keys(run.result.settings)))];
+  const differing = keys.filter(
+    (key) => new Set(runs.map((run) => JSON.stringify(run.result.settings[key]))).size > 1,
+  );
+  const named = (/** @type {string} */ key) =>
+    runs.some((run) => run.result.command.includes(` --${optionName(key)} `));
+  return [...differing.filter(named), ...differing.filter((key) => !named(key))];
+}
+
+/** @param {number} share from 0 to 1 */
+function rampColor(share) {
+  const place = share * (RAMP.length - 1);
+  const index = Math.min(Math.floor(place), RAMP.length - 2);
+  const mixed = RAMP[index].map((low, i) => low + (place - index) * (RAMP[index + 1][i] - low));
+  return `rgb(${mixed.map(Math.round).join(",")})`;
+}
+
+/** @param {Run[]} runs */
+export function hasColorForEach(runs) {
+  return runs.length <= PALETTE.length;
+}
+
+/**
+ * @param {Run[]} runs
+ * @param {string} key
+ * @returns {{of(run: Run): string, key(shown: Run[]): KeyEntry[]}}
+ */
+export function coloring(runs, key) {
+  const levels = levelsOf(runs, key);
+  const ordered = runs.every((run) => typeof settingOf(run, key) === "number");
+  const colors = levels.map((_, index) =>
+    levels.length > PALETTE.length || (ordered && levels.length > 2)
+      ? rampColor(index / (levels.length - 1))
+      : `var(--${PALETTE[index]})`,
+  );
+  const color = (/** @type {string} */ level) => colors[levels.indexOf(level)];
+  return {
+    of: (run) => color(settingText(settingOf(run, key))),
+    key: (shown) => {
+      const all = levelsOf(shown, key);
+      // Of a long ramp, a few stops are enough.
+      const stride = all.length > PALETTE.length ? Math.ceil((all.length - 1) / 5) : 1;
+      return all
+        .filter((_, index) => index % stride === 0 || index === all.length - 1)
+        .map((level) => ({
+          label: key === BY_RUN ? level : `${optionName(key)} = ${level || "none"}`,
+          color: color(level),
+          kind: "measured",
+          condition: "",
+          filled: true,
+        }));
+    },
+  };
+}

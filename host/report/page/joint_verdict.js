@@ -1,0 +1,46 @@
+// What the certificates of several runs say together. Those of one run fail with probability at
+// most delta / candidates, and the union bound adds these.
+import { html } from "./dom.js";
+
+const MEANING =
+  "A certificate bounds the mean risk of its run's models on unseen rows, if those and the " +
+  "table's rows are independent draws from one source.";
+const REACHED = "setting that your search could have reached";
+
+/**
+ * @param {string} sentence
+ * @param {string} caveat
+ * @param {boolean} earned
+ */
+function verdictCard(sentence, caveat, earned) {
+  return html(
+    "section",
+    { class: `card verdict ${earned ? "earned" : "unearned"}` },
+    html("p", { class: "sentence" }, sentence),
+    html("p", { class: "caveat" }, caveat),
+  );
+}
+
+/** @param {Run[]} runs */
+export function jointVerdict(runs) {
+  const below = runs.filter((run) => run.verdict.certificate !== null).length;
+  if (below === 0) {
+    return verdictCard("Nothing is guaranteed.", "No run has a certificate below 1.", false);
+  }
+  const tried = runs.map((run) => run.result).filter(({ kinds }) => kinds.certificate);
+  const failure = tried.reduce((sum, result) => sum + result.delta / result.candidates, 0);
+  const paid = failure <= Math.max(...tried.map((result) => result.delta)) * (1 + 1e-9);
+  // Rounded down, but not for the rounding of the sum itself.
+  const confidence = Math.min(Math.floor((1 - failure) * 1e6 + 1e-6) / 1e4, 99.9999);
+
+  const count = `${below} of these ${runs.length} runs ${below === 1 ? "has" : "have"}`;
+  const together =
+    confidence > 0
+      ? `Together, the certificates hold with ${paid ? "" : "only "}${confidence} % confidence.`
+      : "Each holds alone, but together they carry no confidence.";
+  const picking = paid
+    ? `The least may be picked, if --candidates counted every ${REACHED}.`
+    : `To report the least, repeat each run with --candidates ${tried.length} or more: ` +
+      `one for every ${REACHED}.`;
+  return verdictCard(`${count} a certificate below 1. ${together}`, `${picking} ${MEANING}`, paid);
+}

@@ -1,0 +1,96 @@
+// One row for each run of an overlay: its results, and the settings in which the runs differ.
+import { cellOf } from "./columns.js";
+import { compareValues } from "./comparison.js";
+import { button } from "./controls.js";
+import { html } from "./dom.js";
+import { settingText, timeText } from "./format.js";
+import { optionName } from "./settings.js";
+
+/** @typedef {{title: string, text(run: Run): string, order(run: Run): unknown}} TableColumn */
+
+/**
+ * @param {string} name
+ * @returns {TableColumn}
+ */
+function measuredColumn(name) {
+  // The best time of a run that diverged and earned nothing is only its first.
+  const cell = (/** @type {Run} */ run) =>
+    run.verdict.divergence && run.verdict.certificate === null ? null : cellOf(run, name, run.best);
+  return {
+    title: name,
+    text: (run) => (cell(run) || { shortText: "" }).shortText,
+    order: (run) => (cell(run) || { value: Infinity }).value,
+  };
+}
+
+/**
+ * @param {string[]} settings
+ * @returns {TableColumn[]}
+ */
+function tableColumns(settings) {
+  return [
+    {
+      title: "certificate",
+      text: ({ verdict }) => (verdict.figure || "none") + (verdict.divergence ? ", diverged" : ""),
+      order: ({ verdict }) => (verdict.certificate === null ? Infinity : verdict.certificate),
+    },
+    { title: "at t", text: (r) => timeText(r.times[r.best]), order: (r) => r.times[r.best] },
+    measuredColumn("test_risk"),
+    measuredColumn("train_risk"),
+    ...settings.map((key) => ({
+      title: optionName(key),
+      text: (/** @type {Run} */ run) => settingText(run.result.settings[key]),
+      order: (/** @type {Run} */ run) => run.result.settings[key],
+    })),
+  ];
+}
+
+/**
+ * @param {Run[]} runs
+ * @param {string[]} settings that differ
+ * @param {Set<Run>} hidden
+ * @param {{redraw(): void, highlight(id?: string): void}} figures
+ */
+export function runsTable(runs, settings, hidden, figures) {
+  const columns = tableColumns(settings);
+  const rows = runs.map((run, index) => {
+    const box = html("input", { type: "checkbox", checked: "" });
+    box.addEventListener("change", () => {
+      if (box.checked) hidden.delete(run);
+      else hidden.add(run);
+      figures.redraw();
+    });
+    const { divergence, sentence } = run.verdict;
+    const row = html(
+      "tr",
+      { "data-series": `${index}`, title: `${divergence} ${sentence}`.trim() },
+      html("th", { scope: "row" }, html("label", {}, box, run.name)),
+      ...columns.map((column) => html("td", {}, column.text(run) || "–")),
+    );
+    row.addEventListener("pointerenter", () => figures.highlight(`${index}`));
+    row.addEventListener("pointerleave", () => figures.highlight());
+    return { run, row, box };
+  });
+  const body = html("tbody", {}, ...rows.map(({ row }) => row));
+
+  const byName = { title: "run", order: (/** @type {Run} */ run) => run.name };
+  const headings = [byName, ...columns].map(({ title, order }) => {
+    const sort = () => {
+      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      for (const other of headings) other.removeAttribute("aria-sort");
+      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      rows.sort((a, b) => sign * compareValues(order(a.run), order(b.run)));
+      body.append(...rows.map(({ row }) => row));
+    };
+    /** @type {HTMLElement} */
+    const heading = html("th", { scope: "col" }, button(title, sort));
+    return heading;
+  });
+  const head = html("thead", {}, html("tr", {}, ...headings));
+  const table = html("table", { class: "runs" }, head, body);
+  return {
+    element: html("div", { class: "scroller", tabindex: 0 }, table),
+    /** @param {(run: Run) => string} colorOf */
+    paint: (colorOf) => rows.forEach(({ run, box }) => (box.style.accentColor = colorOf(run))),
+  };
+}

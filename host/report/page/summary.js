@@ -1,0 +1,102 @@
+// The top of the page: the guarantee, and the few numbers behind it.
+import { cellOf } from "./columns.js";
+import { html } from "./dom.js";
+import { compact, plural, settingText, timeText } from "./format.js";
+import { kindBadge } from "./strokes.js";
+
+/** @param {Run} run */
+export function runTitle({ result: { settings } }) {
+  const file = settingText(settings.data).split("/").pop();
+  const law = settings.synthetic ? `synthetic ${settingText(settings.synthetic)} rows` : "";
+  return `${settingText(settings.model)} on ${file || law || "the example table"}`;
+}
+
+/**
+ * @param {string} title
+ * @param {string[]} facts
+ */
+export function masthead(title, facts) {
+  return html(
+    "header",
+    { class: "masthead" },
+    html("span", { class: "brand" }, "shoal"),
+    html("h1", {}, title),
+    html("p", {}, facts.join(" · ")),
+  );
+}
+
+/** @param {Verdict} verdict */
+function sentence({ sentence: text, figure }) {
+  const at = figure ? text.lastIndexOf(`at most ${figure}`) : -1;
+  if (at < 0) return html("p", { class: "sentence" }, text);
+  const end = at + `at most ${figure}`.length;
+  const claim = html("strong", {}, text.slice(at, end));
+  const opening = text.slice(0, at).replace(/ = /g, "\u00a0=\u00a0");
+  return html("p", { class: "sentence" }, opening, claim, text.slice(end));
+}
+
+/**
+ * @param {Run} run
+ * @param {string} title
+ * @param {string[]} columns
+ * @param {number} index of the time
+ */
+function bars(run, title, columns, index, note = "") {
+  const cells = columns.flatMap((name) => cellOf(run, name, index) || []);
+  if (cells.length === 0) return null;
+  const longest = Math.max(...cells.map((cell) => cell.value));
+  const rows = cells.map(({ series, value, shortText }) => {
+    const share = value === longest ? Number(value > 0) : Math.max(value / longest, 0);
+    const style = `width: ${100 * share}%; background: ${series.color}`;
+    return html(
+      "div",
+      { class: "bar" },
+      html("span", {}, html("code", {}, series.label), " ", kindBadge(series.kind)),
+      html("b", {}, shortText),
+      html("div", {}, html("i", { style })),
+      series.condition ? html("em", {}, series.condition) : null,
+    );
+  });
+  const heading = html("h3", {}, `${title} at t = ${timeText(run.times[index])}`);
+  return html("div", {}, heading, ...rows, note ? html("p", { class: "note" }, note) : null);
+}
+
+/** @param {Run} run */
+function klBars(run) {
+  const { slack, leading_kl: leading } = run.result;
+  const index = slack ? run.times.indexOf(slack.t) : -1;
+  if (!slack || index < 0) return bars(run, "KL in nats", [leading], run.best);
+  const excess = slack.bound_value - slack.estimate_value;
+  const side = `${compact(Math.abs(excess), 3)} nats ${excess < 0 ? "below" : "above"}`;
+  const note = `The bound is ${side} the best estimate from below.`;
+  return bars(run, "KL in nats", [slack.bound, slack.estimate], index, note);
+}
+
+/** @param {Run} run */
+export function summary(run) {
+  const { verdict, result } = run;
+  const earned = verdict.certificate !== null;
+  const risks = [...(earned ? ["certificate"] : []), "test_risk", "true_risk", "train_risk"];
+  const facts = [
+    settingText(result.settings.algorithm),
+    plural(result.chains, "chain"),
+    plural(result.dimension, "parameter"),
+    plural(result.certified_rows, "certified row"),
+  ];
+  // Where chains diverged and nothing was earned, the numbers of one time would only mislead.
+  const numbers =
+    earned || !verdict.divergence
+      ? [bars(run, verdict.isErrorRate ? "Error rate" : "Risk", risks, run.best), klBars(run)]
+      : [];
+  return [
+    masthead(runTitle(run), facts),
+    html(
+      "section",
+      { class: `card verdict ${earned ? "earned" : "unearned"}` },
+      verdict.divergence ? html("p", { class: "alarm" }, verdict.divergence) : null,
+      sentence(verdict),
+      verdict.caveat ? html("p", { class: "caveat" }, verdict.caveat) : null,
+      numbers.some(Boolean) ? html("div", { class: "numbers" }, ...numbers) : null,
+    ),
+  ];
+}
