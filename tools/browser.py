@@ -29,6 +29,7 @@ class Browser:
             options.add_argument("--no-sandbox")  # Chromium's own needs another user
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.downloads = downloads
+        self.width = 0
         self.driver = Chrome(service=Service(driver), options=options)
         self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads))
 
@@ -43,10 +44,10 @@ class Browser:
 
     def open(self, page: Path, size: tuple[int, int] = LAPTOP, dark: bool = False) -> None:
         """Returns once every figure is drawn."""
-        width, height = size
+        self.width, height = size
         self.command(
             "Emulation.setDeviceMetricsOverride",
-            width=width,
+            width=self.width,
             height=height,
             deviceScaleFactor=1,
             mobile=size == PHONE,

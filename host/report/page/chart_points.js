@@ -38,25 +38,34 @@ export function stretches(points, spec) {
 }
 
 /**
+ * Values lost in their own noise, or a start from nearly nothing, would add decades that show
+ * nothing. At least half of the points are in, whatever their noise.
+ * @param {Point[]} points
+ * @returns {Range2}
+ */
+function logDomain(points) {
+  const values = points.map((point) => point.y).sort((a, b) => a - b);
+  const [median, high] = [values[Math.floor((values.length - 1) / 2)], values[values.length - 1]];
+  const least = (/** @type {Point[]} */ some) => extent([median, ...some.map(({ y }) => y)])[0];
+  const clear = points.filter((point) => point.y > BAND * point.error);
+  const later = least(clear.filter((point) => point.x > 0));
+  const low = later > 30 * least(clear) && high < 1e6 * later ? later : least(clear);
+  const margin = Math.max(high / low, 2) ** 0.05;
+  return [low / margin, high * margin];
+}
+
+/**
  * @param {Point[]} points
  * @param {ChartSpec} spec
  * @param {number} headroom as a share of a linear axis
  * @returns {Range2}
  */
 export function verticalDomain(points, spec, headroom) {
-  if (spec.logY) {
-    // Values lost in their own noise would add decades that show nothing.
-    const clear = points.filter((point) => point.y > BAND * point.error);
-    const [low, high] = extent((clear.length > 0 ? clear : points).map((point) => point.y));
-    // So would a start from nearly nothing.
-    const later = extent(clear.filter((point) => point.x > 0).map((point) => point.y))[0];
-    const floor = Number.isFinite(later) && later > 30 * low ? later : low;
-    const margin = Math.max(high / floor, 2) ** 0.05;
-    return [floor / margin, high * margin];
-  }
-  const reach = spec.noBands ? 0 : BAND;
+  if (spec.logY) return logDomain(points);
+  const reach = spec.crowded ? 0 : BAND;
   const [least, most] = extent([0, ...points.map((point) => point.y)]);
   const [low, high] = extent(points.flatMap((p) => [p.y - reach * p.error, p.y + reach * p.error]));
+  if (spec.xName) return [low - headroom * (high - low), high + headroom * (high - low)];
   const span = Math.max(high, most) - least;
   return [least < 0 ? low - 0.03 * span : 0, Math.max(high, most) + headroom * span];
 }
@@ -86,6 +95,6 @@ export function peakOf(series) {
  */
 export function farAbove(all, focus) {
   const chosen = all.find((series) => series.label === focus);
-  if (!chosen || !(peakOf(chosen) > 0)) return [];
-  return all.filter((series) => peakOf(series) > FAR_ABOVE * peakOf(chosen));
+  const size = chosen ? extent(chosen.y.filter(isFiniteNumber).map(Math.abs))[1] : 0;
+  return all.filter((series) => size > 0 && peakOf(series) > FAR_ABOVE * size);
 }

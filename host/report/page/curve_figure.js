@@ -4,9 +4,9 @@ import { DISCRETE, isPercent, meaningOf, seriesOf, withoutClock } from "./column
 import { logToggles, toggle } from "./controls.js";
 import { html, lookUp } from "./dom.js";
 import { figure } from "./figure.js";
-import { isFiniteNumber, timeText } from "./format.js";
+import { timeText } from "./format.js";
 import { lineChart } from "./line_chart.js";
-import { extent } from "./scale.js";
+import { wantsLogTime, wantsLogValues } from "./log_axes.js";
 import { KINDS, swatch } from "./strokes.js";
 
 /**
@@ -18,32 +18,9 @@ import { KINDS, swatch } from "./strokes.js";
  * @property {string} [caption]
  * @property {string} [focus] the column that curves far above it must not flatten
  * @property {string[]} [hidden] at first
+ * @property {boolean} [linear] at first, whatever the values
  * @property {boolean} [bare] a single curve, which its title explains
  */
-
-/**
- * Whether a linear axis would squeeze most times, or the best one, against its start.
- * @param {Run} run
- */
-export function wantsLogTime({ times, best, verdict }) {
-  const early = times[times.length - 1] / 20;
-  const bestIsEarly = verdict.certificate !== null && best > 2 && times[best] < early;
-  return times.length > 3 && (bestIsEarly || times[Math.floor(times.length / 2)] < early);
-}
-
-/**
- * Whether a linear axis would flatten some curves, or most of one.
- * @param {Series[]} all
- */
-export function wantsLogValues(all) {
-  const values = all.map((series) => series.y.filter(isFiniteNumber)).filter((y) => y.length > 0);
-  const peaks = values.map((y) => extent(y)[1]).sort((a, b) => a - b);
-  const sorted = values.flat().sort((a, b) => a - b);
-  if (sorted.length === 0 || peaks[0] <= 0) return false;
-  const top = peaks[peaks.length - 1];
-  const quartile = sorted.filter((value) => value > 0)[Math.floor(sorted.length / 4)];
-  return top > 6 * peaks[Math.floor((peaks.length - 1) / 2)] || top > 100 * quartile;
-}
 
 /**
  * @param {Run} run
@@ -108,7 +85,8 @@ export function curveFigure(run, options) {
   const shown = () => all.filter((series) => !hidden.has(withoutClock(series.label)));
   const percent = options.columns.every((name) => isPercent(run, name));
   const held = shown().filter((series) => !farAbove(shown(), options.focus).includes(series));
-  const view = { logX: wantsLogTime(run), logY: !percent && wantsLogValues(held) };
+  const logY = !options.linear && wantsLogValues(held);
+  const view = { logX: wantsLogTime(run), logY };
   let focus = options.focus;
 
   const redraw = () => card.redraw();

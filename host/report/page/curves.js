@@ -37,6 +37,7 @@ export function riskSection(run) {
       title: certified ? "Risks and certificates over time" : "Risks over time",
       yLabel: riskLabel(run),
       columns: columnNames(run).filter(isRisk),
+      linear: true,
       caption: notes.join(" "),
     }),
   );
@@ -76,6 +77,7 @@ export function gapSection(run) {
       yLabel: `gap in ${riskLabel(run)}`,
       columns: names.filter((name) => !BETWEEN_CLOCKS.includes(name)),
       focus: "gap_bound",
+      linear: run.divergedBy === null,
       hidden: names.filter((name) => name.startsWith("order_")),
     }),
     curveFigure(run, {
@@ -83,6 +85,8 @@ export function gapSection(run) {
       title: "Discrete clock against Poisson clock",
       yLabel: "difference of the gaps",
       columns: names.filter((name) => BETWEEN_CLOCKS.includes(name)),
+      focus: "gap_difference",
+      linear: true,
     }),
   );
 }

@@ -23,7 +23,10 @@ function verdictCard(sentence, caveat, earned) {
 
 /** @param {Run[]} runs */
 export function jointVerdict(runs) {
-  const below = runs.filter((run) => run.verdict.certificate !== null).length;
+  const ranked = runs
+    .filter((run) => run.verdict.certificate !== null)
+    .sort((a, b) => Number(a.verdict.certificate) - Number(b.verdict.certificate));
+  const below = ranked.length;
   if (below === 0) {
     return verdictCard("Nothing is guaranteed.", "No run has a certificate below 1.", false);
   }
@@ -33,13 +36,17 @@ export function jointVerdict(runs) {
   // Rounded down, but not for the rounding of the sum itself.
   const confidence = Math.min(Math.floor((1 - failure) * 1e6 + 1e-6) / 1e4, 99.9999);
 
-  const count = `${below} of these ${runs.length} runs ${below === 1 ? "has" : "have"}`;
+  const count =
+    below === runs.length
+      ? `Each of the ${below} runs has`
+      : `${below} of the ${runs.length} runs ${below === 1 ? "has" : "have"}`;
   const together =
     confidence > 0
       ? `Together, the certificates hold with ${paid ? "" : "only "}${confidence} % confidence.`
       : "Each holds alone, but together they carry no confidence.";
   const picking = paid
-    ? `The least may be picked, if --candidates counted every ${REACHED}.`
+    ? `The least is ${ranked[0].verdict.figure}, of ${ranked[0].name}. It may be picked, ` +
+      `if --candidates counted every ${REACHED}.`
     : `To report the least, repeat each run with --candidates ${tried.length} or more: ` +
       `one for every ${REACHED}.`;
   return verdictCard(`${count} a certificate below 1. ${together}`, `${picking} ${MEANING}`, paid);

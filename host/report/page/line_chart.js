@@ -16,16 +16,17 @@ import { dot, stroke } from "./strokes.js";
 function drawSeries({ x, y }, series, spec) {
   const group = svg("g", { "data-series": series.id || series.label });
   const points = pointsOf(series, spec);
+  const thinness = spec.crowded ? 0.6 : 1;
   for (const stretch of stretches(points, spec)) {
     /** @type {(errors: number) => Range2[]} */
     const edge = (errors) => stretch.map((p) => [x.at(p.x), y.at(p.y + errors * p.error)]);
-    if (!spec.noBands && stretch.some((point) => point.error > 0)) {
+    if (!spec.crowded && stretch.some((point) => point.error > 0)) {
       const d = `${polyline([...edge(BAND), ...edge(-BAND).reverse()])}Z`;
       const bar = stretch.length === 1 ? series.color : "none";
       group.append(svg("path", { d, fill: series.color, "fill-opacity": 0.16, stroke: bar }));
     }
-    if (stretch.length > 1) group.append(stroke(polyline(edge(0)), series));
-    if (stretch.length === 1 || series.kind === "approximate") {
+    if (stretch.length > 1) group.append(stroke(polyline(edge(0)), series, thinness));
+    if (stretch.length === 1 || (series.kind === "approximate" && !spec.crowded)) {
       const stride = Math.ceil(stretch.length / 40);
       const marked = edge(0).filter((_, i) => i % stride === 0);
       group.append(...marked.map(([a, b]) => dot(a, b, series.color, stretch.length > 1 ? 3 : 5)));

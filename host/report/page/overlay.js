@@ -1,14 +1,14 @@
 // Several runs on one page. Each figure shows one quantity, with a line for each run.
-import { isPercent, seriesOf } from "./columns.js";
+import { isPercent, isRisk, seriesOf } from "./columns.js";
 import { BY_RUN, coloring, differingSettings, hasColorForEach } from "./comparison.js";
 import { levelsOf, settingOf } from "./comparison.js";
 import { chooser, logToggles } from "./controls.js";
-import { wantsLogTime, wantsLogValues } from "./curve_figure.js";
 import { html, section } from "./dom.js";
 import { figure } from "./figure.js";
 import { plural, settingText } from "./format.js";
 import { jointVerdict } from "./joint_verdict.js";
 import { lineChart } from "./line_chart.js";
+import { wantsLogTime, wantsLogValues } from "./log_axes.js";
 import { runsTable } from "./runs_table.js";
 import { extent } from "./scale.js";
 import { optionName, settingEntries, settingsCard } from "./settings.js";
@@ -82,7 +82,7 @@ function quantityFigure(comparison, [name, title, column]) {
   const [shortest, longest] = extent(runs.map(({ times }) => times[times.length - 1]));
   const view = {
     logX: runs.every(wantsLogTime) || (shortest > 0 && longest > 20 * shortest),
-    logY: !percent && wantsLogValues(plain(runs)),
+    logY: !isRisk(name) && name !== "gap" && wantsLogValues(plain(runs)),
   };
   const yLabel = name.startsWith("kl_") ? "KL to the prior (nats)" : name;
   const legend = html("div", { class: "key" });
@@ -93,8 +93,8 @@ function quantityFigure(comparison, [name, title, column]) {
     );
     legend.replaceChildren(...plainKey(kindsKey(plain(shown))));
     const axes = { ...view, xLabel: "time t (steps)", yLabel, percent };
-    const noBands = !hasColorForEach(shown);
-    return lineChart({ ...axes, series, noBands, nearestOnly: true }, width);
+    const crowded = !hasColorForEach(shown);
+    return lineChart({ ...axes, series, crowded, nearestOnly: true }, width);
   };
   const having = () => comparison.shown().filter((run) => plain([run]).length > 0);
   /** @type {Figure} */
@@ -194,7 +194,7 @@ export function overlay(runs) {
   return [
     masthead(`${plural(runs.length, "run")} compared`, titles.length <= 3 ? titles : []),
     jointVerdict(runs),
-    section("Runs", html("div", { class: "card" }, table.element)),
+    section("Runs", table.element),
     section(
       "Curves",
       html("div", { class: "card slider colors" }, colorBy, colorKey),

@@ -1,7 +1,6 @@
 // One row for each run of an overlay: its results, and the settings in which the runs differ.
 import { cellOf } from "./columns.js";
-import { compareValues } from "./comparison.js";
-import { button } from "./controls.js";
+import { compareValues, hasColorForEach } from "./comparison.js";
 import { html } from "./dom.js";
 import { settingText, timeText } from "./format.js";
 import { optionName } from "./settings.js";
@@ -73,6 +72,8 @@ export function runsTable(runs, settings, hidden, figures) {
   });
   const body = html("tbody", {}, ...rows.map(({ row }) => row));
 
+  // A sweep's table scrolls, and so starts with the rows that matter.
+  const sortedFirst = hasColorForEach(runs) ? "" : "certificate";
   const byName = { title: "run", order: (/** @type {Run} */ run) => run.name };
   const headings = [byName, ...columns].map(({ title, order }) => {
     const sort = () => {
@@ -83,13 +84,22 @@ export function runsTable(runs, settings, hidden, figures) {
       body.append(...rows.map(({ row }) => row));
     };
     /** @type {HTMLElement} */
-    const heading = html("th", { scope: "col" }, button(title, sort));
+    const heading = html("th", { scope: "col" }, html("button", { type: "button" }, title));
+    heading.addEventListener("click", sort);
     return heading;
   });
+  const first = headings.find((heading) => heading.textContent === sortedFirst);
+  if (first) first.click();
+  const note = `${runs.length} runs, each at its best time, with the settings that differ.`;
   const head = html("thead", {}, html("tr", {}, ...headings));
   const table = html("table", { class: "runs" }, head, body);
   return {
-    element: html("div", { class: "scroller", tabindex: 0 }, table),
+    element: html(
+      "div",
+      { class: "card" },
+      html("div", { class: "scroller", tabindex: 0 }, table),
+      html("p", { class: "note" }, `${note} A heading sorts them, and a box hides one.`),
+    ),
     /** @param {(run: Run) => string} colorOf */
     paint: (colorOf) => rows.forEach(({ run, box }) => (box.style.accentColor = colorOf(run))),
   };

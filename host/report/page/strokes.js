@@ -40,12 +40,12 @@ export const KINDS = {
  * @param {string} d
  * @param {KeyEntry} entry
  */
-export function stroke(d, entry) {
+export function stroke(d, entry, thinness = 1) {
   return svg("path", {
     d,
     fill: "none",
     stroke: entry.color,
-    "stroke-width": KINDS[entry.kind].width,
+    "stroke-width": KINDS[entry.kind].width * thinness,
     "stroke-dasharray": KINDS[entry.kind].dash,
     "stroke-linejoin": "round",
   });

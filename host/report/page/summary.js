@@ -83,17 +83,17 @@ export function summary(run) {
     plural(result.dimension, "parameter"),
     plural(result.certified_rows, "certified row"),
   ];
-  // Where chains diverged and nothing was earned, the numbers of one time would only mislead.
-  const numbers =
-    earned || !verdict.divergence
-      ? [bars(run, verdict.isErrorRate ? "Error rate" : "Risk", risks, run.best), klBars(run)]
-      : [];
+  // Where chains diverged, the numbers of one early time would only mislead.
+  const numbers = verdict.divergence
+    ? []
+    : [bars(run, verdict.isErrorRate ? "Error rate" : "Risk", risks, run.best), klBars(run)];
   return [
     masthead(runTitle(run), facts),
     html(
       "section",
-      { class: `card verdict ${earned ? "earned" : "unearned"}` },
+      { class: `card verdict ${verdict.divergence ? "diverged" : earned ? "earned" : "unearned"}` },
       verdict.divergence ? html("p", { class: "alarm" }, verdict.divergence) : null,
+      verdict.divergence && earned ? html("h3", {}, "What was earned before that") : null,
       sentence(verdict),
       verdict.caveat ? html("p", { class: "caveat" }, verdict.caveat) : null,
       numbers.some(Boolean) ? html("div", { class: "numbers" }, ...numbers) : null,

@@ -120,7 +120,7 @@ interface ChartSpec {
   divergedBy?: number | null;
   focus?: string; // the label of the series that a linear axis is fitted to
   nearestOnly?: boolean;
-  noBands?: boolean;
+  crowded?: boolean; // thin lines, and no bands
 }
 
 interface Scale {
