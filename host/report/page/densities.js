@@ -153,15 +153,15 @@ export function densitySection(run, densities) {
   const known = frames.some((f) => f.marginals.some((m) => priorPoints(m, priors).length > 0));
   const boxed = planes.length > 0 ? " (as a box: its middle 95 % along each axis)" : "";
   const key = plainKey(densityKey("chains", known ? `prior${boxed}` : ""));
-  /** @type {(cards: Figure[]) => HTMLElement | null} */
-  const grid = (cards) =>
-    cards.length > 0 ? html("div", { class: "grid" }, ...cards.map((card) => card.element)) : null;
+  /** @type {(cards: Figure[], size: string) => HTMLElement} */
+  const grid = (cards, size) =>
+    html("div", { class: `grid ${size}` }, ...cards.map((card) => card.element));
   return section(
     "Where the chains are",
     html("div", { class: "card slider" }, ...timeSlider(frames, view, redraw), zoom),
     html("div", { class: "key" }, ...key, known ? null : "This prior's density is not known."),
-    grid(marginals),
-    grid(planes),
+    grid(planes, "wide"),
+    grid(marginals, "small"),
     outside,
   );
 }

@@ -96,7 +96,7 @@ function chainsRow(count, marginal, label = "chains") {
  * @returns {Drawing}
  */
 export function marginalChart({ name, marginal, domain, priors }, top, width) {
-  const height = Math.round(Math.min(Math.max(0.55 * width, 200), 300));
+  const height = Math.round(Math.min(Math.max(0.5 * width, 175), 280));
   const horizontal = { domain, title: name };
   const plot = plotFrame(width, height, horizontal, { domain: [0, top], title: "density" });
   const { x, y, area } = plot;
@@ -182,7 +182,7 @@ function shadedCells({ x, y }, [first, second], counts) {
 export function pairChart(views, counts, width) {
   const [first, second] = views;
   const [horizontal, vertical] = views.map(({ domain, name }) => ({ domain, title: name }));
-  const plot = plotFrame(width, Math.min(width - 12, 440), horizontal, vertical);
+  const plot = plotFrame(width, Math.min(width - 12, 400), horizontal, vertical);
   const { x, y, area } = plot;
   const bins = Math.sqrt(counts.length);
   if (views.every((view) => isRange(view.marginal.range))) {
