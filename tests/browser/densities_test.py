@@ -87,6 +87,15 @@ class Densities(PageTest):
         self.hover(f"{plot} [shape-rendering]", 0.35, 0.45)
         self.assertLess(count_under_pointer(), max(counts))
 
+    def test_a_point_start_and_a_divergence_can_be_slid_to(self):
+        for made in [Run("point", "--init-std 0 --lambda 0 --chains 100"), run("diverged")]:
+            self.browser.open(made.page)
+            for key in [Keys.HOME, Keys.RIGHT * 2, Keys.END]:
+                self.slide(key)
+                self.hover(MARGINAL)
+                self.assert_sound()
+        self.assertIn("had diverged", self.texts("section > .note")[0])
+
     def test_play_runs_to_the_end_and_stops(self):
         self.slide(Keys.END, Keys.LEFT * 2)
         self.press(".slider", "Play")

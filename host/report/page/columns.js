@@ -124,5 +124,5 @@ export function cellOf(run, name, index) {
   const error = series.errors && series.errors[index];
   const text = (/** @type {number | null} */ spread) =>
     valueText(value, spread, series.kind, isPercent(run, name));
-  return { series, value, text: text(error), shortText: text(null) };
+  return { series, value, error, text: text(error), shortText: text(null) };
 }

@@ -47,7 +47,7 @@ function legendGroups(run, all, hidden, redraw) {
         " ",
         html("small", {}, meaningOf(name)),
         series.condition ? html("em", {}, series.condition) : null,
-        gaps ? html("small", { class: "gaps" }, `Empty at some times: ${gaps}`) : null,
+        gaps ? html("small", { title: gaps }, " (not at all times)") : null,
       ),
     );
     return element;
@@ -85,7 +85,8 @@ export function curveFigure(run, options) {
   const shown = () => all.filter((series) => !hidden.has(withoutClock(series.label)));
   const percent = options.columns.every((name) => isPercent(run, name));
   const held = shown().filter((series) => !farAbove(shown(), options.focus).includes(series));
-  const logY = !options.linear && wantsLogValues(held);
+  const bounds = held.filter((series) => series.kind !== "approximate");
+  const logY = !options.linear && wantsLogValues(bounds.length > 0 ? bounds : held);
   const view = { logX: wantsLogTime(run), logY };
   let focus = options.focus;
 

@@ -60,7 +60,7 @@ export function klSection(run) {
       focus: run.result.leading_kl,
       caption:
         "The KL from the chains' law to the prior is the price of what was learnt. " +
-        (both ? "A bound's height over the estimates is the most that it can be wasting. " : "") +
+        (both ? "A bound wastes at most its height over an estimate from below. " : "") +
         (infinite ? "A triangle marks an infinite value." : ""),
     }),
   );

@@ -1,7 +1,7 @@
 // The densities' figures, and the slider that moves them all through time.
 import { toggle } from "./controls.js";
 import { CHAINS_COLOR, PRIOR_COLOR, chainDensities, isRange } from "./density_charts.js";
-import { marginalChart, pairChart, priorPoints } from "./density_charts.js";
+import { marginalChart, occupiedRange, pairChart, priorPoints } from "./density_charts.js";
 import { html, section } from "./dom.js";
 import { figure } from "./figure.js";
 import { timeText, withCommas } from "./format.js";
@@ -24,7 +24,7 @@ function axisView({ axes, frames, priors }, view, axis) {
   const marginal = frames[view.frame].marginals[axis];
   /** @type {(at: Marginal) => number[]} */
   const ends = (at) =>
-    (view.zoomed ? [at.range] : [at.range, at.priorRange]).filter(isRange).flat();
+    [occupiedRange(at), ...(view.zoomed ? [] : [at.priorRange])].filter(isRange).flat();
   const own = extent(ends(marginal));
   const all = extent(frames.flatMap((frame) => ends(frame.marginals[axis])));
   const still = !view.zoomed && all[1] - all[0] <= MOST_SHRINKING * (own[1] - own[0]);
@@ -85,7 +85,7 @@ function densityFigures(densities, view) {
         pairChart(pair.map((axis) => axisView(densities, view, axis)), now().pairs[index], width),
       key: () =>
         densityKey(
-          `${chains()}, shaded in proportion to their count`,
+          `${chains()}, shaded by their count`,
           pair.every(known) ? "middle 95 % of the prior along each axis" : "",
         ),
     }),

@@ -34,6 +34,17 @@ export function isRange([low, high]) {
 }
 
 /**
+ * The part of the range whose bins hold chains, with a bin to spare for a pair's wider cells.
+ * @param {Marginal} marginal
+ * @returns {Range2}
+ */
+export function occupiedRange({ range, counts }) {
+  const [first, last] = extent(counts.flatMap((count, bin) => (count > 0 ? [bin] : [])));
+  if (!isRange(range) || first > last) return range;
+  return [along(range, (first - 1) / counts.length), along(range, (last + 2) / counts.length)];
+}
+
+/**
  * The prior's density as points, or none where it is not known.
  * @param {Marginal} marginal
  * @param {Numbers[]} priors

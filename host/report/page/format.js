@@ -65,7 +65,8 @@ function withError(value, error) {
   if (decimals > 6 || size * 10 ** decimals >= 1e6) {
     return `${compact(value, 6)} ± ${compact(error, 2)}`;
   }
-  return `${value.toFixed(decimals).replace("-", "−")} ± ${error.toFixed(decimals)}`;
+  const rounded = Number(value.toFixed(decimals)); // which drops the sign of a zero
+  return `${rounded.toFixed(decimals).replace("-", "−")} ± ${error.toFixed(decimals)}`;
 }
 
 /**

@@ -61,13 +61,18 @@ function drawDivergence({ area, x, y }, time) {
 /**
  * @param {Plot} plot
  * @param {NonNullable<ChartSpec["best"]>} best
+ * @param {Point[]} points that its label should keep clear of
  */
-function drawBest({ area, x, y }, best) {
+function drawBest({ area, x, y }, best, points) {
   const [across, down] = [x.at(best.x), y.at(best.y)];
-  if (across < x.from) return;
+  if (across < x.from || !(down >= y.to - 1 && down <= y.from + 1)) return;
   const half = textWidth(best.label) * 0.56;
   const middle = Math.min(Math.max(across, x.from + half), x.to - half);
-  const place = down - 18 > y.to + 6 ? down - 18 : down + 22;
+  const near = points.filter((point) => Math.abs(x.at(point.x) - middle) < half);
+  const clashes = (/** @type {number} */ baseline) =>
+    near.filter((point) => Math.abs(y.at(point.y) - baseline + 4) < 10).length;
+  const places = [down - 16, down + 24, down - 34].filter((at) => at > y.to + 6 && at < y.from);
+  const place = nearest(places, clashes);
   const style = { fill: best.color, "text-anchor": "middle", "font-weight": "bold" };
   const d = polyline([[across, down], [across, y.from]]);
   area.append(
@@ -158,7 +163,7 @@ export function lineChart(spec, width) {
   // The first series matters most, and goes on top.
   plot.area.append(...spec.series.map((series) => drawSeries(plot, series, spec)).reverse());
   nameOffScale(plot, beyond, spec);
-  if (spec.best) drawBest(plot, spec.best);
+  if (spec.best) drawBest(plot, spec.best, drawn);
   const stops = [...new Set(drawn.map((point) => plot.x.at(point.x)))].sort((a, b) => a - b);
   return { svg: plot.svg, stops, read: reader(plot, spec) };
 }

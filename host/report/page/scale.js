@@ -18,7 +18,7 @@ export function extent(values) {
 function roundStep(rough) {
   const decade = 10 ** Math.floor(Math.log10(rough));
   const lead = rough / decade;
-  return decade * (lead > 7 ? 10 : lead > 3 ? 5 : lead > 1.4 ? 2 : 1);
+  return decade * (lead > 7 ? 10 : lead > 3.5 ? 5 : lead > 1.4 ? 2 : 1);
 }
 
 /**

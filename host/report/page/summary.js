@@ -45,14 +45,14 @@ function bars(run, title, columns, index, note = "") {
   const cells = columns.flatMap((name) => cellOf(run, name, index) || []);
   if (cells.length === 0) return null;
   const longest = Math.max(...cells.map((cell) => cell.value));
-  const rows = cells.map(({ series, value, shortText }) => {
+  const rows = cells.map(({ series, value, text }) => {
     const share = value === longest ? Number(value > 0) : Math.max(value / longest, 0);
     const style = `width: ${100 * share}%; background: ${series.color}`;
     return html(
       "div",
       { class: "bar" },
       html("span", {}, html("code", {}, series.label), " ", kindBadge(series.kind)),
-      html("b", {}, shortText),
+      html("b", {}, text),
       html("div", {}, html("i", { style })),
       series.condition ? html("em", {}, series.condition) : null,
     );
@@ -68,7 +68,11 @@ function klBars(run) {
   if (!slack || index < 0) return bars(run, "KL in nats", [leading], run.best);
   const excess = slack.bound_value - slack.estimate_value;
   const side = `${compact(Math.abs(excess), 3)} nats ${excess < 0 ? "below" : "above"}`;
-  const note = `The bound is ${side} the best estimate from below.`;
+  const errors = [slack.bound, slack.estimate].flatMap((name) => cellOf(run, name, index) || []);
+  const note =
+    Math.abs(excess) <= 2 * Math.hypot(...errors.map((cell) => cell.error || 0))
+      ? "The bound and the best estimate from below agree within their errors."
+      : `The bound is ${side} the best estimate from below.`;
   return bars(run, "KL in nats", [slack.bound, slack.estimate], index, note);
 }
 
