@@ -97,9 +97,8 @@ TEST_F(Report, StaysSmallForTenThousandTimesAndKeepsTheBest) {
 }
 
 TEST_F(Report, OverlaysRunsInTheOrderGiven) {
-  for (const std::string beta : {"40", "80"}) {
-    ASSERT_EQ(shoal("run --chains 50 --beta " + beta + " --out b" + beta).status, 0);
-  }
+  ASSERT_EQ(shoal("run --chains 50 --beta 40 --out b40").status, 0);
+  ASSERT_EQ(shoal("run --chains 50 --beta 80 --out b80").status, 0);
   EXPECT_EQ(shoal("report b80 b40").out, "Wrote comparison.html\n");
   const Json runs = page_data("comparison.html")["runs"];
   ASSERT_EQ(runs.size(), 2U);

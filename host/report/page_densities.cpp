@@ -140,14 +140,14 @@ std::string densities_json(std::span<const NamedArray> arrays, std::span<const s
   SharedRows priors;
   std::vector<std::string> frames;
   for (const std::size_t time : thinned(times.size(), most, {best})) {
-    std::vector<std::string> marginals;
+    std::vector<std::string> marginals(axes.size());
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      marginals.push_back(marginal_json(held, time * axes.size() + axis, priors));
+      marginals[axis] = marginal_json(held, time * axes.size() + axis, priors);
     }
-    std::vector<std::string> cells;
+    std::vector<std::string> cells(pairs.size());
     for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-      cells.push_back(
-          json_numbers(held.row("pair_counts", time * pairs.size() + pair, kCells), kAllDigits));
+      cells[pair] =
+          json_numbers(held.row("pair_counts", time * pairs.size() + pair, kCells), kAllDigits);
     }
     frames.push_back(fmt::format(R"({{"t":{},"marginals":{},"pairs":{}}})", times[time],
                                  json_list(marginals), json_list(cells)));

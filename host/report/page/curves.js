@@ -73,7 +73,7 @@ export function gapSection(run) {
     "Generalization gap",
     curveFigure(run, {
       name: "gap",
-      title: "The gap and its bounds",
+      title: names.includes("gap_bound") ? "The gap and its bounds" : "The gap",
       yLabel: `gap in ${riskLabel(run)}`,
       columns: names.filter((name) => !BETWEEN_CLOCKS.includes(name)),
       focus: "gap_bound",

@@ -185,6 +185,19 @@ function shadedCells({ x, y }, [first, second], counts) {
 }
 
 /**
+ * Chains far narrower than the prior would cover a pixel, or none.
+ * @param {Plot} plot
+ * @param {AxisView[]} views
+ */
+function ringIfTiny({ x, y }, [first, second]) {
+  const [left, right] = occupiedRange(first.marginal).map(x.at);
+  const [bottom, top] = occupiedRange(second.marginal).map(y.at);
+  const ring = { cx: (left + right) / 2, cy: (top + bottom) / 2, r: 16, fill: "none" };
+  const tiny = Math.max(right - left, bottom - top) < 1.5 * ring.r;
+  return tiny ? [svg("circle", { ...ring, stroke: CHAINS_COLOR, "stroke-dasharray": "2 3" })] : [];
+}
+
+/**
  * @param {AxisView[]} views of the two axes
  * @param {number[]} counts
  * @param {number} width
@@ -197,7 +210,7 @@ export function pairChart(views, counts, width) {
   const { x, y, area } = plot;
   const bins = Math.sqrt(counts.length);
   if (views.every((view) => isRange(view.marginal.range))) {
-    area.append(...shadedCells(plot, views, counts));
+    area.append(...shadedCells(plot, views, counts), ...ringIfTiny(plot, views));
   }
   const [wide, tall] = views.map(priorInterval);
   if (wide && tall) {

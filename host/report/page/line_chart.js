@@ -8,6 +8,8 @@ import { dot, stroke } from "./strokes.js";
 
 /** @typedef {import("./chart_points.js").Point} Point */
 
+const MARKER_SPACING = 12;
+
 /**
  * @param {Plot} plot
  * @param {Series} series
@@ -27,8 +29,11 @@ function drawSeries({ x, y }, series, spec) {
     }
     if (stretch.length > 1) group.append(stroke(polyline(edge(0)), series, thinness));
     if (stretch.length === 1 || (series.kind === "approximate" && !spec.crowded)) {
-      const stride = Math.ceil(stretch.length / 40);
-      const marked = edge(0).filter((_, i) => i % stride === 0);
+      /** @type {Range2[]} */
+      const marked = [];
+      for (const point of edge(0)) {
+        if (marked.length === 0 || point[0] - marked[0][0] >= MARKER_SPACING) marked.unshift(point);
+      }
       group.append(...marked.map(([a, b]) => dot(a, b, series.color, stretch.length > 1 ? 3 : 5)));
     }
   }

@@ -53,5 +53,5 @@ function reasons({ result }) {
 
 /** @param {Run} run */
 export function boundsSection(run) {
-  return section("All the bounds", boundsTable(run), reasons(run));
+  return section("Bounds and estimates", boundsTable(run), reasons(run));
 }
