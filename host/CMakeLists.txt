@@ -3,6 +3,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
 file(READ ${example} SHOAL_EXAMPLE_CSV)
 configure_file(data/example.cpp.in example.cpp @ONLY)
 
+include(report/page/Page.cmake)
+shoal_embed_page(page.cpp)
+
 set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
 add_custom_target(shoal_version
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${version_source}
@@ -23,6 +26,9 @@ add_library(shoal_host STATIC
   estimates/binned.cpp estimates/exact_kl.cpp estimates/gaussian_fit.cpp estimates/prior_law.cpp
   estimates/sample_kl.cpp
   report/curves.cpp report/npz.cpp report/output_folder.cpp
+  report/page_densities.cpp report/page_json.cpp report/page_run.cpp report/report.cpp
+  report/saved_curves.cpp report/saved_result.cpp report/verdict.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/combinations.cpp
   run/density_arrays.cpp run/density_pilot.cpp run/density_plan.cpp run/estimate_columns.cpp
   run/estimate_limits.cpp
@@ -43,6 +49,7 @@ target_link_libraries(shoal_host
 add_library(shoal_cli STATIC
   cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/plan_summary.cpp
   cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp cli/run_command.cpp
+  cli/repeat_command.cpp cli/report_command.cpp cli/terminal_plot.cpp
   cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
 target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda

@@ -22,7 +22,8 @@ target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_register_tests(library_tests)
 
 shoal_add_test_program(program_tests
-  cli_test.cpp images_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp)
+  cli_test.cpp images_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp
+  repeat_command_test.cpp report_test.cpp terminal_plot_test.cpp)
 target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"
@@ -32,6 +33,11 @@ shoal_register_tests(program_tests)
 
 add_subdirectory(../examples/poisson poisson)
 add_dependencies(program_tests poisson)
+
+find_program(SHOAL_SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)  # which has Debian's Selenium
+add_test(NAME Report.InABrowser
+  COMMAND ${SHOAL_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.py $<TARGET_FILE:shoal>)
+set_tests_properties(Report.InABrowser PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 get_property(simd_objects GLOBAL PROPERTY SHOAL_SIMD_OBJECTS)
 if(simd_objects)

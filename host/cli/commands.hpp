@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/program.hpp"
 #include "cli/value.hpp"
@@ -25,6 +26,7 @@ ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
                                   const Values& options, const OwnModel* own);
 ExitStatus predict_command(const std::optional<std::string>& folder, const Values& options,
                            const OwnModel* own);
+ExitStatus report_command(const std::vector<std::string>& operands, const Values& options);
 ExitStatus bench_command(Values options);
 ExitStatus selftest_command(const Values& options);
 

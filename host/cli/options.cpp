@@ -294,7 +294,7 @@ RunRequest make_request(Values from_file, const Values& from_command_line, const
   if (values.contains("warm-start") && values.contains("no-warm-start")) {
     throw InputError("--warm-start and --no-warm-start conflict", "Give only one of them");
   }
-  RunRequest request{.settings = {.own = own}};
+  RunRequest request{.settings = {.own = own}, .values = values};
   for (const auto& [name, value] : values) find_option(name)->apply(request, value);
   return request;
 }

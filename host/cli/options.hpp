@@ -16,6 +16,7 @@ struct RunRequest {
   Settings settings;
   std::optional<std::filesystem::path> out;
   bool quiet = false;
+  Values values;  // that gave all this
 };
 
 struct Option {

@@ -80,6 +80,14 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
     add_option(*predict, option, values);
   }
 
+  std::vector<std::string> folders;
+  auto* report = app.add_subcommand("report", "Draw a run's report again, or compare runs");
+  report->add_option("DIR", folders, "The folders that runs wrote")->type_name("");
+  add_option(*report,
+             {"Output", "out", kPathForm,
+              "HTML file to write (default: DIR/report.html, or comparison.html for several)"},
+             values);
+
   auto* bench = app.add_subcommand("bench", "Measure throughput on the standard workloads");
   for (const Option& option :
        {Option{"Cases", "workload", "NAME,...", "tiny, logistic or mlp (default: all)"},
@@ -107,6 +115,7 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   if (run->parsed()) return run_command(operand, values, own);
   if (check != nullptr && check->parsed()) return check_gradient_command(operand, values, own);
   if (predict->parsed()) return predict_command(operand, values, own);
+  if (report->parsed()) return report_command(folders, values);
   if (bench->parsed()) return bench_command(values);
   if (selftest->parsed()) return selftest_command(values);
   throw InputError("no command was given", "Try `shoal run` for the demo, or `shoal --help`");

@@ -9,6 +9,7 @@
 #include "cli/config_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/repeat_command.hpp"
 #include "cli/summary.hpp"
 #include "report/output_folder.hpp"
 #include "run/gradient_check.hpp"
@@ -79,8 +80,12 @@ ExitStatus run_command(const std::optional<std::string>& config_file, const Valu
   say(describe_result(plan, result));
 
   const auto folder = request.out ? *request.out : claim_numbered_folder(kDefaultParent);
-  save(plan, result, folder);
-  say(fmt::format("Wrote curves.csv, result.json and samples.npy to {}\n", folder.string()));
+  save(plan, result, folder,
+       repeat_command({own == nullptr ? "shoal" : own->name, config_file, options, request.values,
+                       result.device.kind}));
+  say(fmt::format(
+      "Wrote report.html, curves.csv, result.json, densities.npz and samples.npy to {}\n",
+      folder.string()));
   if (result.diverged == 0) return ExitStatus::kDone;
   fmt::print(stderr, "shoal: {}\n", describe_divergence(plan, result));
   return ExitStatus::kDiverged;

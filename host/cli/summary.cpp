@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "cli/terminal_plot.hpp"
 #include "cli/wording.hpp"
 #include "run/predict.hpp"
 
@@ -149,7 +150,8 @@ std::string guarantee(const Plan& plan, const Result& result) {
 }  // namespace
 
 std::string describe_result(const Plan& plan, const Result& result) {
-  return fmt::format("\n{}\n{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
+  return fmt::format("\n{}\n{}{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
+                     terminal_plot(result.curves, result.best),
                      bounds_at_best(result) + estimates_at_best(plan, result),
                      guarantee(plan, result), static_cast<double>(result.chain_steps),
                      result.seconds);

@@ -6,6 +6,7 @@
 
 #include "report/npy.hpp"
 #include "report/output_folder.hpp"
+#include "report/report.hpp"
 #include "run/density_plan.hpp"
 #include "run/model_plan.hpp"
 #include "run/version.hpp"
@@ -221,11 +222,12 @@ Json step_sizes_json(const Plan& plan, const Result& result) {
   return {{"steps_each", 1U << result.step_sizes.shift}, {"values", result.step_sizes.entries}};
 }
 
-std::string result_json(const Plan& plan, const Result& result) {
+std::string result_json(const Plan& plan, const Result& result, std::string_view command) {
   const Json json{
       {"format_version", kFormatVersion},
       {"version", version()},
       {"commit", commit()},
+      {"command", command},
       {"settings", settings_json(plan, result)},
       {"data", data_json(plan.data)},
       {"dimension", plan.problem.dimension},
@@ -254,18 +256,21 @@ std::string result_json(const Plan& plan, const Result& result) {
 
 }  // namespace
 
-void save(const Plan& plan, const Result& result, const std::filesystem::path& folder) {
+void save(const Plan& plan, const Result& result, const std::filesystem::path& folder,
+          std::string_view command) {
   const std::string curves = to_csv(result.curves);
   const std::string header =
       npy_header({plan.times.size(), plan.kept_chains, plan.problem.dimension});
   const std::string_view samples(reinterpret_cast<const char*>(result.samples.data()),
                                  result.samples.size() * sizeof(float));
   const std::string densities = to_npz(result.densities);
-  const std::string json = result_json(plan, result);
+  const std::string json = result_json(plan, result, command);
+  const std::string report = run_report(curves, json, result.densities);
   write_files(folder, {{"curves.csv", {curves}},
                        {"samples.npy", {header, samples}},
                        {"densities.npz", {densities}},
-                       {"result.json", {json}}});
+                       {"result.json", {json}},
+                       {kReportFile, {report}}});
 }
 
 }  // namespace shoal

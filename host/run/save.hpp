@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "run/plan.hpp"
 #include "run/result.hpp"
@@ -11,6 +12,8 @@ namespace shoal {
 // The version of the folder's layout, which result.json and a configuration file carry.
 inline constexpr int kFormatVersion = 1;
 
-void save(const Plan& plan, const Result& result, const std::filesystem::path& folder);
+// `command` repeats the run.
+void save(const Plan& plan, const Result& result, const std::filesystem::path& folder,
+          std::string_view command = "");
 
 }  // namespace shoal
