@@ -62,6 +62,14 @@ std::multiset<float> training_targets(const Plan& plan) {
   return {targets.begin(), targets.begin() + plan.data.split.training_rows().count};
 }
 
+TEST(TrueRisk, OfARegressionIsSmoothInTheWeightsAndTendsToOne) {
+  const SyntheticSource source{SyntheticLaw::kLinear, 1};
+  const auto risk = [&](double slope) { return source.capped_loss({std::array{slope}, 0.3}, 1); };
+  const double seam = 1 + std::sqrt(1.75);  // where its two formulas meet
+  EXPECT_NEAR(risk(seam - 1e-9), risk(seam + 1e-9), 1e-8);
+  for (const double slope : {1e3, 1e6, 1e9, 1e30}) EXPECT_NEAR(risk(slope), 1, 1 / slope);
+}
+
 TEST(Rows, TakeNestedRandomSubsetsAndLeaveATestFileWhole) {
   std::string csv;
   for (int row = 0; row < 105; ++row) csv += "1," + std::to_string(row) + "\n";

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include "cli/summary.hpp"
-#include "cli/wording.hpp"
 #include "data/example.hpp"
 #include "data/text.hpp"
+#include "report/wording.hpp"
 
 namespace shoal::cli {
 namespace {

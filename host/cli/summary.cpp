@@ -8,7 +8,7 @@
 #include <cstddef>
 
 #include "cli/terminal_plot.hpp"
-#include "cli/wording.hpp"
+#include "report/wording.hpp"
 #include "run/predict.hpp"
 
 namespace shoal::cli {

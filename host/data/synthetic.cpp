@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/math/quadrature/gauss.hpp>
 #include <boost/math/special_functions/owens_t.hpp>
 #include <cmath>
 #include <numbers>
@@ -67,6 +68,13 @@ double SyntheticSource::capped_loss(AffineScore score, double cap) const {
   const double spread = std::sqrt(variance);
   const double mean = score.offset;
   const double reach = std::sqrt(2 * cap);
+  if (spread > reach) {
+    // The closed form would cancel to nothing, and the density is smooth over the cap's range.
+    const auto spared = [&](double u) {
+      return (1 - u * u) * normal_density((u * reach - mean) / spread);
+    };
+    return 1 - boost::math::quadrature::gauss<double, 15>::integrate(spared) * reach / spread;
+  }
   const double low = (-reach - mean) / spread;
   const double high = (reach - mean) / spread;
   const double inside = normal_cdf(high) - normal_cdf(low);

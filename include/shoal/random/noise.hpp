@@ -33,7 +33,7 @@ struct WordByWord {
 };
 
 // Of scale 1.
-struct LaplaceNoise : WordByWord<LaplaceNoise> {
+struct LaplaceValue {
   template <class Word>
   SHOAL_INLINE static auto of(Word word) {
     const auto logged = log_uniform(word);  // which leaves the lowest bit for the sign
@@ -42,12 +42,15 @@ struct LaplaceNoise : WordByWord<LaplaceNoise> {
 };
 
 // On [-1, 1].
-struct UniformNoise : WordByWord<UniformNoise> {
+struct UniformValue {
   template <class Word>
   SHOAL_INLINE static auto of(Word word) {
     return to_real(word >> 8U) * 0x1p-23F + (0x1p-24F - 1);
   }
 };
+
+using LaplaceNoise = WordByWord<LaplaceValue>;
+using UniformNoise = WordByWord<UniformValue>;
 
 template <class Law, class Word>
 SHOAL_INLINE auto noise_pair(Law /*law*/, Word first, Word second) {
