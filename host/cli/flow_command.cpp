@@ -3,6 +3,8 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <optional>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/flow_files.hpp"
@@ -33,9 +35,11 @@ void warn(const std::vector<std::string>& warnings) {
 
 flow::FlowResult solve_with_progress(const flow::FlowPlan& plan, bool quiet) {
   std::signal(SIGINT, note_flow_interrupt);
-  ProgressBar bar(1);
-  return flow::solve_flow(plan, [&](double share_done) {
-    if (!quiet) bar.show(share_done);
+  std::optional<ProgressBar> bar;
+  std::optional<flow::Stage> shown;
+  return flow::solve_flow(plan, [&](flow::Stage stage, double share_done) {
+    if (std::exchange(shown, stage) != stage) bar.emplace(1);
+    if (bar && !quiet) bar->show(share_done);
     return !interrupted;
   });
 }

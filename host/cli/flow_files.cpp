@@ -88,7 +88,7 @@ std::vector<NamedArray> densities(const FlowResult& result) {
   NamedArray unmoved{"unmoved", shape};
   for (std::size_t i = 0; i < grid.dimension; ++i) {
     const flow::Axis& axis = grid.axes.at(i);
-    NamedArray& weights = arrays.emplace_back(NamedArray{"w" + std::to_string(i), {axis.count}});
+    NamedArray& weights = arrays.emplace_back(NamedArray{i == 0 ? "w0" : "w1", {axis.count}});
     for (std::size_t node = 0; node < axis.count; ++node) {
       weights.values.push_back(result.centre.at(i) + axis.at(node));
     }

@@ -25,6 +25,13 @@ std::string describe_grid(const flow::FlowResult& result) {
                      fmt::join(ranges, " x "), result.seconds);
 }
 
+std::string cell(double value) {
+  if (std::isnan(value)) return "-";
+  if (std::abs(value) >= 1e6) return fmt::format("{:.3e}", value);
+  // Adding 0 takes the sign off a rounding error.
+  return fmt::format("{:.5f}", std::round(value * 1e5) / 1e5 + 0.0);
+}
+
 std::string table(const Curves& curves) {
   constexpr std::size_t kMostRows = 11;
   std::vector<std::pair<const char*, const char*>> shown{
@@ -39,10 +46,7 @@ std::string table(const Curves& curves) {
     if (time % stride != 0 && time != last) continue;
     text += fmt::format("\n{:>10g}", curves.times[time]);
     for (const auto& [title, name] : shown) {
-      const double value = curves.column(name).at(time).mean;
-      // Adding 0 takes the sign off a rounding error.
-      text += std::abs(value) < 1e6 ? fmt::format(" {:>13.5f}", std::round(value * 1e5) / 1e5 + 0.0)
-                                    : fmt::format(" {:>13.3e}", value);
+      text += fmt::format(" {:>13}", cell(curves.column(name).at(time).mean));
     }
   }
   return text + '\n';

@@ -8,7 +8,7 @@ namespace shoal::flow {
 namespace {
 
 constexpr const char* kNothingKnown =
-    "the grid is too narrow to know the derivatives of ln v at every time";
+    "the grid does not know the derivatives of ln v at every time";
 
 // A start at the prior has ln v = 0, whose differences are only rounding.
 bool exceeds(double value, double limit, double unit) {
@@ -32,7 +32,6 @@ Smoothness smoothness_until(const std::vector<Moment>& moments, double time) {
   Smoothness all = moments.front().smoothness;
   for (const Moment& moment : moments) {
     if (moment.time > time) break;
-    if (std::isnan(moment.smoothness.c1)) return {};
     all.cover(moment.smoothness);
   }
   return all;
@@ -40,25 +39,23 @@ Smoothness smoothness_until(const std::vector<Moment>& moments, double time) {
 
 Assumption judge_theorem14(const FlowPlan& plan, const Smoothness& measured) {
   if (const auto why = why_no_theorem14(plan); !why.empty()) return {Verdict::kDoesNotApply, why};
-  if (std::isnan(measured.c1)) return {Verdict::kUnknown, kNothingKnown};
   const double unit = 1 / plan.run.step.prior_std;
   const bool sloped = !std::isnan(measured.slope_at_zero);
-  const std::string found =
-      fmt::format("the Hessian of ln v is in [{:.4g}, {:.4g}], and its slope at 0 is {}",
-                  measured.hessian_min, measured.hessian_max,
-                  sloped ? fmt::format("at most {:.4g}", measured.slope_at_zero)
-                         : "too far in the posterior's tail to know");
+  const std::string found = fmt::format(
+      "the Hessian of ln v is in [{:.4g}, {:.4g}], and its slope at 0 is {}", measured.hessian_min,
+      measured.hessian_max,
+      sloped ? fmt::format("at most {:.4g}", measured.slope_at_zero) : "not known at every time");
   if (exceeds(0, measured.hessian_min, unit * unit)) {
     return {Verdict::kFails, found + ", but the Hessian must not be negative"};
   }
   const std::vector<double>& given = plan.run.settings.constants.sgd;
-  if (given.empty()) return {Verdict::kHolds, found};
-  if (exceeds(measured.hessian_max, given[0], unit * unit) ||
-      exceeds(measured.slope_at_zero, given[1], unit)) {
+  if (!given.empty() && (exceeds(measured.hessian_max, given[0], unit * unit) ||
+                         exceeds(measured.slope_at_zero, given[1], unit))) {
     return {Verdict::kFails,
             fmt::format("{}, beyond --sgd-constants {:g},{:g}", found, given[0], given[1])};
   }
-  return {sloped ? Verdict::kHolds : Verdict::kUnknown, found};
+  if (!measured.complete) return {Verdict::kUnknown, kNothingKnown};
+  return {sloped || given.empty() ? Verdict::kHolds : Verdict::kUnknown, found};
 }
 
 Assumption judge_proposition13(const FlowPlan& plan, const Smoothness& measured) {
@@ -68,14 +65,15 @@ Assumption judge_proposition13(const FlowPlan& plan, const Smoothness& measured)
     return {Verdict::kFails,
             "the prior's tails are lighter than the start's, so ln v outgrows every parabola"};
   }
-  if (std::isnan(measured.c1)) return {Verdict::kUnknown, kNothingKnown};
+  // To three decimals, since a symmetric law's c2 is only rounding.
   const std::string found =
-      fmt::format("the slope of ln v is at most {:.4g} |x| + {:.4g}", measured.c1, measured.c2);
+      fmt::format("the slope of ln v is at most {:.4g} |x| + {:.3f}", measured.c1, measured.c2);
   const std::vector<double>& given = wasserstein_constants(plan.run.settings);
-  if (given.empty() || !exceeds(measured.c2, given[1], 1 / plan.run.step.init_std)) {
-    return {Verdict::kHolds, found};
+  if (!given.empty() && exceeds(measured.c2, given[1], 1 / plan.run.step.init_std)) {
+    return {Verdict::kFails, fmt::format("{}, where the given c2 is {:g}", found, given[1])};
   }
-  return {Verdict::kFails, fmt::format("{}, where the given constant is {:g}", found, given[1])};
+  if (!measured.complete) return {Verdict::kUnknown, kNothingKnown};
+  return {Verdict::kHolds, found};
 }
 
 }  // namespace shoal::flow

@@ -31,7 +31,13 @@ EntropyTerms entropy_terms(const Laws& laws, TrainingStep& training, const Prior
   // Steps that leave the grid are left out of the Bregman term, which so stays a sum of D >= 0.
   const Field staying = prior_step.mean_of(Field(v.size(), 1));
 
-  EntropyTerms terms{.step_kl = training.step_kl(posterior)};
+  EntropyTerms terms{.kl = 0,
+                     .rate = 0,
+                     .expansion = 0,
+                     .bregman = 0,
+                     .step_kl = training.step_kl(posterior),
+                     .negative_rate = 0,
+                     .blind_mass = 0};
   for (std::size_t i = 0; i < v.size(); ++i) {
     const double mass = posterior[i];
     terms.kl += mass * log_v[i];

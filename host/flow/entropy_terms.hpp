@@ -4,6 +4,7 @@
 #include "flow/grid.hpp"
 #include "flow/prior_step.hpp"
 #include "flow/training_step.hpp"
+#include "stats/estimate.hpp"
 
 namespace shoal::flow {
 
@@ -15,14 +16,14 @@ struct Laws {
 };
 
 struct EntropyTerms {
-  double kl = 0;
-  double rate = 0;  // from the two Boltzmann equations, and not from the next two
-  double expansion = 0;
-  double bregman = 0;
-  double step_kl = 0;        // Corollary 11's positive term
-  double negative_rate = 0;  // and its negative one
+  double kl = kNoValue;
+  double rate = kNoValue;  // from the two Boltzmann equations, and not from the next two
+  double expansion = kNoValue;
+  double bregman = kNoValue;
+  double step_kl = kNoValue;        // Corollary 11's positive term
+  double negative_rate = kNoValue;  // and its negative one
   // The mass that meets a density too small for the grid to know, so that ln v is only a guess.
-  double blind_mass = 0;
+  double blind_mass = kNoValue;
 };
 
 EntropyTerms entropy_terms(const Laws& laws, TrainingStep& training, const PriorStep& prior_step,

@@ -56,17 +56,24 @@ double roughness_of(const Grid& grid, const Field& law) {
   return std::max(sums[0], sums[1]);
 }
 
-Moment describe_laws(const FlowPlan& plan, const Grid& grid, const Laws& laws) {
+double edge_height_of(const Grid& grid, const Field& law) {
+  double edge = 0;
+  for (std::size_t node = 0; node < grid.nodes(); ++node) {
+    if (grid.is_edge(node)) edge = std::max(edge, law[node]);
+  }
+  return edge / std::max(std::ranges::max(law), kLeastMass);
+}
+
+Moment describe_laws(const FlowPlan& plan, const Grid& grid, const Laws& laws,
+                     double earlier_edge_height) {
   Moment moment{.lost_mass = 1 - total(laws.posterior),
                 .prior_lost_mass = 1 - total(laws.prior),
+                .edge_height = std::max(earlier_edge_height, edge_height_of(grid, laws.posterior)),
                 .roughness = roughness_of(grid, laws.posterior)};
-  for (std::size_t node = 0; node < grid.nodes(); ++node) {
-    if (grid.is_edge(node)) moment.edge_mass += laws.posterior[node];
-  }
-  if (why_no_smoothness(plan).empty()) {
+  if (moment.holds_its_mass() && why_no_smoothness(plan).empty()) {
     const std::vector<double>& given = wasserstein_constants(plan.run.settings);
-    moment.smoothness =
-        smoothness_of(grid, laws, given.empty() ? std::nullopt : std::optional(given[0]));
+    moment.smoothness = smoothness_of(grid, laws, moment.edge_height,
+                                      given.empty() ? std::nullopt : std::optional(given[0]));
   }
   return moment;
 }
@@ -100,9 +107,12 @@ std::vector<Moment> follow_laws(const FlowPlan& plan, const Problem& problem,
   std::vector<Moment> moments;
   for (const double time : times) {
     Laws laws{posterior.next(), moving ? moving->next() : first_prior};
-    Moment& moment = moments.emplace_back(describe_laws(plan, grid, laws));
+    const double edge_height = moments.empty() ? 0 : moments.back().edge_height;
+    Moment& moment = moments.emplace_back(describe_laws(plan, grid, laws, edge_height));
     moment.time = time;
-    moment.terms = entropy_terms(laws, *training, prior_step, moving.has_value());
+    if (moment.holds_its_mass()) {
+      moment.terms = entropy_terms(laws, *training, prior_step, moving.has_value());
+    }
     if (point_start && time == 0) moment.terms.kl = 0;
     if (std::ranges::binary_search(plan.run.times, time)) result.laws.push_back(std::move(laws));
     reached(time);
@@ -112,14 +122,17 @@ std::vector<Moment> follow_laws(const FlowPlan& plan, const Problem& problem,
 
 }  // namespace
 
-FlowResult solve_flow(const FlowPlan& plan, const std::function<bool(double)>& progress) {
+FlowResult solve_flow(const FlowPlan& plan, const FlowProgress& progress) {
   const Stopwatch stopwatch;
+  Stage stage = Stage::kTabulating;
   double done = 0;
-  const auto goes_on = [&](double /*chains_done*/) { return !progress || progress(done); };
-  const Poll poll = [&] {
+  const auto goes_on = [&](double /*chains_done*/) { return !progress || progress(stage, done); };
+  const Poll poll{[&](double tabulated) {
+    if (stage == Stage::kTabulating) done = std::max(done, tabulated);
     if (!goes_on(0)) throw Interrupted();
-  };
+  }};
   const auto reached = [&](double time) {
+    stage = Stage::kStepping;
     done = time > 0 ? time / plan.run.times.back() : 0;
     poll();
   };

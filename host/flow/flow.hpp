@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -21,10 +22,16 @@ struct Moment {
   Smoothness smoothness;
   double lost_mass = 0;
   double prior_lost_mass = 0;
-  double edge_mass = 0;
+  double edge_height = 0;  // the posterior's highest at the edge so far, as a share of its peak
   // The posterior's absolute second differences, summed along its rougher axis. For a normal law
   // that is about the square of the spacing over the deviation.
   double roughness = 0;
+
+  // With more missing, the terms and the constants say nothing, and are not worked out.
+  [[nodiscard]] bool holds_its_mass() const {
+    constexpr double kMostMissing = 0.01;
+    return std::abs(lost_mass) <= kMostMissing;
+  }
 };
 
 enum class Verdict : std::uint8_t { kHolds, kFails, kUnknown, kDoesNotApply };
@@ -48,7 +55,11 @@ struct FlowResult {
   double seconds = 0;
 };
 
-// `progress` gets the share that is done. If it returns false, this throws Interrupted.
-FlowResult solve_flow(const FlowPlan& plan, const std::function<bool(double)>& progress = {});
+// The first step tabulates the training step, which can take longer than all that follow.
+enum class Stage : std::uint8_t { kTabulating, kStepping };
+// Gets the share of the stage that is done. If it returns false, the solver throws Interrupted.
+using FlowProgress = std::function<bool(Stage, double)>;
+
+FlowResult solve_flow(const FlowPlan& plan, const FlowProgress& progress = {});
 
 }  // namespace shoal::flow

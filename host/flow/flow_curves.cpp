@@ -53,11 +53,12 @@ Curves flow_curves(const FlowPlan& plan, const TimePanels& panels,
   // The solution of y' = source - decay y, which without decay is a plain integral.
   const auto integral = [&](double decay, double start, const Reading& source) {
     return [&, decay, start, source] {
-      return theory::theorem7_kl(decay, start, panels.curve(read(panels.nodes(), source)),
-                                 curves.times);
+      if (std::isnan(start)) return std::vector(curves.times.size(), kNoValue);
+      return theory::theorem7_kl(decay, std::max(start, 0.0),
+                                 panels.curve(read(panels.nodes(), source)), curves.times);
     };
   };
-  const double start_kl = std::max(0.0, moments.front().terms.kl);
+  const double start_kl = moments.front().terms.kl;
 
   measured("kl", term(&EntropyTerms::kl));
   measured("kl_rate", term(&EntropyTerms::rate));

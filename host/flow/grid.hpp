@@ -20,8 +20,13 @@ using Point = std::array<double, kMostParameters>;
 // exactly 0, where no step returns it.
 using Field = std::vector<double>;
 
-// Long computations call it often, and it throws Interrupted to stop them.
-using Poll = std::function<void()>;
+// Long computations call it often, and it throws Interrupted to stop them. Those that tabulate the
+// training step say what share of the nodes they have passed.
+struct Poll {
+  std::function<void(double)> listener;
+
+  void operator()(double tabulated = 0) const { listener(tabulated); }
+};
 
 // Values at consecutive nodes of an axis.
 struct Strip {
@@ -69,6 +74,9 @@ struct Grid {
     return {axes[0].at(index(node, 0)), axes[1].at(index(node, 1))};
   }
   [[nodiscard]] double cell_volume() const { return axes[0].spacing * axes[1].spacing; }
+  [[nodiscard]] double share_before(std::size_t node) const {
+    return static_cast<double>(node) / static_cast<double>(nodes());
+  }
   [[nodiscard]] bool is_edge(std::size_t node) const;
   // The node at 0. Only a grid without walls is sure to have one.
   [[nodiscard]] std::size_t origin() const;

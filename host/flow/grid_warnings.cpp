@@ -31,16 +31,15 @@ double most_lost(const Moment& moment) {
 }
 
 // Without noise, interpolation too can make or lose mass. It has if none is near the edge.
-bool is_misplaced(const FlowPlan& plan, const Moments& moments, const Moment& moment) {
-  constexpr double kEmptyEdge = 1e-9;
+bool is_misplaced(const FlowPlan& plan, const Moment& moment) {
+  constexpr double kEmptyEdge = 1e-8;
   if (plan.run.step.noise || std::abs(moment.lost_mass) <= kMostLostMass) return false;
-  return moment.lost_mass < 0 ||
-         std::ranges::max(moments, {}, &Moment::edge_mass).edge_mass < kEmptyEdge;
+  return moment.lost_mass < 0 || moment.edge_height < kEmptyEdge;
 }
 
 std::string lost_mass_warning(const FlowPlan& plan, const Grid& grid, const Moments& moments) {
   const Moment* first = first_where(moments, [&](const Moment& moment) {
-    return most_lost(moment) > kMostLostMass && !is_misplaced(plan, moments, moment);
+    return most_lost(moment) > kMostLostMass && !is_misplaced(plan, moment);
   });
   if (first == nullptr) return "";
   double radius = 0;
@@ -68,7 +67,7 @@ std::string coarseness_warning(const FlowPlan& plan, const Grid& grid, const Mom
         spacing, widest);
   }
   const Moment* first = first_where(moments, [&](const Moment& moment) {
-    return moment.roughness > kMostRoughness || is_misplaced(plan, moments, moment);
+    return moment.roughness > kMostRoughness || is_misplaced(plan, moment);
   });
   if (first == nullptr) return "";
   return fmt::format(

@@ -106,7 +106,7 @@ class NoisyTraining final : public TrainingStep {
   }
 
   Source work_out(std::size_t node) {
-    poll_();
+    poll_(grid_.share_before(node));
     const Point x = grid_.point(node);
     const std::vector<Point> ends = moves_.ends_from(x);
     auto law =

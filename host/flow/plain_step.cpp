@@ -61,7 +61,7 @@ class PlainTraining final : public TrainingStep {
     require_order_kept(start_law(plan, grid));
     arrivals_.reserve(grid.nodes() * moves.count());
     for (std::size_t node = 0; node < grid.nodes(); ++node) {
-      poll();
+      poll(grid.share_before(node));
       for (std::uint32_t move = 0; move < moves.count(); ++move) add_arrival(node, move);
     }
   }

@@ -9,15 +9,12 @@ namespace {
 
 // Further out, what the grid leaves out would show in second differences: the far tails of each
 // step, and the mass that would have come in over the edge.
-double least_known_mass(const Grid& grid, const Field& posterior) {
+double least_known_mass(const Grid& grid, const Field& posterior, double edge_height) {
   constexpr double kOfThePeak = 1e-9;
   constexpr double kEdgeMargin = 10;
-  double edge = 0;
-  for (std::size_t node = 0; node < grid.nodes(); ++node) {
-    if (grid.is_edge(node)) edge = std::max(edge, posterior[node]);
-  }
   const auto count = static_cast<double>(std::max(grid.axes[0].count, grid.axes[1].count));
-  return std::max(kOfThePeak * std::ranges::max(posterior), kEdgeMargin * count * count * edge);
+  return std::ranges::max(posterior) *
+         std::max(kOfThePeak, kEdgeMargin * count * count * edge_height);
 }
 
 struct Derivatives {
@@ -53,14 +50,16 @@ void Smoothness::cover(const Smoothness& other) {
   hessian_max = std::fmax(hessian_max, other.hessian_max);
   c1 = std::fmax(c1, other.c1);
   c2 = std::fmax(c2, other.c2);
+  complete = complete && other.complete;
   // One time's unknown slope leaves the largest unknown.
   slope_at_zero =
       std::isnan(other.slope_at_zero) ? kNoValue : std::max(slope_at_zero, other.slope_at_zero);
 }
 
-Smoothness smoothness_of(const Grid& grid, const Laws& laws, std::optional<double> c1) {
+Smoothness smoothness_of(const Grid& grid, const Laws& laws, double edge_height,
+                         std::optional<double> c1) {
   const Field log_v = laws.log_ratio();
-  const double least_mass = least_known_mass(grid, laws.posterior);
+  const double least_mass = least_known_mass(grid, laws.posterior, edge_height);
   Smoothness found;
   std::vector<std::pair<double, double>> slopes;  // each with its distance from 0
   for (std::size_t node = 0; node < grid.nodes(); ++node) {
@@ -77,6 +76,7 @@ Smoothness smoothness_of(const Grid& grid, const Laws& laws, std::optional<doubl
   for (const auto& [slope, distance] : slopes) {
     found.c2 = std::max(found.c2, slope - found.c1 * distance);
   }
+  found.complete = true;
   return found;
 }
 
