@@ -56,13 +56,14 @@ TEST_F(FlowAndChains, AgreeOnTheDoubleWell) {
   expect_same_law("flow.toml --times 15,150", "run.toml --times 15,150");
 
   const auto settings = nlohmann::json::parse(read("out/flow.json"))["settings"];
-  ASSERT_EQ(try_flow(SHOAL_EXAMPLES "/double-well-flow.toml --times 0 --grid-points 8").status, 0);
+  ASSERT_EQ(try_flow(SHOAL_EXAMPLES "/double-well-flow.toml --times 0 --grid-radius 0.1").status,
+            0);
   for (const char* name : {"synthetic", "rows", "eta", "beta", "prior_std", "batch"}) {
     EXPECT_EQ(flow_json()["settings"][name], settings[name]) << "the two examples differ";
   }
 }
 
-// Each has more noise from its batches than from its step.
+// With so little noise of the step's own that the batches shape the law.
 TEST_F(FlowAndChains, AgreeOnMiniBatches) {
   for (const char* batch : {"--batch 5", "--batch 1 --clip 0.5", "--batch 2 --loss-bound 1"}) {
     expect_same_law(rows() + "--sigma 0.02 --prior-std 0.15 --times 2,20 " + batch);

@@ -115,6 +115,7 @@ TEST_F(FlowCommand, RefusesWhatTheGridCannotDoAndSaysWhy) {
            {line() + "--potential 0,1 --diffusion-time 1e4", "too long"},
            {line() + "--diffusion-time 1", "without --potential"},
            {line() + "--grid-points 3", "from 8 to"},
+           {line() + "--grid-points 10", "far too coarse"},
            {line() + "--grid-radius -1", "positive number"},
            {line() + "--grid-radius 1 --box 1", "fills the box"}}) {
     const Finished done = try_flow(options);

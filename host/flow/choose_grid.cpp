@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "bounds/gaussian_kl.hpp"
+#include "flow/noise.hpp"
 #include "run/simulate.hpp"
 #include "shoal/errors.hpp"
 
@@ -107,6 +108,14 @@ void cover_posterior(const FlowPlan& plan, Problem problem, const Backend& backe
   }
 }
 
+double finest_feature(const FlowPlan& plan) {
+  const ResolvedStep& step = plan.run.step;
+  double finest = plan.prior_noise();
+  if (step.noise) finest = std::min(finest, step.sigma);
+  if (step.init_std > 0) finest = std::min(finest, step.init_std);
+  return plan.potential ? std::min(finest, plan.potential->finest_width()) : finest;
+}
+
 Axis axis_over(const FlowPlan& plan, Range range) {
   const std::size_t by = plan.run.problem.dimension - 1;
   const Fineness& noisy = plan.has_laplace_noise() ? kForLaplaceNoise : kForNormalNoise;
@@ -126,12 +135,10 @@ Axis axis_over(const FlowPlan& plan, Range range) {
 
 }  // namespace
 
-double finest_feature(const FlowPlan& plan) {
-  const ResolvedStep& step = plan.run.step;
-  double finest = plan.prior_noise();
-  if (step.noise) finest = std::min(finest, step.sigma);
-  if (step.init_std > 0) finest = std::min(finest, step.init_std);
-  return plan.potential ? std::min(finest, plan.potential->finest_width()) : finest;
+double widest_spacing(const FlowPlan& plan) {
+  constexpr double kLaplaceScales = 0.5;
+  const double widest = finest_feature(plan) / kLeastDeviationInSpacings;
+  return plan.has_laplace_noise() ? std::min(widest, kLaplaceScales * plan.run.step.sigma) : widest;
 }
 
 Grid choose_grid(const FlowPlan& plan, const Problem& problem, const Backend& backend,
@@ -149,7 +156,13 @@ Grid choose_grid(const FlowPlan& plan, const Problem& problem, const Backend& ba
   for (std::size_t axis = 0; axis < grid.dimension; ++axis) {
     grid.axes.at(axis) = axis_over(plan, ranges[axis]);
   }
-  return grid;
+  constexpr double kHopeless = 2;
+  if (grid.largest_spacing() <= kHopeless * widest_spacing(plan)) return grid;
+  throw InputError(
+      fmt::format("the grid is far too coarse: its spacing is {:.3g}, and the noise, the start and "
+                  "the prior need {:.3g} or less",
+                  grid.largest_spacing(), widest_spacing(plan)),
+      "Raise --grid-points, lower --grid-radius, or give the step more noise");
 }
 
 }  // namespace shoal::flow

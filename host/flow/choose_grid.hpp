@@ -7,10 +7,11 @@
 
 namespace shoal::flow {
 
-// The width of the narrowest start, step or prior, which the spacing must not pass.
-double finest_feature(const FlowPlan& plan);
+// The widest spacing that resolves the start, the noise and the prior.
+double widest_spacing(const FlowPlan& plan);
 
 // Unless the settings give its radius, a few of the problem's chains show where the posterior goes.
+// Throws InputError if they diverge, or the grid is far too coarse to say anything.
 Grid choose_grid(const FlowPlan& plan, const Problem& problem, const Backend& backend,
                  const Poll& poll);
 

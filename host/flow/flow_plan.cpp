@@ -19,7 +19,7 @@ void refuse(bool given, const std::string& problem, const std::string& remedy) {
 
 void require_scale(std::string_view option, std::optional<double> value) {
   constexpr double kLargest = 1e12;
-  refuse(value && !(*value >= 1 / kLargest && *value <= kLargest),
+  refuse(value && (*value < 1 / kLargest || *value > kLargest),
          fmt::format("--{} is {}", option, value.value_or(0)),
          fmt::format("Give it a positive number, from {:g} to {:g}", 1 / kLargest, kLargest));
 }

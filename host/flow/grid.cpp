@@ -11,7 +11,8 @@ std::vector<Landing> Axis::landings(double low, double high) const {
   constexpr double kFarthestIndex = 1e12;  // a step that goes further has diverged
   double from = std::ceil(index_of(low));
   double to = std::floor(index_of(high));
-  if (!(std::abs(from) < kFarthestIndex && std::abs(to) < kFarthestIndex)) return {};
+  const bool finite = std::abs(from) < kFarthestIndex && std::abs(to) < kFarthestIndex;
+  if (!finite) return {};
   if (!has_walls) {
     from = std::max(from, 0.0);
     to = std::min(to, static_cast<double>(count - 1));

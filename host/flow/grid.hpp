@@ -1,6 +1,7 @@
 // Evenly spaced nodes over one or two parameters, in the chains' own coordinates.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -74,6 +75,9 @@ struct Grid {
     return {axes[0].at(index(node, 0)), axes[1].at(index(node, 1))};
   }
   [[nodiscard]] double cell_volume() const { return axes[0].spacing * axes[1].spacing; }
+  [[nodiscard]] double largest_spacing() const {
+    return std::max(axes[0].spacing, axes[dimension - 1].spacing);
+  }
   [[nodiscard]] double share_before(std::size_t node) const {
     return static_cast<double>(node) / static_cast<double>(nodes());
   }

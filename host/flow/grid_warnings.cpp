@@ -6,16 +6,13 @@
 #include <cmath>
 
 #include "flow/choose_grid.hpp"
-#include "flow/noise.hpp"
 
 namespace shoal::flow {
 namespace {
 
-// These keep the KL's error near 1e-3 or below.
 constexpr double kMostLostMass = 1e-4;
 constexpr double kMostBlindMass = 1e-6;
 constexpr double kMostRoughness = 0.8;  // a normal law about as wide as the spacing
-constexpr double kMostSpacingInLaplaceScales = 0.5;
 
 using Moments = std::vector<Moment>;
 
@@ -55,11 +52,8 @@ std::string lost_mass_warning(const FlowPlan& plan, const Grid& grid, const Mome
 }
 
 std::string coarseness_warning(const FlowPlan& plan, const Grid& grid, const Moments& moments) {
-  const double spacing = std::max(grid.axes[0].spacing, grid.axes.at(grid.dimension - 1).spacing);
-  double widest = finest_feature(plan) / kLeastDeviationInSpacings;
-  if (plan.has_laplace_noise()) {
-    widest = std::min(widest, kMostSpacingInLaplaceScales * plan.run.step.sigma);
-  }
+  const double spacing = grid.largest_spacing();
+  const double widest = widest_spacing(plan);
   if (spacing > widest) {
     return fmt::format(
         "the grid is too coarse: its spacing is {:.3g}, and the noise and the start need {:.3g} or "

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "cpu/memory.hpp"
+#include "flow/grid_memory.hpp"
 #include "flow/noise.hpp"
 
 namespace shoal::flow {
@@ -25,12 +27,16 @@ PriorStep::PriorStep(const FlowPlan& plan, const Grid& grid, const Poll& poll)
     : grid_(grid), noise_(plan.prior_noise()), laplace_(plan.has_laplace_noise()) {
   for (std::size_t i = 0; i < grid.dimension; ++i) {
     const Axis& axis = grid.axes.at(i);
+    const auto count = static_cast<double>(axis.count);
+    const double reached = laplace_ ? 2 : std::min(count, 2 * kNormalRange * noise_ / axis.spacing);
+    require_grid_memory(count * reached * sizeof(double), cpu::free_memory(), "the prior's step");
     if (plan.potential) {
       strips_.at(i) = plan.potential->steps(axis, plan.diffusion_time, poll);
       continue;
     }
     // Whole tails, since the posterior may lie far out in them.
     for (std::size_t node = 0; node < axis.count; ++node) {
+      poll();
       const double mean = (1 - plan.run.step.gamma) * axis.at(node);
       strips_.at(i).push_back(laplace_ ? point_strip(axis, mean)
                                        : normal_strip(axis, mean, noise_, kNormalRange));

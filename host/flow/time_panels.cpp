@@ -16,13 +16,15 @@ constexpr double kFirstPanel = 1.0 / 256;
 }  // namespace
 
 TimePanels::TimePanels(double last_time) {
-  for (double start = 0; start < last_time; start = ends_.back()) {
+  double start = 0;
+  while (start < last_time) {
     // Early curves go as t ln t. Later ones have no feature narrower than the clock's deviation.
     const double width = std::max(kFirstPanel, std::min(2 * start, std::sqrt(start)));
     ends_.push_back(start + 1.1 * width < last_time ? start + width : last_time);
     for (const double node : kNodes) {
       nodes_.push_back(std::lerp(start, ends_.back(), (node + 1) / 2));
     }
+    start = ends_.back();
   }
 }
 
