@@ -44,6 +44,11 @@ target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
+add_subdirectory(flow)
+target_sources(shoal_cli PRIVATE
+  cli/flow_command.cpp cli/flow_files.cpp cli/flow_options.cpp cli/flow_summary.cpp)
+target_link_libraries(shoal_cli PRIVATE shoal_flow)
+
 add_executable(shoal cli/main.cpp)
 target_link_libraries(shoal PRIVATE shoal_cli)
 set_target_properties(shoal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

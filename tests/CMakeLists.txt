@@ -22,6 +22,7 @@ shoal_register_tests(library_tests)
 
 shoal_add_test_program(program_tests
   cli_test.cpp images_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp)
+target_sources(program_tests PRIVATE flow_chains_test.cpp flow_command_test.cpp flow_test.cpp)
 target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"

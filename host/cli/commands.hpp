@@ -23,6 +23,8 @@ ExitStatus run_command(const std::optional<std::string>& config_file, const Valu
                        const OwnModel* own);
 ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
                                   const Values& options, const OwnModel* own);
+ExitStatus flow_command(const std::optional<std::string>& config_file, const Values& options,
+                        const OwnModel* own);
 ExitStatus predict_command(const std::optional<std::string>& folder, const Values& options,
                            const OwnModel* own);
 ExitStatus bench_command(Values options);

@@ -52,7 +52,7 @@ void check_format_version(const Value& value) {
 
 }  // namespace
 
-Values read_config_file(const std::string& path) {
+Values read_config_file(const std::string& path, std::span<const Option> own_options) {
   const toml::table table = parse_toml(path);
   const auto place = [&](const toml::node& node) {
     return fmt::format("{}, line {}", path, node.source().begin.line);
@@ -67,7 +67,8 @@ Values read_config_file(const std::string& path) {
     std::string name(key.str());
     std::ranges::replace(name, '_', '-');
     Value value = to_value(node, place(node) + ": " + in_quotes(key.str()));
-    const Option* option = find_option(name);
+    const auto own = std::ranges::find(own_options, name, &Option::name);
+    const Option* option = own == own_options.end() ? find_option(name) : &*own;
     if (option == nullptr) {
       throw InputError(value.origin + " is not an option", advice_for_unknown(name));
     }

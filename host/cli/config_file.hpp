@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "cli/value.hpp"
+#include "cli/options.hpp"
 
 namespace shoal::cli {
 
 // Relative paths in the file start from the file's own folder.
-Values read_config_file(const std::string& path);
+Values read_config_file(const std::string& path, std::span<const Option> own_options = {});
 
 }  // namespace shoal::cli

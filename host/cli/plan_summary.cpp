@@ -126,10 +126,14 @@ std::string describe_step(const Plan& plan) {
 
 }  // namespace
 
+std::string describe_problem(const Plan& plan) {
+  return describe_data(plan) + describe_model(plan) + describe_step(plan) + describe_frame(plan);
+}
+
 std::string describe_plan(const Plan& plan, const Device& device) {
   constexpr std::array<std::string_view, 3> kClocks{"Poisson clock", "discrete clock",
                                                     "both clocks"};
-  return describe_data(plan) + describe_model(plan) + describe_step(plan) + describe_frame(plan) +
+  return describe_problem(plan) +
          fmt::format("Run     {} to t = {:g}, {}, seed {}\nDevice  {}{}\n",
                      counted(plan.chains, "chain"), plan.times.back(),
                      name_in(kClocks, plan.settings.clock), plan.settings.seed,

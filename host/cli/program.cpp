@@ -9,6 +9,7 @@
 #include <string>
 
 #include "cli/commands.hpp"
+#include "cli/flow_options.hpp"
 #include "cli/options.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "data/text.hpp"
@@ -69,6 +70,11 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
           ? nullptr
           : add_like_run("check-gradient", "Check the model's gradient against finite differences");
 
+  auto* flow = app.add_subcommand("flow", "Solve the entropy flow of 1 or 2 parameters on a grid");
+  flow->add_option("CONFIG", operand, "TOML file of options; the command line wins over it")
+      ->type_name("");
+  for (const Option& option : flow_options()) add_option(*flow, option, values);
+
   auto* predict = app.add_subcommand("predict", "Apply a run's certified models to new rows");
   predict->add_option("DIR", operand, "The folder that a run wrote")->type_name("");
   for (const Option& option :
@@ -106,6 +112,7 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   for (const CLI::App* command : app.get_subcommands()) refuse_strays(*command);
   if (run->parsed()) return run_command(operand, values, own);
   if (check != nullptr && check->parsed()) return check_gradient_command(operand, values, own);
+  if (flow->parsed()) return flow_command(operand, values, own);
   if (predict->parsed()) return predict_command(operand, values, own);
   if (bench->parsed()) return bench_command(values);
   if (selftest->parsed()) return selftest_command(values);

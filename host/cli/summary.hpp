@@ -10,6 +10,8 @@
 
 namespace shoal::cli {
 
+// The data, the model and the step.
+std::string describe_problem(const Plan& plan);
 std::string describe_plan(const Plan& plan, const Device& device);
 
 // A short table over time, and the guarantee in a sentence.

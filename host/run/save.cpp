@@ -209,6 +209,10 @@ std::string result_json(const Plan& plan, const Result& result) {
 
 }  // namespace
 
+std::string resolved_settings(const Plan& plan) {
+  return settings_json(plan, {}).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 void save(const Plan& plan, const Result& result, const std::filesystem::path& folder) {
   const std::string curves = to_csv(result.curves);
   const std::string header =

@@ -11,6 +11,9 @@ namespace shoal {
 // The version of the folder's layout, which result.json and a configuration file carry.
 inline constexpr int kFormatVersion = 1;
 
+// The `settings` of result.json, as JSON text.
+std::string resolved_settings(const Plan& plan);
+
 void save(const Plan& plan, const Result& result, const std::filesystem::path& folder);
 
 }  // namespace shoal
