@@ -3,10 +3,14 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <numeric>
 #include <random>
 
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/reading_summary.hpp"
 #include "cli/summary.hpp"
+#include "cli/wording.hpp"
 #include "data/read_table.hpp"
 #include "data/text.hpp"
 #include "report/output_folder.hpp"
@@ -62,6 +66,23 @@ std::string describe_errors(const SavedRun& run, const RawTable& table,
       labelled, drawn * percent, voted * percent);
 }
 
+std::string describe_rows(const SavedRun& run, const RawTable& table) {
+  std::vector<std::uint32_t> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0U);
+  return fmt::format("Data    {}: {}; {}\n{}", table.source, table.format,
+                     counted(table.rows(), "row"),
+                     describe_gaps(run.data, count_gaps(table, rows, run.data)));
+}
+
+// These options mean what they do for a run.
+Dialect dialect_in(const Values& options) {
+  RunRequest request;
+  for (const char* name : {"header", "separator", "decimal"}) {
+    if (options.contains(name)) find_option(name)->apply(request, options.at(name));
+  }
+  return request.settings.columns.dialect;
+}
+
 void refuse_to_overwrite(const fs::path& out, const std::vector<fs::path>& inputs) {
   std::error_code ignored;
   if (fs::is_directory(out, ignored))
@@ -97,7 +118,9 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
                     }).value_or(std::random_device{}());
   const SavedRun run =
       load_run(from, given("time", [](const Value& value) { return value.number(); }), own);
-  const RawTable table = read_table(files, {.like = &run.data.columns, .may_lack_target = true});
+  const RawTable table = read_table(
+      files, {.like = &run.data.columns, .may_lack_target = true, .dialect = dialect_in(options)});
+  for (const auto& warning : table.warnings) fmt::print(stderr, "shoal: warning: {}\n", warning);
   const auto predictions = predict(run, table, seed);
 
   const std::string csv = to_csv(run, predictions);
@@ -108,8 +131,10 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
              std::fflush(stdout) != 0) {
     throw SystemError("cannot write the predictions", "Check the free space where they go");
   }
-  fmt::print(out ? stdout : stderr, "{}{}--seed {} repeats these draws; new rows need new ones.\n",
-             describe_predictor(run), describe_errors(run, table, predictions), seed);
+  fmt::print(out ? stdout : stderr,
+             "{}{}{}--seed {} repeats these draws; new rows need new ones.\n",
+             describe_rows(run, table), describe_predictor(run),
+             describe_errors(run, table, predictions), seed);
   return ExitStatus::kDone;
 }
 

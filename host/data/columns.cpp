@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <unordered_map>
 
 #include "data/text.hpp"
 #include "shoal/errors.hpp"
@@ -14,13 +14,35 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::size_t find_column(const Names& names, const std::string& wanted, std::string_view option,
-                        const std::string& source) {
-  const auto matches = std::ranges::count(names, wanted);
-  if (matches == 1) return std::ranges::find(names, wanted) - names.begin();
-  if (matches > 1) {
-    throw InputError(fmt::format("{} has {} columns named {}", source, matches, in_quotes(wanted)),
-                     fmt::format("Give {} the column's number, from 1", option));
+// Finds a name as it is spelt or, failing that, by its key.
+class NameIndex {
+ public:
+  explicit NameIndex(const Names& names) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      by_spelling_[names[i]].push_back(i);
+      by_key_[name_key(names[i])].push_back(i);
+    }
+  }
+
+  [[nodiscard]] std::vector<std::size_t> places(const std::string& name) const {
+    if (by_spelling_.contains(name)) return by_spelling_.at(name);
+    const auto found = by_key_.find(name_key(name));
+    return found == by_key_.end() ? std::vector<std::size_t>{} : found->second;
+  }
+
+ private:
+  std::unordered_map<std::string, std::vector<std::size_t>> by_spelling_;
+  std::unordered_map<std::string, std::vector<std::size_t>> by_key_;
+};
+
+std::size_t find_column(const Names& names, const NameIndex& index, const std::string& wanted,
+                        std::string_view option, const std::string& source) {
+  const auto places = index.places(wanted);
+  if (places.size() == 1) return places.front();
+  if (places.size() > 1) {
+    throw InputError(
+        fmt::format("{} has {} columns named {}", source, places.size(), in_quotes(wanted)),
+        fmt::format("Give {} the column's number, from 1", option));
   }
   const double number = parse_number(wanted).value_or(0);
   if (number >= 1 && number <= static_cast<double>(names.size()) && number == std::floor(number)) {
@@ -33,43 +55,60 @@ std::size_t find_column(const Names& names, const std::string& wanted, std::stri
 
 void follow_choice(Columns& columns, const Names& names, const ColumnChoice& choice,
                    const std::string& source) {
+  const NameIndex index(names);
   std::vector<bool> ignored(names.size());
   for (const auto& name : choice.ignore) {
-    ignored[find_column(names, name, "--ignore", source)] = true;
+    ignored[find_column(names, index, name, "--ignore", source)] = true;
+  }
+  std::vector<Content> contents(names.size());
+  for (const auto& name : choice.categorical) {
+    contents[find_column(names, index, name, "--categorical", source)] = Content::kCategorical;
   }
   const std::size_t target = choice.target.empty()
                                  ? names.size() - 1
-                                 : find_column(names, choice.target, "--target", source);
+                                 : find_column(names, index, choice.target, "--target", source);
   if (ignored[target]) {
     throw InputError(fmt::format("--ignore names the target, {}", in_quotes(names[target])),
                      "Name another column with --target");
   }
-  columns.target = {names[target], target};
+  columns.target = {names[target], target, contents[target]};
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (ignored[i]) continue;
     // A data frame's row numbers are saved so, and in a sorted file they give the labels away.
     if (names[i].empty()) {
       throw InputError(fmt::format("{}: column {} has no name in the header", source, i + 1),
                        fmt::format("Name it, or leave it out with --ignore {}; if that line is a "
-                                   "title above the header, remove it",
+                                   "title, give --header the line of the names",
                                    i + 1));
     }
-    if (i != target) columns.features.push_back({names[i], i});
+    if (i != target) columns.features.push_back({names[i], i, contents[i]});
   }
 }
 
 void match_names(Columns& columns, const Names& names, const Columns& like,
                  const std::string& source) {
-  std::multimap<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < names.size(); ++i) places.emplace(names[i], i);
+  const NameIndex index(names);
+  std::vector<bool> taken(names.size());
   const auto find = [&](const std::string& name) -> TableColumn {
-    if (places.count(name) == 1) return {name, places.find(name)->second};
+    const auto places = index.places(name);
+    const bool once = places.size() == 1;
+    if (once && !taken[places.front()]) {
+      taken[places.front()] = true;
+      return {name, places.front()};
+    }
     throw InputError(
-        fmt::format("{} has {} columns named {}", source, places.count(name), in_quotes(name)),
+        once ? fmt::format("{}: the column {} would stand for two of the training "
+                           "table's",
+                           source, in_quotes(names[places.front()]))
+             : fmt::format("{} has {} columns named {}", source, places.size(), in_quotes(name)),
         "Give it each column of the training table once, in any order");
   };
   for (const TableColumn& feature : like.features) columns.features.push_back(find(feature.name));
-  if (like.target && places.contains(like.target->name)) columns.target = find(like.target->name);
+  if (!like.target) return;
+  const auto places = index.places(like.target->name);
+  if (std::ranges::any_of(places, [&](std::size_t place) { return !taken[place]; })) {
+    columns.target = find(like.target->name);
+  }
 }
 
 // The training table's columns, or those less the target, or its features alone.
@@ -108,7 +147,22 @@ bool match_around_target(Columns& columns, const Names& names, const Columns& li
   return true;
 }
 
+// So that a word has one number in both tables, and one among numbers is refused.
+void inherit_contents(Columns& columns, const Columns& like) {
+  for (std::size_t i = 0; i < columns.features.size(); ++i) {
+    columns.features[i].content = like.features[i].content;
+    columns.features[i].words = like.features[i].words;
+  }
+  if (columns.target && like.target) columns.target->content = like.target->content;
+}
+
 }  // namespace
+
+std::string name_key(std::string_view name) {
+  std::string spaced(name);
+  std::ranges::replace(spaced, '_', ' ');
+  return folded(spaced);
+}
 
 Columns Columns::numbered(std::size_t features) {
   Columns columns{.count = features};
@@ -127,6 +181,7 @@ Columns choose_columns(Names first_row, bool named, const ColumnChoice& choice,
   } else if (!match_around_target(columns, first_row, *choice.like)) {
     match_positions(columns, first_row, *choice.like, source);
   }
+  if (choice.like != nullptr) inherit_contents(columns, *choice.like);
   return columns;
 }
 

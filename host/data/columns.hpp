@@ -1,16 +1,33 @@
 // Which of a table's columns are the features, and which is the target.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "data/dialect.hpp"
+#include "data/limits.hpp"
+
 namespace shoal {
+
+// A column holds numbers or words and never both, unless the user has called it categorical.
+enum class Content : std::uint8_t { kUnknown, kNumbers, kWords, kCategorical };
+inline constexpr std::array<std::string_view, 4> kContentNames{"unknown", "numbers", "words",
+                                                               "categorical"};
 
 struct TableColumn {
   std::string name;       // its number, from 1, where there is no header
   std::size_t index = 0;  // from 0
+  Content content = Content::kUnknown;
+  std::vector<std::string> words;  // folded. A cell holds its word's place in this list
+
+  [[nodiscard]] bool is_text() const {
+    return content == Content::kWords || content == Content::kCategorical;
+  }
 };
 
 struct Columns {
@@ -18,6 +35,8 @@ struct Columns {
   std::size_t count = 0;  // ignored ones included
   std::vector<TableColumn> features;
   std::optional<TableColumn> target;
+  // Whether the features are LIBSVM's indices, whose range no file states.
+  bool sparse = false;
 
   // So many features, and nothing else.
   static Columns numbered(std::size_t features);
@@ -27,10 +46,16 @@ struct Columns {
 struct ColumnChoice {
   std::string target;  // empty for the last column
   std::vector<std::string> ignore;
-  // In place of those two: the columns of the training table, to be found again in this one.
+  std::vector<std::string> categorical;
+  // In place of those three: the columns of the training table, to be found again in this one.
   const Columns* like = nullptr;
   bool may_lack_target = false;  // in some rows
+  Dialect dialect;
+  std::size_t most_values = kMostValues;
 };
+
+// One spelling for "mean_radius" and "Mean Radius".
+std::string name_key(std::string_view name);
 
 // `first_row` holds the names if `named`, and otherwise only shows how many columns there are.
 Columns choose_columns(std::vector<std::string> first_row, bool named, const ColumnChoice& choice,

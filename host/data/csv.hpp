@@ -1,4 +1,4 @@
-// Cuts comma-separated text (RFC 4180) into records, keeping the line numbers for messages.
+// Cuts text into records and cells (RFC 4180, with any separator).
 #pragma once
 
 #include <cstddef>
@@ -6,34 +6,68 @@
 #include <string_view>
 #include <vector>
 
+#include "data/lines.hpp"
+
 namespace shoal {
 
-struct CsvRecord {
-  std::vector<std::string> cells;  // without quotes or surrounding spaces
+template <class Text>
+struct BasicRecord {
+  std::vector<Text> cells;  // without quotes or surrounding spaces
   std::size_t line = 0;
-  // The longest of the empty records that were passed over on the way to this one.
-  struct {
-    std::size_t cells = 0;
-    std::size_t line = 0;
-  } empty_row_above;
+  bool starts_with_hash = false;
+  // What is wrong with its quotes. That is no error yet: the line may be a title or a comment.
+  std::string fault;
+
+  // The number of cells, less the empty ones at the end.
+  [[nodiscard]] std::size_t filled() const {
+    std::size_t count = cells.size();
+    while (count > 0 && cells[count - 1].empty()) --count;
+    return count;
+  }
+};
+using RecordView = BasicRecord<std::string_view>;
+using CsvRecord = BasicRecord<std::string>;
+
+// The separator ' ' stands for any run of spaces and tabs.
+class RecordReader {
+ public:
+  RecordReader(Lines& lines, char separator) : lines_(&lines), separator_(separator) {}
+
+  // The cells are valid until the next call. False at the end of the text.
+  bool next(RecordView& record);
+  bool next(CsvRecord& record);
+
+ private:
+  void split_plain(std::string_view line, RecordView& record) const;
+  void split_quoted(std::string_view line, RecordView& record);
+  void read_quoted_cell(std::string_view& rest, RecordView& record);
+  [[nodiscard]] std::size_t cell_size(std::string_view rest) const;
+  bool take_separator(std::string_view& rest) const;
+  void require_few_cells(std::size_t cells) const;
+
+  Lines* lines_;
+  char separator_;
+  std::string unquoted_;
+  std::vector<std::size_t> ends_;  // of the cells in it
 };
 
-// Takes a byte-order mark and any line ends, and passes over records whose cells are all empty.
+// Throws InputError if the record's quotes are at fault.
+void require_sound_quotes(const std::string& fault, const std::string& source, std::size_t line);
+
+// For the comma-separated files that shoal itself writes. Passes over empty records.
 class CsvReader {
  public:
   CsvReader(std::string_view text, std::string source);
+  CsvReader(const CsvReader&) = delete;
+  CsvReader& operator=(const CsvReader&) = delete;
 
   // False at the end of the text.
   bool next(CsvRecord& record);
 
  private:
-  std::string read_cell();
-  std::string read_quoted_cell();
-  bool take_line_end();
-
-  std::string_view rest_;
-  std::string source_;
-  std::size_t line_ = 1;
+  InputFile file_;
+  Lines lines_;
+  RecordReader records_;
 };
 
 }  // namespace shoal

@@ -1,6 +1,6 @@
 #include "data/dataset.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,27 +8,12 @@
 #include <span>
 #include <utility>
 
+#include "data/text.hpp"
 #include "shoal/errors.hpp"
 #include "shoal/random/stream.hpp"
 
 namespace shoal {
 namespace {
-
-// Beyond this, a square leaves float32.
-constexpr double kLargestValue = 1e18;
-
-void check_size(const RawTable& table, std::size_t rows, std::size_t width) {
-  if (width == 0) {
-    throw InputError(table.source + " has no feature left, and --no-bias leaves no parameter",
-                     "Ignore fewer columns");
-  }
-  if (width > kMaxWordsPerStep ||
-      rows > kMaxMatrixValues / row_stride(static_cast<std::uint32_t>(width))) {
-    throw InputError(fmt::format("{} has {} rows of {} features, and the limit is {} values",
-                                 table.source, rows, width, kMaxMatrixValues),
-                     "Use a random subset of the rows, with --rows");
-  }
-}
 
 Split split_rows(const RawTable& table, const Preparation& preparation) {
   const std::size_t available = table.rows() - table.test_rows;
@@ -51,10 +36,11 @@ Split split_rows(const RawTable& table, const Preparation& preparation) {
                      "Lower --prior-fraction or --test-fraction");
   }
   if (preparation.standardize && prior < 2) {
-    throw InputError(fmt::format("--scale standard needs at least 2 prior rows, and {} gives {}; "
-                                 "scaling by the certified rows would void the bound",
-                                 table.source, prior),
-                     "Raise --prior-fraction, or use --scale none");
+    throw InputError(
+        fmt::format("--scale {} needs at least 2 prior rows, and the {} rows of {} give {}; "
+                    "scaling by the certified rows would void the bound",
+                    preparation.compress_tails ? "robust" : "standard", rows, table.source, prior),
+        "Add rows, raise --prior-fraction, or use --scale none");
   }
   if (preparation.center && prior == 0) {
     throw InputError(
@@ -65,16 +51,40 @@ Split split_rows(const RawTable& table, const Preparation& preparation) {
   return {prior, rows - prior - test, test + static_cast<std::uint32_t>(table.test_rows)};
 }
 
-template <class Read>
-Scaling standardizing(std::span<const std::uint32_t> rows, const Read& read) {
-  const auto count = static_cast<double>(rows.size());
-  // Measured from one of the values, a constant column has no spread at all, not a rounding error.
-  const double origin = read(rows.front());
-  double mean = 0;
-  for (const auto row : rows) mean += (read(row) - origin) / count;
-  double variance = 0;
-  for (const auto row : rows) variance += std::pow(read(row) - origin - mean, 2) / count;
-  return {origin + mean, variance > 0 ? std::sqrt(variance) : 1};
+void count_classes(Dataset& data) {
+  if (data.classes.empty()) return;
+  data.class_rows.resize(data.classes.size());
+  const auto& targets = data.matrix->targets;
+  const auto count = [&](std::size_t begin, std::size_t end) {
+    // Of two classes the first may be -1.
+    for (std::size_t row = begin; row < end; ++row) {
+      ++data.class_rows[static_cast<std::size_t>(std::max(targets[row], 0.0F))];
+    }
+  };
+  count(0, data.split.prior);
+  for (std::size_t i = 0; i < data.classes.size(); ++i) {
+    if (data.class_rows[i] == 0) data.classes_without_prior_rows.push_back(data.classes[i]);
+  }
+  count(data.split.prior, targets.size());
+}
+
+// Two classes always make one model, but each further one adds an output.
+void warn_of_rare_classes(Dataset& data) {
+  if (data.classes.size() <= 2 || data.split.prior == 0) return;
+  std::vector<std::string> rare;
+  for (std::size_t i = 0; i < data.classes.size(); ++i) {
+    if (std::ranges::count(data.classes_without_prior_rows, data.classes[i]) == 0) continue;
+    rare.push_back(fmt::format("{} ({} row{})", in_quotes(data.classes[i]), data.class_rows[i],
+                               data.class_rows[i] == 1 ? "" : "s"));
+  }
+  if (rare.empty()) return;
+  constexpr std::size_t kMostShown = 6;
+  const bool more = rare.size() > kMostShown;
+  rare.resize(std::min(rare.size(), kMostShown));
+  data.warnings.push_back(
+      fmt::format("no prior row has the label {}{}. Check that it is no slip: the certificate "
+                  "takes the list of classes as known beforehand.",
+                  fmt::join(rare, " or "), more ? ", among others" : ""));
 }
 
 }  // namespace
@@ -104,41 +114,19 @@ std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed
 
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
                      const std::vector<std::uint32_t>& order, const Dataset& data, bool bias) {
-  const auto& features = table.columns.features;
-  check_size(table, order.size(), features.size() + (bias ? 1 : 0));
-  Matrix matrix{.width = static_cast<std::uint32_t>(features.size() + (bias ? 1 : 0))};
-  const std::size_t stride = row_stride(matrix.width);
-  const std::string target_name = table.target_name();
-  matrix.features.resize(order.size() * stride);
-  for (const std::size_t row : order) {
-    const auto scaled = [&](double value, const Scaling& scaling, const std::string& column) {
-      const double result = (value - scaling.offset) / scaling.divisor;
-      if (std::abs(result) <= kLargestValue && std::isfinite(scaling.divisor)) {
-        return static_cast<float>(result);
-      }
-      throw InputError(fmt::format("{}: {} is too large for float32 arithmetic, scaled or not",
-                                   table.place(row, column), value),
-                       "Correct the value, or rescale the column");
-    };
-    float* values = &matrix.features[matrix.targets.size() * stride];
-    for (std::size_t i = 0; i < features.size(); ++i) {
-      values[i] = scaled(table.feature(row, i), data.feature_scaling[i], features[i].name);
-    }
-    if (bias) values[features.size()] = 1;
-    matrix.targets.push_back(scaled(targets[row], data.target_scaling, target_name));
-    if (matrix.width <= kInlineTargetColumn) values[kInlineTargetColumn] = matrix.targets.back();
-  }
-  return matrix;
+  return encode_rows(table, order, data, targets, data.target_scaling, bias);
 }
 
 Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
                         std::uint64_t seed) {
-  const std::size_t features = table.columns.features.size();
-  Dataset data{.split = split_rows(table, preparation),
-               .source = table.source,
-               .columns = table.columns,
-               .classes = targets.classes,
-               .feature_scaling = std::vector(features, Scaling{0, preparation.divisor})};
+  Dataset data;
+  data.split = split_rows(table, preparation);
+  data.source = table.source;
+  data.format = table.format;
+  data.test_source = table.test_source;
+  data.test_format = table.test_format;
+  data.warnings = table.warnings;
+  data.classes = targets.classes;
   auto order = shuffled_order(static_cast<std::uint32_t>(table.rows() - table.test_rows), seed);
   order.resize(preparation.rows.value_or(order.size()));
   for (std::size_t row = table.rows() - table.test_rows; row < table.rows(); ++row) {
@@ -147,17 +135,17 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
   if (preparation.label_noise) add_label_noise(targets, *preparation.label_noise, seed);
 
   const std::span prior_rows(order.data(), data.split.prior);
-  for (std::size_t i = 0; i < features && (preparation.standardize || preparation.center); ++i) {
-    data.feature_scaling[i] =
-        standardizing(prior_rows, [&](std::size_t row) { return table.feature(row, i); });
-    if (!preparation.standardize) data.feature_scaling[i].divisor = preparation.divisor;
-  }
+  static_cast<Encoding&>(data) = learn_encoding(table, prior_rows, preparation);
   if (preparation.standardize && targets.scalable) {
-    data.target_scaling =
-        standardizing(prior_rows, [&](std::size_t row) { return targets.values[row]; });
+    std::vector<double> values;
+    for (const std::size_t row : prior_rows) values.push_back(targets.values[row]);
+    data.target_scaling = standardizing(values);
   }
   data.matrix = std::make_shared<const Matrix>(
       scaled_matrix(table, targets.values, order, data, preparation.bias));
+  data.gaps = count_gaps(table, order, data);
+  count_classes(data);
+  warn_of_rare_classes(data);
   return data;
 }
 

@@ -1,17 +1,13 @@
 // The IDX format, in which MNIST and its relatives are distributed.
 #pragma once
 
-#include "data/input_file.hpp"
-#include "data/raw_table.hpp"
+#include "data/array.hpp"
 
 namespace shoal {
 
 bool is_idx(InputFile& file);
 
-// Each entry along the first dimension is a row. The rows have no targets.
-RawTable read_idx_images(InputFile& file);
-
-// Gives each row of `images` its label.
-void read_idx_labels(InputFile& file, RawTable& images);
+// The file must be one for which is_idx holds.
+ArrayHeader read_idx_header(InputFile& file);
 
 }  // namespace shoal

@@ -4,101 +4,157 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <new>
 #include <system_error>
 #include <utility>
 
+#include "data/limits.hpp"
+#include "data/lines.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
 namespace {
 
 constexpr std::size_t kChunk = std::size_t{1} << 18U;
-constexpr std::size_t kMostTextBytes = std::size_t{8} << 30U;
+constexpr std::string_view kStandardInputName = "standard input";
 
-InputError cannot_read(const std::string& role, const std::string& path) {
-  return {
-      fmt::format("cannot read the {} {}: {}", role, path, std::generic_category().message(errno)),
-      "Check that the path names a file that you may read"};
+InputFile::Source open_source(const std::string& path, std::string_view role) {
+  const auto cannot_read = [path, what = std::string(role)] {
+    return InputError(fmt::format("cannot read the {} {}: {}", what, path,
+                                  std::generic_category().message(errno)),
+                      "Check that the path names a file that you may read");
+  };
+  std::FILE* opened = path == kStandardInput ? stdin : std::fopen(path.c_str(), "rb");
+  if (opened == nullptr) throw cannot_read();
+  const std::shared_ptr<std::FILE> file(opened, [](std::FILE* done) {
+    if (done != stdin) std::fclose(done);
+  });
+  return [file, cannot_read](char* to, std::size_t most) -> std::size_t {
+    if (std::feof(file.get()) != 0) return 0;
+    const std::size_t got = std::fread(to, 1, most, file.get());
+    if (std::ferror(file.get()) != 0) throw cannot_read();
+    return got;
+  };
 }
 
-bool is_utf8(std::string_view text) {
-  int awaited = 0;
-  for (const char character : text) {
-    const int ones = std::countl_one(static_cast<unsigned char>(character));
-    if ((awaited > 0) != (ones == 1) || ones > 4) return false;
-    awaited = ones == 1 ? awaited - 1 : std::max(ones - 1, 0);
+// zlib's own gzread cannot tell how much it has taken from a pipe, which the guard needs.
+class Gunzip {
+ public:
+  Gunzip(InputFile::Source source, std::string first_bytes, std::string title)
+      : source_(std::move(source)), packed_(std::move(first_bytes)), title_(std::move(title)) {
+    constexpr int kGzipWindow = 31;
+    if (inflateInit2(&stream_, kGzipWindow) != Z_OK) throw std::bad_alloc();
+    offer();
   }
-  return awaited == 0;
-}
+  Gunzip(const Gunzip&) = delete;
+  Gunzip& operator=(const Gunzip&) = delete;
+  ~Gunzip() { inflateEnd(&stream_); }
 
-std::string from_latin1(std::string_view text) {
-  std::string utf8;
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (byte >= 0x80U) utf8 += static_cast<char>(0xC0U | byte >> 6U);
-    utf8 += static_cast<char>(byte >= 0x80U ? byte & 0xBFU : byte);
-  }
-  return utf8;
-}
-
-}  // namespace
-
-InputFile::InputFile(std::string path, std::string_view role)
-    : path_(std::move(path)), role_(role), file_(gzopen(path_.c_str(), "rb"), gzclose) {
-  if (!file_) throw cannot_read(role_, path_);
-}
-
-void InputFile::fill(std::size_t bytes) {
-  while (buffer_.size() < bytes) {
-    const std::size_t held = buffer_.size();
-    const auto wanted = static_cast<unsigned>(std::min(kChunk, bytes - held));
-    buffer_.resize(held + wanted);
-    const int got = gzread(file_.get(), &buffer_[held], wanted);
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) throw cannot_read(role_, path_);
-    if (status != Z_OK) {
-      throw InputError(fmt::format("the {} {} is a gzip archive that is {}", role_, path_,
+  std::size_t read(char* to, std::size_t most) {
+    stream_.next_out = reinterpret_cast<Bytef*>(to);
+    stream_.avail_out = static_cast<uInt>(most);
+    while (stream_.avail_out == most) {
+      if (stream_.avail_in == 0) {
+        packed_.resize(kChunk);
+        packed_.resize(source_(packed_.data(), kChunk));
+        offer();
+      }
+      if (between_members_ && stream_.avail_in == 0) return 0;
+      const int status = inflate(&stream_, Z_NO_FLUSH);
+      between_members_ = status == Z_STREAM_END;
+      if (between_members_) inflateReset(&stream_);
+      if (status == Z_OK || between_members_) continue;
+      throw InputError(fmt::format("{} is a gzip archive that is {}", title_,
                                    status == Z_BUF_ERROR ? "cut short" : "damaged"),
                        "Download or compress it again");
     }
-    buffer_.resize(held + got);
-    if (got == 0) return;
+    unpacked_ += most - stream_.avail_out;
+    if (expands_too_far(offered_ - stream_.avail_in, unpacked_)) {
+      throw InputError(
+          fmt::format("{} unpacks to more than {} times its size", title_, kMostExpansion),
+          "If it really is a table, unpack it first");
+    }
+    return most - stream_.avail_out;
   }
+
+ private:
+  void offer() {
+    stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
+    stream_.avail_in = static_cast<uInt>(packed_.size());
+    offered_ += packed_.size();
+  }
+
+  InputFile::Source source_;
+  std::string packed_;
+  std::string title_;
+  z_stream stream_{};
+  bool between_members_ = false;
+  std::size_t offered_ = 0;
+  std::size_t unpacked_ = 0;
+};
+
+}  // namespace
+
+InputFile::InputFile(const std::string& path, std::string_view role)
+    : InputFile(path == kStandardInput ? std::string(kStandardInputName) : path, role,
+                open_source(path, role)) {
+  std::error_code ignored;
+  can_reopen_ =
+      !gzipped_ && path != kStandardInput && std::filesystem::is_regular_file(path, ignored);
+}
+
+InputFile::InputFile(std::string name, std::string_view role, Source source)
+    : path_(std::move(name)), role_(role), source_(std::move(source)) {
+  gzipped_ = peek(2) == "\x1F\x8B";
+  if (!gzipped_) return;
+  const auto gunzip = std::make_shared<Gunzip>(source_, std::exchange(buffer_, {}), title());
+  source_ = [gunzip](char* to, std::size_t most) { return gunzip->read(to, most); };
+}
+
+InputFile InputFile::in_memory(std::string name, std::string_view bytes) {
+  return {std::move(name), "data file", [bytes](char* to, std::size_t most) mutable {
+            const std::size_t got = bytes.copy(to, most);
+            bytes.remove_prefix(got);
+            return got;
+          }};
+}
+
+std::string InputFile::title() const {
+  return path_ == kStandardInputName ? path_ : fmt::format("the {} {}", role_, path_);
 }
 
 std::string_view InputFile::peek(std::size_t bytes) {
-  fill(bytes);
-  return std::string_view(buffer_).substr(0, bytes);
+  while (buffer_.size() - taken_ < bytes) {
+    buffer_.erase(0, std::exchange(taken_, 0));
+    const std::size_t held = buffer_.size();
+    buffer_.resize(held + std::min(kChunk, bytes - held));
+    const std::size_t got = source_(&buffer_[held], buffer_.size() - held);
+    buffer_.resize(held + got);
+    if (got == 0) break;
+    total_ += got;
+    if (total_ <= kMostFileBytes) continue;
+    throw InputError(fmt::format("{} holds more than {} GiB", title(), kMostFileBytes >> 30U),
+                     "Use a random subset of its rows");
+  }
+  return std::string_view(buffer_).substr(taken_, bytes);
 }
 
 std::string InputFile::read(std::size_t bytes) {
-  fill(bytes);
-  std::string rest = buffer_.substr(std::min(bytes, buffer_.size()));
-  buffer_.resize(buffer_.size() - rest.size());
-  return std::exchange(buffer_, std::move(rest));
+  const std::size_t got = peek(bytes).size();
+  if (taken_ == 0 && got == buffer_.size()) return std::exchange(buffer_, {});
+  return buffer_.substr(std::exchange(taken_, taken_ + got), got);
 }
 
-std::string InputFile::read_text() {
+std::string read_file(const std::string& path, std::string_view role) {
+  InputFile file(path, role);
+  Lines lines(file);
   std::string text;
-  for (std::string chunk = read(kChunk); !chunk.empty(); chunk = read(kChunk)) {
-    if (chunk.find('\0') != std::string::npos) {
-      throw InputError(fmt::format("the {} {} is not plain text: it may be a zip archive, a "
-                                   "spreadsheet, or UTF-16",
-                                   role_, path_),
-                       "Save it as UTF-8 text");
-    }
-    if (text.size() >= kMostTextBytes) {
-      throw InputError(fmt::format("the {} {} holds more than {} GiB of text", role_, path_,
-                                   kMostTextBytes >> 30U),
-                       "Use a random subset of its rows");
-    }
-    text += chunk;
-  }
-  if (is_utf8(text)) return text;
-  return from_latin1(std::string_view(text).substr(text.starts_with("\uFEFF") ? 3 : 0));
+  for (std::string_view line; lines.next(line);) text.append(line) += '\n';
+  return text;
 }
 
 }  // namespace shoal

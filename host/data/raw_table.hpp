@@ -1,4 +1,4 @@
-// A user's table as it was read: not yet shuffled, split or scaled.
+// A user's table as it was read: not yet shuffled, split, encoded or scaled.
 #pragma once
 
 #include <cstddef>
@@ -12,29 +12,43 @@ namespace shoal {
 
 struct RawTable {
   std::string source;
+  std::string format;  // in words, with what was passed over
   bool is_idx = false;
   Columns columns;
-  // Row-major. Images of bytes stay bytes, and leave `features` empty.
-  std::vector<double> features;
+  // Row-major, with NaN for a missing value. Images of bytes stay bytes, and leave this empty.
+  std::vector<float> features;
+  // By feature and row, what float32 rounded off a large number. Either list may end early.
+  std::vector<std::vector<float>> remainders;
   std::string bytes;
   std::vector<std::string> targets;  // empty strings where there is none
   std::vector<std::size_t> lines;    // where each row stands in its source
+  std::string_view row_noun = "line";
   // The last rows, if they came from a file of test data.
   std::size_t test_rows = 0;
   std::string test_source;
+  std::string test_format;
+  std::string_view test_row_noun = "line";
+  std::vector<std::string> warnings;
 
   [[nodiscard]] std::size_t rows() const { return targets.size(); }
   [[nodiscard]] double feature(std::size_t row, std::size_t index) const {
     const std::size_t cell = row * columns.features.size() + index;
-    return bytes.empty() ? features[cell] : static_cast<unsigned char>(bytes[cell]);
+    if (!bytes.empty()) return static_cast<unsigned char>(bytes[cell]);
+    const bool rounded = index < remainders.size() && row < remainders[index].size();
+    return rounded ? double{features[cell]} + remainders[index][row] : features[cell];
   }
   [[nodiscard]] std::string target_name() const {
     return columns.target ? columns.target->name : "";
   }
-  // The place of a cell, for a message.
+  // For a message: a column, and the place of a cell.
+  [[nodiscard]] std::string shown(std::string_view column) const;
   [[nodiscard]] std::string place(std::size_t row, std::string_view column) const;
+
+  // The test table's columns must have been matched to this one's.
+  void append_test_rows(RawTable test);
 };
 
+// A text table that is already in memory.
 RawTable parse_csv_table(std::string_view text, const std::string& source,
                          const ColumnChoice& choice);
 

@@ -2,89 +2,114 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "data/example.hpp"
 #include "data/idx.hpp"
+#include "data/inspect.hpp"
+#include "data/libsvm.hpp"
+#include "data/numpy_archive.hpp"
+#include "data/numpy_header.hpp"
 #include "data/text.hpp"
+#include "data/text_table.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
 namespace {
 
-RawTable read_images(InputFile& file, const TableFiles& files, const ColumnChoice& choice) {
-  if (!choice.target.empty() || !choice.ignore.empty()) {
-    throw InputError("--target and --ignore do not apply to the IDX file " + file.path(),
-                     "Leave them out, and name the labels with --labels");
-  }
-  RawTable table = read_idx_images(file);
-  if (choice.like != nullptr && choice.like->features.size() != table.columns.features.size()) {
+// A test file shares these options with the training file, which may be of another format.
+void refuse_dialect(const InputFile& file, const ColumnChoice& choice) {
+  const Dialect& dialect = choice.dialect;
+  const bool given = dialect.header || dialect.separator || dialect.decimal;
+  if (!given || (choice.like != nullptr && !choice.may_lack_target)) return;
+  throw InputError(fmt::format("--header, --separator and --decimal do not apply to {}, which is "
+                               "no text table",
+                               file.path()),
+                   "Leave them out");
+}
+
+RawTable read_text(InputFile& file, const ColumnChoice& choice) {
+  Lines lines(file);
+  if (choice.dialect.separator || !is_libsvm(lines.sample())) return read_text_table(lines, choice);
+  refuse_dialect(file, choice);
+  if (!choice.target.empty() || !choice.ignore.empty() || !choice.categorical.empty()) {
     throw InputError(
-        fmt::format("{} has {} values in each image, and the training table had {} "
-                    "features",
-                    file.path(), table.columns.features.size(), choice.like->features.size()),
-        "Give images of the same size");
+        "--target, --ignore and --categorical do not apply to the LIBSVM file " + file.path(),
+        "Leave them out: each line begins with its label");
   }
-  if (files.labels) {
-    InputFile labels(*files.labels, "file of labels");
-    read_idx_labels(labels, table);
-  }
+  return read_libsvm(lines, choice);
+}
+
+ArrayHeader read_array_header(InputFile& file) {
+  if (is_idx(file)) return read_idx_header(file);
+  if (is_npy(file)) return read_npy_header(file);
+  throw InputError(file.path() + " is not an IDX file or a NumPy array",
+                   "Give the labels in one of those formats");
+}
+
+RawTable read_array(InputFile& file, bool labels_apart, const ColumnChoice& choice) {
+  refuse_dialect(file, choice);
+  if (is_zip(file)) return read_npz(file, labels_apart, choice);
+  const bool idx = is_idx(file);
+  const ArrayHeader header = read_array_header(file);
+  RawTable table =
+      read_array_rows(file, header, labels_apart || idx || header.shape.size() > 2, choice);
+  table.is_idx = idx;
   return table;
 }
 
 void require_target(const RawTable& table, std::string_view labels_option,
                     const std::string& target_name) {
   if (table.columns.target) return;
-  if (table.is_idx) {
-    throw InputError(table.source + " holds images, and no labels",
+  if (table.row_noun != "line") {
+    throw InputError(table.source + " holds images or features, and no labels",
                      fmt::format("Name their file with {}", labels_option));
   }
   throw InputError(fmt::format("{} lacks the target, {}", table.source, in_quotes(target_name)),
                    "Give it the training table's columns");
 }
 
-void widen_bytes(RawTable& table) {
-  for (const char byte : table.bytes) table.features.push_back(static_cast<unsigned char>(byte));
-  table.bytes.clear();
-}
-
-void append_test_rows(RawTable& table, RawTable test) {
-  if (table.bytes.empty() != test.bytes.empty()) {
-    widen_bytes(table);
-    widen_bytes(test);
-  }
-  const auto append = [](auto& to, const auto& from) {
-    to.insert(to.end(), from.begin(), from.end());
-  };
-  append(table.features, test.features);
-  append(table.bytes, test.bytes);
-  append(table.targets, test.targets);
-  append(table.lines, test.lines);
-  table.test_rows = test.rows();
-  table.test_source = test.source;
+void require_one_standard_input(std::initializer_list<std::optional<std::string>> paths) {
+  if (std::ranges::count(paths, std::optional(std::string(kStandardInput))) <= 1) return;
+  throw InputError("two files are to come from standard input", "Give all but one a path");
 }
 
 }  // namespace
 
-RawTable read_table(const TableFiles& files, const ColumnChoice& choice) {
-  InputFile file(files.data.value_or(""), "data file");
-  if (is_idx(file)) return read_images(file, files, choice);
-  if (files.labels) {
-    throw InputError(fmt::format("the labels in {} belong beside IDX images, and {} is none",
-                                 *files.labels, file.path()),
-                     "Leave the labels out: a CSV file has its target in a column");
+RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice) {
+  if (is_idx(data) || is_npy(data) || is_zip(data)) {
+    RawTable table = read_array(data, labels != nullptr, choice);
+    if (labels != nullptr) read_array_labels(*labels, read_array_header(*labels), table, choice);
+    return table;
   }
-  return parse_csv_table(file.read_text(), file.path(), choice);
+  if (labels == nullptr) return read_text(data, choice);
+  throw InputError(fmt::format("the labels in {} belong beside IDX images or a NumPy array, and {} "
+                               "is neither",
+                               labels->path(), data.path()),
+                   "Leave the labels out: a text file has its target in a column");
+}
+
+RawTable read_table(const TableFiles& files, const ColumnChoice& choice) {
+  require_one_standard_input({files.data, files.labels});
+  InputFile data(files.data.value_or(""), "data file");
+  if (!files.labels) return read_table(data, nullptr, choice);
+  InputFile labels(*files.labels, "file of labels");
+  return read_table(data, &labels, choice);
 }
 
 RawTable read_training_table(const TableFiles& training, const TableFiles& test,
                              const ColumnChoice& choice) {
+  require_one_standard_input({training.data, training.labels, test.data, test.labels});
   RawTable table = training.data
                        ? read_table(training, choice)
                        : parse_csv_table(example_csv(), std::string(kExampleName), choice);
   require_target(table, "--labels", "");
+  for (std::string& warning : inspect(table)) table.warnings.push_back(std::move(warning));
   if (!test.data) return table;
-  RawTable held_out = read_table(test, {.like = &table.columns});
+  RawTable held_out = read_table(test, {.like = &table.columns, .dialect = choice.dialect});
   require_target(held_out, "--test-labels", table.target_name());
-  append_test_rows(table, std::move(held_out));
+  table.append_test_rows(std::move(held_out));
   return table;
 }
 

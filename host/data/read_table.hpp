@@ -4,17 +4,21 @@
 #include <optional>
 #include <string>
 
+#include "data/input_file.hpp"
 #include "data/raw_table.hpp"
 
 namespace shoal {
 
 struct TableFiles {
   std::optional<std::string> data;
-  std::optional<std::string> labels;  // beside IDX images
+  std::optional<std::string> labels;  // beside an IDX or NumPy array
 };
 
-// `files.data` must be given. The table may lack a target: IDX images without labels do, and so may
-// a table that is matched to the training table's columns.
+// `labels` may be null. The table may lack a target: images without labels do, and so may a table
+// that is matched to the training table's columns.
+RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice);
+
+// `files.data` must be given.
 RawTable read_table(const TableFiles& files, const ColumnChoice& choice);
 
 // The training rows, and after them those of the test files, if there are any. No `training.data`

@@ -16,7 +16,7 @@ namespace {
 constexpr double kNoiseStd = 0.5;
 
 // Appends the row's features, and returns the number behind its target.
-double draw_row(const SyntheticSource& source, std::uint64_t row, std::vector<double>& features) {
+double draw_row(const SyntheticSource& source, std::uint64_t row, std::vector<float>& features) {
   const auto normal = [&](std::uint32_t index) {
     return addressed_normal(source.seed, Purpose::kSyntheticData, row, index);
   };
@@ -81,7 +81,7 @@ RawTable gaussian_table(std::uint32_t rows, std::uint32_t features, TargetKind k
   const auto law = kind == TargetKind::kSign ? SyntheticLaw::kHalfspace : SyntheticLaw::kLinear;
   RawTable table = SyntheticSource{law, features, seed}.table(0, rows);
   for (std::uint32_t row = 0; row < rows && kind == TargetKind::kClass; ++row) {
-    const double* first = &table.features[std::size_t{row} * features];
+    const float* first = &table.features[std::size_t{row} * features];
     const auto largest = std::max_element(first, first + std::min(features, classes)) - first;
     table.targets[row] = std::to_string(row < classes ? row : largest);
   }

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "data/text.hpp"
@@ -15,12 +16,65 @@
 namespace shoal {
 namespace {
 
-// Numbers come first, by value; words follow, by their bytes.
-using LabelKey = std::pair<std::string, double>;
+// Numbers come first, by value; words follow, by the bytes of their folded form.
+using LabelKey = std::pair<double, std::string>;
 
 LabelKey key_of(const std::string& label) {
   const auto number = parse_number(label);
-  return number ? LabelKey{"", *number} : LabelKey{label, 0};
+  return number ? LabelKey{*number, ""} : LabelKey{HUGE_VAL, folded(label)};
+}
+
+struct Labels {
+  std::vector<std::string> names;  // sorted, each in its commonest spelling
+  std::vector<std::size_t> rows;   // how many have each
+  std::vector<std::uint32_t> of_row;
+};
+
+Labels index_labels(const RawTable& table) {
+  struct Spelling {
+    LabelKey key;
+    std::string_view text;
+    std::uint32_t number = 0;
+    std::uint32_t rows = 0;
+  };
+  Labels labels;
+  std::vector<Spelling> spellings;
+  std::unordered_map<std::string_view, std::uint32_t> numbers;
+  for (const std::string& label : table.targets) {
+    const auto [entry, is_new] = numbers.try_emplace(label, spellings.size());
+    if (is_new) spellings.push_back({key_of(label), label, entry->second});
+    ++spellings[entry->second].rows;
+    labels.of_row.push_back(entry->second);
+  }
+  std::ranges::sort(spellings, [](const Spelling& a, const Spelling& b) {
+    return std::tie(a.key, b.rows, a.text) < std::tie(b.key, a.rows, b.text);
+  });
+  std::vector<std::uint32_t> places(spellings.size());
+  for (std::size_t i = 0; i < spellings.size(); ++i) {
+    if (i == 0 || spellings[i].key != spellings[i - 1].key) {
+      labels.names.emplace_back(spellings[i].text);
+      labels.rows.push_back(0);
+    }
+    labels.rows.back() += spellings[i].rows;
+    places[spellings[i].number] = static_cast<std::uint32_t>(labels.names.size() - 1);
+  }
+  for (std::uint32_t& label : labels.of_row) label = places[label];
+  return labels;
+}
+
+// Among numbers, these are faults and not classes.
+void refuse_infinite_labels(const RawTable& table, const Labels& labels) {
+  if (!parse_number(labels.names.front())) return;
+  for (std::size_t i = 0; i < labels.names.size(); ++i) {
+    const std::string key = folded(labels.names[i]);
+    const std::string_view size =
+        std::string_view(key).substr(key.find_first_of("+-") == 0 ? 1 : 0);
+    if (size != "inf" && size != "infinity") continue;
+    const std::size_t row = std::ranges::find(labels.of_row, i) - labels.of_row.begin();
+    throw InputError(fmt::format("{}: {} is not a finite number",
+                                 table.place(row, table.target_name()), in_quotes(labels.names[i])),
+                     "Correct it, or remove the row");
+  }
 }
 
 std::string joined(const std::vector<std::string>& labels) {
@@ -31,12 +85,11 @@ std::string joined(const std::vector<std::string>& labels) {
 
 // The rarest label is the likeliest slip.
 std::string place_of_rarest(const RawTable& table) {
-  std::map<LabelKey, std::size_t> counts;
-  for (const auto& label : table.targets) ++counts[key_of(label)];
+  const Labels labels = index_labels(table);
   const auto rarest = std::ranges::min_element(
-      table.targets, {}, [&](const std::string& label) { return counts[key_of(label)]; });
-  return fmt::format("{} on line {}", in_quotes(*rarest),
-                     table.lines[rarest - table.targets.begin()]);
+      labels.of_row, {}, [&](std::uint32_t label) { return labels.rows[label]; });
+  return fmt::format("{} on line {}", in_quotes(labels.names[*rarest]),
+                     table.lines[rarest - labels.of_row.begin()]);
 }
 
 std::set<LabelKey> positive_keys(const RawTable& table, const std::vector<std::string>& labels,
@@ -64,12 +117,7 @@ std::set<LabelKey> positive_keys(const RawTable& table, const std::vector<std::s
 }  // namespace
 
 std::vector<std::string> distinct_labels(const RawTable& table) {
-  std::map<LabelKey, std::string> spellings;
-  for (const auto& label : table.targets) spellings.try_emplace(key_of(label), label);
-  std::vector<std::string> labels;
-  labels.reserve(spellings.size());
-  for (auto& [key, spelling] : spellings) labels.push_back(std::move(spelling));
-  return labels;
+  return index_labels(table).names;
 }
 
 Targets numeric_targets(const RawTable& table) {
@@ -88,12 +136,16 @@ Targets numeric_targets(const RawTable& table) {
 }
 
 Targets binary_targets(const RawTable& table, const std::vector<std::string>& positive) {
-  const auto labels = distinct_labels(table);
+  const Labels index = index_labels(table);
+  refuse_infinite_labels(table, index);
+  const auto& labels = index.names;
   const auto keys = positive_keys(table, labels, positive);
   std::vector<std::string> negatives;
   std::vector<std::string> positives;
+  std::vector<double> signs;
   for (const auto& label : labels) {
-    (keys.contains(key_of(label)) ? positives : negatives).push_back(label);
+    signs.push_back(keys.contains(key_of(label)) ? 1 : -1);
+    (signs.back() > 0 ? positives : negatives).push_back(label);
   }
   if (negatives.empty()) {
     throw InputError(fmt::format("{}: every row of the target {} is in one class, {}", table.source,
@@ -101,19 +153,14 @@ Targets binary_targets(const RawTable& table, const std::vector<std::string>& po
                      "Choose a --target, and --positive labels, that make two classes");
   }
   Targets targets{.classes = {joined(negatives), joined(positives)}};
-  for (const auto& label : table.targets) {
-    targets.values.push_back(keys.contains(key_of(label)) ? 1 : -1);
-  }
+  for (const std::uint32_t label : index.of_row) targets.values.push_back(signs[label]);
   return targets;
 }
 
 Targets class_targets(const RawTable& table) {
-  Targets targets{.classes = distinct_labels(table)};
-  for (const auto& label : table.targets) {
-    const auto found = std::ranges::lower_bound(targets.classes, key_of(label), {}, key_of);
-    targets.values.push_back(static_cast<double>(found - targets.classes.begin()));
-  }
-  return targets;
+  const Labels labels = index_labels(table);
+  refuse_infinite_labels(table, labels);
+  return {{labels.of_row.begin(), labels.of_row.end()}, labels.names};
 }
 
 void add_label_noise(Targets& targets, double probability, std::uint64_t seed) {
@@ -134,10 +181,12 @@ void add_label_noise(Targets& targets, double probability, std::uint64_t seed) {
 }
 
 void require_known_test_labels(const RawTable& table) {
-  std::set<LabelKey> known;
+  if (table.test_rows == 0) return;
+  const Labels labels = index_labels(table);
+  std::vector<bool> known(labels.names.size());
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const bool is_new = known.insert(key_of(table.targets[row])).second;
-    if (!is_new || row + table.test_rows < table.rows()) continue;
+    if (row + table.test_rows < table.rows()) known[labels.of_row[row]] = true;
+    if (known[labels.of_row[row]]) continue;
     throw InputError(
         fmt::format("{}: no row of {} has the label {}", table.place(row, table.target_name()),
                     table.source, in_quotes(table.targets[row])),

@@ -16,7 +16,8 @@ struct Targets {
   bool scalable = false;  // whether standardizing applies to them too
 };
 
-// Sorted, numbers by value and before words. "1", "+1" and "1.0" are one label.
+// Sorted, numbers by value and before words. "1", "+1" and "1.0" are one label, and so are
+// "Yes" and "yes".
 std::vector<std::string> distinct_labels(const RawTable& table);
 
 Targets numeric_targets(const RawTable& table);

@@ -2,12 +2,47 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
+#include <utf8proc.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 
 namespace shoal {
+namespace {
+
+bool is_ascii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char character : text) bits |= static_cast<unsigned char>(character);
+  return bits < 0x80U;
+}
+
+char lower(char character) {
+  return character >= 'A' && character <= 'Z' ? static_cast<char>(character - 'A' + 'a')
+                                              : character;
+}
+
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+// Unicode's NFKC_Casefold. Text that is not UTF-8, as an option's may be, stays as it is.
+std::string case_folded(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size = utf8proc_map(
+      bytes_of(text), std::ssize(text), &mapped,
+      // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags
+      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                     UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
+  const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? std::string(text) : std::string(reinterpret_cast<char*>(mapped), size);
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");
@@ -22,6 +57,37 @@ std::optional<double> parse_number(std::string_view text) {
   const auto parsed = fast_float::from_chars(std::to_address(text.begin()), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end || !std::isfinite(value)) return std::nullopt;
   return value;
+}
+
+bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
+  while (!text.empty()) {
+    utf8proc_int32_t character = 0;
+    const auto size = utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
+    if (size <= 0) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+std::string folded(std::string_view word) {
+  std::string key;
+  for (const char character : case_folded(word)) {
+    const bool space = character == ' ' || character == '\t' || character == '\n';
+    if (!space || (!key.empty() && key.back() != ' ')) key += space ? ' ' : lower(character);
+  }
+  if (key.ends_with(' ')) key.pop_back();
+  // Only after a word, so that "." and ".." stay apart.
+  const std::size_t last = key.find_last_not_of(". ");
+  if (last != std::string::npos && last + 2 == key.size()) key.pop_back();
+  return key;
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr std::array<std::string_view, 9> kMarks{"",     "?",   ".",    "na",  "n/a",
+                                                   "#n/a", "nan", "-nan", "null"};
+  return std::ranges::any_of(
+      kMarks, [&](std::string_view mark) { return std::ranges::equal(cell, mark, {}, lower); });
 }
 
 std::string in_quotes(std::string_view text) {

@@ -10,6 +10,7 @@
 #include "data/input_file.hpp"
 #include "data/text.hpp"
 #include "report/npy.hpp"
+#include "run/data_json.hpp"
 #include "run/model_plan.hpp"
 #include "run/save.hpp"
 #include "shoal/errors.hpp"
@@ -34,37 +35,19 @@ ModelKind read_model(const std::string& name, const OwnModel* own) {
       "Use the program that made the run");
 }
 
-Dataset read_data(const Json& json) {
-  Dataset data{.columns = {.named = json.at("header"), .count = json.at("columns")},
-               .classes = json.at("classes")};
-  const auto column = [&](const Json& entry) {
-    const std::size_t index = entry.at("column").get<std::size_t>() - 1;
-    if (index >= data.columns.count) throw std::out_of_range("a column is not in the table");
-    return TableColumn{entry.at("name"), index};
-  };
-  const auto scaling = [](const Json& entry) {
-    return Scaling{entry.at("offset"), entry.at("divisor")};
-  };
-  for (const Json& feature : json.at("features")) {
-    data.columns.features.push_back(column(feature));
-    data.feature_scaling.push_back(scaling(feature));
-  }
-  data.columns.target = column(json.at("target"));
-  data.target_scaling = scaling(json.at("target"));
-  return data;
-}
-
 // The linear models are read as networks of one output, and no hidden layer.
 void read_shape(SavedRun& run, const Json& json) {
   const Json& settings = json.at("settings");
   const bool bias = run.settings.preparation.bias = !settings.at("no_bias").get<bool>();
   run.settings.activation =
       settings.at("activation") == "tanh" ? Activation::kTanh : Activation::kRelu;
-  const auto inputs = static_cast<std::uint32_t>(run.data.columns.features.size() + (bias ? 1 : 0));
+  const auto inputs = static_cast<std::uint32_t>(run.data.inputs.size() + (bias ? 1 : 0));
   std::vector<std::uint64_t> widths;
   for (const Json& layer : json.at("layers")) widths.push_back(layer.at("outputs"));
   if (widths.empty()) widths.push_back(1);
-  run.settings.preparation.standardize = settings.at("scale") == "standard";
+  Preparation& preparation = run.settings.preparation;
+  preparation.compress_tails = settings.at("scale") == "robust";
+  preparation.standardize = preparation.compress_tails || settings.at("scale") == "standard";
   run.dimension = json.at("dimension");
   const std::size_t classes = run.data.classes.size();
   const bool outputs_fit =
@@ -125,7 +108,7 @@ SavedRun load(const fs::path& folder, const Json& json, std::optional<double> ti
   SavedRun run{
       .model = read_model(settings.at("model"), own),
       .settings = {.positive = settings.at("positive"), .own = own, .delta = settings.at("delta")},
-      .data = read_data(json.at("data"))};
+      .data = read_data_json(json.at("data"))};
   read_shape(run, json);
   if (has_capped_risk(run.model)) run.settings.loss_cap = settings.at("loss_cap").get<double>();
 

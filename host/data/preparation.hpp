@@ -1,0 +1,23 @@
+// What a user asks of the split and the scaling.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace shoal {
+
+inline constexpr double kDefaultTestFraction = 0.2;
+
+struct Preparation {
+  double prior_fraction = 0.1;
+  std::optional<double> test_fraction;  // a fifth, or none beside a file of test data
+  bool standardize = true;      // features, and a regression target, by the prior rows alone
+  bool compress_tails = false;  // of features that are standardized: --scale robust
+  double divisor = 1;           // for features that are not standardized
+  bool center = false;          // those too, by the prior rows
+  bool bias = true;
+  std::optional<std::uint64_t> rows;  // a random subset of those that are no test file's
+  std::optional<double> label_noise;
+};
+
+}  // namespace shoal
