@@ -18,8 +18,11 @@ target_link_libraries(shoal_theory PUBLIC shoal_core PRIVATE Boost::headers)
 # Whoever links this also links one CUDA back end: the real one, the stand-in, or the absent one.
 add_library(shoal_host STATIC
   bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
-  data/columns.cpp data/csv.cpp data/dataset.cpp data/idx.cpp data/input_file.cpp data/raw_table.cpp
-  data/read_table.cpp data/synthetic.cpp data/targets.cpp data/text.cpp
+  data/array.cpp data/columns.cpp data/csv.cpp data/dataset.cpp data/element.cpp data/encode.cpp
+  data/encoding.cpp data/header.cpp data/idx.cpp data/input_file.cpp data/inspect.cpp data/layout.cpp
+  data/libsvm.cpp data/lines.cpp data/numbers.cpp data/numpy_archive.cpp data/numpy_header.cpp
+  data/raw_table.cpp data/read_table.cpp data/separator.cpp data/synthetic.cpp data/table_builder.cpp
+  data/targets.cpp data/text.cpp data/text_table.cpp run/data_json.cpp
   report/curves.cpp report/npz.cpp report/output_folder.cpp
   run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/combinations.cpp
   run/device.cpp run/envelope.cpp run/gain_pilot.cpp run/gradient_check.cpp run/kl_columns.cpp
@@ -34,9 +37,10 @@ target_include_directories(shoal_host PUBLIC .)
 target_link_libraries(shoal_host
   PUBLIC shoal_cpu shoal_theory fmt::fmt Threads::Threads
   PRIVATE Boost::headers Eigen3::Eigen FastFloat::fast_float nlohmann_json::nlohmann_json PkgConfig::libzip
-    ZLIB::ZLIB)
+    PkgConfig::utf8proc ZLIB::ZLIB)
 
 add_library(shoal_cli STATIC
+  cli/reading_summary.cpp
   cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/plan_summary.cpp
   cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp cli/run_command.cpp
   cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)

@@ -3,7 +3,7 @@
 
 build_packages=(g++ cmake ninja-build python3 libboost-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev
-  libzip-dev nlohmann-json3-dev pkgconf zlib1g-dev)
+  libutf8proc-dev libzip-dev nlohmann-json3-dev pkgconf zlib1g-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
 venv=${root:?}/.venv
 

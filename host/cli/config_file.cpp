@@ -71,7 +71,8 @@ Values read_config_file(const std::string& path) {
     if (option == nullptr) {
       throw InputError(value.origin + " is not an option", advice_for_unknown(name));
     }
-    if (option->form == kPathForm || option->form == kFolderForm) {
+    if ((option->form == kPathForm && value.text() != kStandardInput) ||
+        option->form == kFolderForm) {
       value.written = std::filesystem::path(path).parent_path() / value.text();
     }
     if (!values.emplace(name, value).second) {

@@ -15,9 +15,16 @@ namespace {
 
 void set_scale(RunRequest& request, const Value& value) {
   Preparation& preparation = request.settings.preparation;
-  preparation.standardize = value.written == "standard";
+  preparation.compress_tails = value.written == "robust";
+  preparation.standardize = preparation.compress_tails || value.written == "standard";
   if (preparation.standardize || value.written == "none") return;
-  preparation.divisor = value.number("standard, none, or a number to divide the features by");
+  preparation.divisor =
+      value.number("standard, robust, none, or a number to divide the features by");
+}
+
+void set_header(RunRequest& request, const Value& value) {
+  request.settings.columns.dialect.header =
+      value.written == "none" ? kNoHeader : value.count("a line's number, from 1, or none");
 }
 
 std::vector<double> numbers(const Value& value) {
@@ -40,23 +47,36 @@ void set_hidden(RunRequest& request, const Value& value) {
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::to_array would not convert the lambdas
 const Option kOptions[]{
     {"Data", "data", kPathForm,
-     "CSV file or IDX images, gzipped or not (default: an embedded example)",
+     "Text table, LIBSVM, NumPy or IDX file, or - for standard input (default: an example)",
      [](auto& r, auto& v) { r.settings.training.data = v.text(); }},
-    {"Data", "labels", kPathForm, "IDX labels of those images",
+    {"Data", "labels", kPathForm, "IDX or NumPy labels of those rows",
      [](auto& r, auto& v) { r.settings.training.labels = v.text(); }},
     {"Data", "test-data", kPathForm,
      "Rows on which to report test_risk, in place of --test-fraction",
      [](auto& r, auto& v) { r.settings.test.data = v.text(); }},
-    {"Data", "test-labels", kPathForm, "IDX labels of the test images",
+    {"Data", "test-labels", kPathForm, "IDX or NumPy labels of the test rows",
      [](auto& r, auto& v) { r.settings.test.labels = v.text(); }},
     {"Data", "target", "NAME|NUMBER", "Column to predict, counted from 1 (default: the last)",
      [](auto& r, auto& v) { r.settings.columns.target = v.text(); }},
     {"Data", "ignore", "COLUMN,...", "Columns to leave out, by name or number",
      [](auto& r, auto& v) { r.settings.columns.ignore = v.texts(); }},
+    {"Data", "categorical", "COLUMN,...", "Columns of categories that have numbers among them",
+     [](auto& r, auto& v) { r.settings.columns.categorical = v.texts(); }},
+    {"Data", "header", "LINE|none", "The line that names the columns (default: by the content)",
+     set_header},
+    {"Data", "separator", "NAME", "comma, semicolon, tab, bar or space (default: by the content)",
+     [](auto& r, auto& v) {
+       r.settings.columns.dialect.separator = static_cast<Separator>(v.one_of(kSeparatorNames));
+     }},
+    {"Data", "decimal", "point|comma", "The decimal mark (default: by the content)",
+     [](auto& r, auto& v) {
+       r.settings.columns.dialect.decimal = static_cast<DecimalMark>(v.one_of(kDecimalMarkNames));
+     }},
     {"Data", "positive", "LABEL,...", "Classify these labels against the rest",
      [](auto& r, auto& v) { r.settings.positive = v.texts(); }},
-    {"Data", "scale", "standard|none|DIVISOR",
-     "Standardize by the prior rows (default), or divide the features by a number", set_scale},
+    {"Data", "scale", "standard|robust|none|DIVISOR",
+     "Standardize by the prior rows (default), also compress heavy tails, or divide by a number",
+     set_scale},
     {"Data", "center", "", "Subtract the prior rows' means from features that are not standardized",
      [](auto& r, auto& v) { r.settings.preparation.center = v.flag(); }},
     {"Data", "prior-fraction", "F",

@@ -1,6 +1,7 @@
 // What a run is about to do.
 #include <fmt/core.h>
 
+#include "cli/reading_summary.hpp"
 #include "cli/summary.hpp"
 #include "cli/wording.hpp"
 #include "data/example.hpp"
@@ -12,11 +13,10 @@ namespace {
 std::string describe_data(const Plan& plan) {
   const Dataset& data = plan.data;
   const Split& split = data.split;
-  std::string text = fmt::format(
-      "Data    {}{}\n", data.source,
-      data.columns.named || plan.settings.training.labels || plan.source ? "" : ", no header");
+  std::string text =
+      fmt::format("Data    {}{}{}\n", data.source, data.format.empty() ? "" : ": ", data.format);
   if (plan.settings.test.data)
-    text += fmt::format("        tested on {}\n", *plan.settings.test.data);
+    text += fmt::format("        tested on {}: {}\n", data.test_source, data.test_format);
   if (!plan.settings.training.data && !plan.source)
     text += fmt::format("        {}\n", kExampleCredit);
   if (const auto noise = plan.settings.preparation.label_noise) {
@@ -33,7 +33,7 @@ std::string describe_data(const Plan& plan) {
 std::string describe_shape(const Plan& plan) {
   std::string text(model_name(plan.model, plan.settings));
   if (plan.model != ModelKind::kMlp) return text;
-  text += fmt::format(" {}", plan.data.columns.features.size());
+  text += fmt::format(" {}", plan.data.inputs.size());
   for (const Layer& layer : plan.problem.layers) text += fmt::format("-{}", layer.outputs);
   return text + (plan.settings.activation == Activation::kTanh ? " with tanh" : " with ReLU");
 }
@@ -129,7 +129,8 @@ std::string describe_step(const Plan& plan) {
 std::string describe_plan(const Plan& plan, const Device& device) {
   constexpr std::array<std::string_view, 3> kClocks{"Poisson clock", "discrete clock",
                                                     "both clocks"};
-  return describe_data(plan) + describe_model(plan) + describe_step(plan) + describe_frame(plan) +
+  return describe_data(plan) + describe_reading(plan.data) + describe_model(plan) +
+         describe_step(plan) + describe_frame(plan) +
          fmt::format("Run     {} to t = {:g}, {}, seed {}\nDevice  {}{}\n",
                      counted(plan.chains, "chain"), plan.times.back(),
                      name_in(kClocks, plan.settings.clock), plan.settings.seed,

@@ -72,8 +72,10 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   auto* predict = app.add_subcommand("predict", "Apply a run's certified models to new rows");
   predict->add_option("DIR", operand, "The folder that a run wrote")->type_name("");
   for (const Option& option :
-       {Option{"Input", "data", kPathForm, "CSV file or IDX images, with the run's features"},
-        Option{"Input", "labels", kPathForm, "IDX labels of the images, to count the errors"},
+       {Option{"Input", "data", kPathForm,
+               "A file in any format of `run`, with the run's features"},
+        Option{"Input", "labels", kPathForm, "IDX or NumPy labels, to count the errors"},
+        *find_option("header"), *find_option("separator"), *find_option("decimal"),
         Option{"Models", "time", "T", "A reported time (default: the run's best)"},
         Option{"Models", "seed", "S", "Repeats the draws of an earlier call (default: new ones)"},
         Option{"Output", "out", kPathForm, "CSV file to write (default: standard output)"}}) {

@@ -116,6 +116,7 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
   }
   plan.data = prepare_dataset(table, targets_for(plan.model, table, settings), settings.preparation,
                               settings.seed);
+  plan.warnings.insert(plan.warnings.end(), plan.data.warnings.begin(), plan.data.warnings.end());
   plan.problem = {.matrix = plan.data.matrix,
                   .split = plan.data.split,
                   .clock = make_clock(settings.clock, plan.times),

@@ -6,6 +6,7 @@
 
 #include "report/npy.hpp"
 #include "report/output_folder.hpp"
+#include "run/data_json.hpp"
 #include "run/model_plan.hpp"
 #include "run/version.hpp"
 
@@ -29,7 +30,7 @@ Json rows_or(std::string_view word_for_all, std::uint64_t rows) {
 }
 
 Json scale_json(const Preparation& preparation) {
-  if (preparation.standardize) return "standard";
+  if (preparation.standardize) return preparation.compress_tails ? "robust" : "standard";
   return preparation.divisor == 1 ? Json("none") : Json(preparation.divisor);
 }
 
@@ -38,6 +39,7 @@ TableColumn target_of(const Dataset& data) { return data.columns.target.value_or
 Json settings_json(const Plan& plan, const Result& result) {
   const Settings& settings = plan.settings;
   const ResolvedStep& step = plan.step;
+  const Dialect& dialect = settings.columns.dialect;
   const bool mlp = plan.model == ModelKind::kMlp;
   const Activation activation = settings.activation.value_or(Activation::kRelu);
   const double test_fraction = settings.test.data ? 0 : kDefaultTestFraction;
@@ -52,6 +54,10 @@ Json settings_json(const Plan& plan, const Result& result) {
       {"label_noise", settings.preparation.label_noise.value_or(0)},
       {"target", target_of(plan.data).name},
       {"ignore", settings.columns.ignore},
+      {"categorical", settings.columns.categorical},
+      {"header", dialect.header == kNoHeader ? Json("none") : or_null(dialect.header)},
+      {"separator", name_or_null(kSeparatorNames, dialect.separator)},
+      {"decimal", name_or_null(kDecimalMarkNames, dialect.decimal)},
       {"positive", settings.positive},
       {"scale", scale_json(settings.preparation)},
       {"center", settings.preparation.center},
@@ -97,27 +103,6 @@ Json settings_json(const Plan& plan, const Result& result) {
       {"score_rows",
        rows_or("all", rows_to_score(plan.problem.score_rows, plan.data.split.certified))},
       {"device", result.device.kind}};
-}
-
-Json data_json(const Dataset& data) {
-  const auto column = [](const TableColumn& read, const Scaling& scaling) {
-    return Json{{"name", read.name},
-                {"column", read.index + 1},
-                {"offset", scaling.offset},
-                {"divisor", scaling.divisor}};
-  };
-  Json features = Json::array();
-  for (std::size_t i = 0; i < data.feature_scaling.size(); ++i) {
-    features.push_back(column(data.columns.features[i], data.feature_scaling[i]));
-  }
-  return {{"certified_rows", data.split.certified},
-          {"prior_rows", data.split.prior},
-          {"test_rows", data.split.test},
-          {"classes", data.classes},
-          {"header", data.columns.named},
-          {"columns", data.columns.count},
-          {"target", column(target_of(data), data.target_scaling)},
-          {"features", features}};
 }
 
 Json layers_json(const Plan& plan) {

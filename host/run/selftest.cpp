@@ -32,11 +32,11 @@ Failure check_philox(const cpu::Target& target) {
 // Rows sqrt(d) e_i with targets sqrt(d) make F = |x - 1|^2 / 2.
 RawTable bowl_table(std::uint32_t dimension) {
   RawTable table{.columns = Columns::numbered(dimension),
-                 .features = std::vector<double>(std::size_t{dimension} * dimension),
+                 .features = std::vector<float>(std::size_t{dimension} * dimension),
                  .targets = std::vector(dimension, fmt::format("{}", std::sqrt(dimension))),
                  .lines = std::vector<std::size_t>(dimension)};
   for (std::size_t i = 0; i < dimension; ++i) {
-    table.features[i * dimension + i] = std::sqrt(dimension);
+    table.features[i * dimension + i] = std::sqrt(static_cast<float>(dimension));
   }
   return table;
 }

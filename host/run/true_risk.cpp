@@ -20,11 +20,13 @@ std::optional<double> exact_risk(const Plan& plan, const SyntheticSource& source
   if (plan.model != (source.has_labels() ? ModelKind::kLogistic : ModelKind::kLinear)) {
     return std::nullopt;
   }
+  if (plan.settings.preparation.compress_tails) return std::nullopt;
   // The score, in the units of the law's own features and target.
   const Scaling& target = plan.data.target_scaling;
   double offset = plan.settings.preparation.bias ? weights[source.features] : 0;
   std::vector<double> slopes;
-  for (const Scaling& scaling : plan.data.feature_scaling) {
+  for (const Input& input : plan.data.inputs) {
+    const Scaling& scaling = input.scaling;
     const double slope = weights[slopes.size()] / scaling.divisor;
     offset -= slope * scaling.offset;
     slopes.push_back(slope * target.divisor);

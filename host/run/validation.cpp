@@ -81,6 +81,10 @@ void validate_synthetic(const Settings& settings) {
                                       {"test-data", settings.test.data.has_value()},
                                       {"target", !settings.columns.target.empty()},
                                       {"ignore", !settings.columns.ignore.empty()},
+                                      {"categorical", !settings.columns.categorical.empty()},
+                                      {"header", settings.columns.dialect.header.has_value()},
+                                      {"separator", settings.columns.dialect.separator.has_value()},
+                                      {"decimal", settings.columns.dialect.decimal.has_value()},
                                       {"positive", !settings.positive.empty()}}) {
     forbid_both(synthetic && given, "synthetic", option, "the law makes the whole table");
   }
