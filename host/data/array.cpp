@@ -89,7 +89,9 @@ Columns columns_of(const InputFile& file, std::size_t width, bool labels_apart,
                      "Give rows of the same size");
   }
   // The labels count as a last column.
-  const std::size_t count = width + (labels_apart && like == nullptr ? 1 : 0);
+  const bool labels_last =
+      like == nullptr || (width + 1 == like->count && like->target && like->target->index == width);
+  const std::size_t count = width + (labels_apart && labels_last ? 1 : 0);
   Columns columns = choose_columns(std::vector<std::string>(count), false, choice, file.path());
   if (!labels_apart) return columns;
   columns.target.reset();

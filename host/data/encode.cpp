@@ -66,6 +66,15 @@ double encode(const Input& input, double value, double code) {
   return input.limit ? std::clamp(value, -*input.limit, *input.limit) : value;
 }
 
+// The rows come in a random order, which the processor cannot foresee.
+void prefetch(const RawTable& table, std::size_t row) {
+  constexpr std::size_t kFloatsInCacheLine = 16;
+  const std::size_t width = table.bytes.empty() ? table.columns.features.size() : 0;
+  for (std::size_t i = 0; i < width; i += kFloatsInCacheLine) {
+    __builtin_prefetch(&table.features[row * width + i]);
+  }
+}
+
 [[noreturn]] void refuse(const std::string& place, double value) {
   if (std::isnan(value)) {
     throw InputError(
@@ -90,6 +99,8 @@ Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
   matrix.features.resize(order.size() * stride);
   matrix.targets.reserve(order.size());
   for (const std::size_t row : order) {
+    if (const std::size_t ahead = matrix.targets.size() + 2; ahead < order.size())
+      prefetch(table, order[ahead]);
     float* values = &matrix.features[matrix.targets.size() * stride];
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const std::size_t feature = encoding.first_feature + inputs[i].feature;

@@ -40,14 +40,19 @@ std::size_t first_full(Records records, std::size_t width) {
 }
 
 // With no header below it, only a lone text that cannot be a damaged row is a title.
-bool is_lone_title(const CsvRecord& record, const CsvRecord& row, std::size_t width) {
+bool is_lone_title(const CsvRecord& record, Records rows, std::size_t width,
+                   const ColumnChoice& choice) {
   const std::string& text = record.cells.front();
   if (width == 1 || record.filled() != 1 || !is_word(text)) return false;
   const std::size_t separators = std::ranges::count_if(text, [](char character) {
     return character == ',' || character == ';' || character == '\t';
   });
   if (separators + 1 >= width && !text.starts_with("sep=")) return false;
-  return record.cells.size() < width || is_written_number(row.cells.front());
+  if (record.cells.size() < width || is_written_number(rows.front().cells.front())) return true;
+  // A spreadsheet pads its titles with separators, which makes them rows with all else missing.
+  return !choice.may_lack_target && std::ranges::none_of(rows, [&](const CsvRecord& row) {
+    return row.cells.front() == text;
+  });
 }
 
 // numpy.savetxt writes the names as a comment, and a column of row numbers may be named "#".
@@ -135,7 +140,8 @@ Layout find_layout(const std::vector<CsvRecord>& records, const ColumnChoice& ch
     return below_header(table[*header], Records(table).subspan(*header + 1), width, source);
   }
   std::size_t first = 0;
-  while (first < start && is_lone_title(table[first], table[start], width)) ++first;
+  while (first < start && is_lone_title(table[first], Records(table).subspan(start), width, choice))
+    ++first;
   const std::size_t line = table[first].line;
   if (const auto names = names_in_comment(records, line, width); names && !choice.dialect.header) {
     return {width, names->cells, names->line, line};

@@ -22,11 +22,12 @@ struct Layout {
 Layout find_layout(const std::vector<CsvRecord>& records, const ColumnChoice& choice,
                    const std::string& source);
 
-// A line that begins with # is a comment unless it could be a row, as one of colours could.
+// A line that begins with # is a comment unless it could be a row, as one of colours could. So is
+// the fence round a table that was copied from Markdown.
 template <class Text>
 bool is_comment(const BasicRecord<Text>& record, std::size_t width) {
-  if (!record.starts_with_hash) return false;
   const std::string_view first = record.cells.front();
+  if (!record.starts_with_hash) return first.starts_with("```") && record.filled() == 1;
   if (first == "#N/A") return false;
   const bool fits = record.fault.empty() && record.cells.size() >= width &&
                     record.filled() <= width && record.filled() > 1;

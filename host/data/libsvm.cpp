@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <limits>
 #include <optional>
 #include <utility>
 
@@ -46,7 +45,37 @@ std::optional<Pair> parse_pair(std::string_view token) {
   return pair;
 }
 
-// The width is known only at the end, so the rows wait here. Deques shrink as they are emptied.
+// The width is known only at the end, so the values wait here. Its blocks are so large that each
+// goes back to the system as soon as it has been emptied.
+class EntryQueue {
+ public:
+  void push(std::size_t index, double value) {
+    if (blocks_.back().size() == kBlock) blocks_.emplace_back().reserve(kBlock);
+    const bool large = std::abs(value) >= TableBuilder::kLargeNumber;
+    blocks_.back().emplace_back(index, large ? HUGE_VALF : static_cast<float>(value));
+    if (large) large_values_.push_back(value);
+  }
+
+  std::pair<std::size_t, double> pop() {
+    if (taken_ == kBlock) {
+      blocks_.pop_front();
+      taken_ = 0;
+    }
+    const auto [index, value] = blocks_.front()[taken_++];
+    if (!std::isinf(value)) return {index, value};
+    const double large = large_values_.front();
+    large_values_.pop_front();
+    return {index, large};
+  }
+
+ private:
+  static constexpr std::size_t kBlock = std::size_t{1} << 22U;
+
+  std::deque<std::vector<std::pair<std::uint32_t, float>>> blocks_{1};
+  std::size_t taken_ = 0;
+  std::deque<double> large_values_;  // each stands for an infinity among the others
+};
+
 struct SparseRows {
   struct Row {
     std::size_t line = 0;
@@ -54,30 +83,9 @@ struct SparseRows {
     std::string label;
   };
   std::deque<Row> rows;
-  std::deque<std::uint32_t> indices;
-  std::deque<float> values;
-  std::deque<double> large_values;  // each stands for an infinity among the others
+  EntryQueue entries;
   std::size_t lowest = 1;
   std::size_t highest = 0;
-
-  void push(std::size_t index, double value) {
-    const bool large = std::abs(value) >= TableBuilder::kLargeNumber;
-    indices.push_back(static_cast<std::uint32_t>(index));
-    values.push_back(large ? std::numeric_limits<float>::infinity() : static_cast<float>(value));
-    if (large) large_values.push_back(value);
-    lowest = std::min(lowest, index);
-    highest = std::max(highest, index);
-  }
-
-  std::pair<std::size_t, double> pop() {
-    const auto take = [](auto& queue) {
-      const auto first = queue.front();
-      queue.pop_front();
-      return first;
-    };
-    const float value = take(values);
-    return {take(indices), std::isinf(value) ? take(large_values) : value};
-  }
 };
 
 void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
@@ -107,7 +115,9 @@ void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
                   "Number the features from 1, without long gaps");
     }
     indices.push_back(pair->index);
-    sparse.push(pair->index, *pair->value);
+    sparse.entries.push(pair->index, *pair->value);
+    sparse.lowest = std::min(sparse.lowest, pair->index);
+    sparse.highest = std::max(sparse.highest, pair->index);
   }
   sparse.rows.back().size = indices.size();
   if (!std::ranges::is_sorted(indices)) std::ranges::sort(indices);
@@ -193,7 +203,7 @@ RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
     const std::size_t row = builder.add_row(waiting.line, 0);
     set_target(builder.table(), row, waiting.label, choice);
     for (std::size_t i = 0; i < waiting.size; ++i) {
-      const auto [index, value] = sparse.pop();
+      const auto [index, value] = sparse.entries.pop();
       if (index >= first && index < first + count) builder.set_number(row, index - first, value);
     }
   }

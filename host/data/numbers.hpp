@@ -11,9 +11,9 @@ namespace shoal {
 enum class DecimalMark : std::uint8_t { kPoint, kComma };
 inline constexpr std::array<std::string_view, 2> kDecimalMarkNames{"point", "comma"};
 
-// Empty unless the whole text is one finite number. The other mark, a space or an apostrophe may
-// stand between its groups of three digits.
-std::optional<double> parse_written_number(std::string_view text, DecimalMark mark);
+// NaN unless the whole text is one finite number: an optional would halve the speed of loading.
+// The other mark, a space or an apostrophe may stand between the groups of three digits.
+double written_number(std::string_view text, DecimalMark mark);
 
 // With either mark.
 bool is_written_number(std::string_view text);

@@ -50,6 +50,7 @@ TableBuilder::TableBuilder(RawTable table, const ColumnChoice& choice)
     : table_(std::move(table)), choice_(&choice), seen_(table_.columns.features.size()) {
   for (std::size_t i = 0; i < seen_.size(); ++i) {
     const auto& words = table_.columns.features[i].words;
+    seen_[i].spellings.resize(words.size());
     for (std::uint32_t code = 0; code < words.size(); ++code) seen_[i].codes[words[code]] = code;
   }
 }
@@ -76,15 +77,17 @@ void TableBuilder::refuse_word(std::size_t feature, std::string_view word, std::
     throw InputError(fault + ", and the column holds numbers",
                      "Write it as 12.5 is written, or leave the cell empty");
   }
-  const std::size_t line = table_.lines[word_row];
-  throw InputError(
-      fmt::format("{}, and line {} has one there", fault, table_.lines[number_row]),
-      fmt::format("Write it as 12.5 is written, or leave the cell empty; or, if the column holds "
-                  "categories, use --categorical {0}, --ignore {0} or --target {0}{1}",
-                  column.index + 1,
-                  word_row > 0
-                      ? ""
-                      : fmt::format("; or, if line {0} names the columns, --header {0}", line)));
+  std::string remedy = fmt::format(
+      "Write it as 12.5 is written, or leave the cell empty; or, if the column holds categories, "
+      "use --categorical {0}, --ignore {0} or --target {0}",
+      column.index + 1);
+  if (word_row == 0) {
+    remedy += fmt::format(
+        ". If that line names the columns, say --header {}; if it gives their units, remove it",
+        table_.lines.front());
+  }
+  throw InputError(fmt::format("{}, and line {} has one there", fault, table_.lines[number_row]),
+                   remedy);
 }
 
 void TableBuilder::set_unusual_number(std::size_t row, std::size_t feature, double value) {
@@ -98,7 +101,7 @@ void TableBuilder::set_unusual_number(std::size_t row, std::size_t feature, doub
     return set_word(row, feature, fmt::format("{}", value + 0.0));  // the sum turns -0 into 0
   }
   if (column.content == Content::kWords) {
-    if (choice_->like == nullptr) refuse_word(feature, seen.first_word, seen.first_row, row);
+    if (choice_->like == nullptr) refuse_word(feature, seen.spellings.front(), seen.first_row, row);
     throw InputError(fmt::format("{}: {} is a number, and the column holds words",
                                  table_.place(row, column.name), value),
                      "Correct it, or train with --categorical for that column");
@@ -127,10 +130,19 @@ void TableBuilder::set_word(std::size_t row, std::size_t feature, std::string_vi
   if (column.content == Content::kUnknown) {
     column.content = Content::kWords;
     seen.first_row = row;
-    seen.first_word = word;
   }
   const auto [entry, is_new] = seen.codes.try_emplace(std::move(key), column.words.size());
-  if (is_new) column.words.push_back(entry->first);
+  if (is_new) {
+    column.words.push_back(entry->first);
+    seen.spellings.emplace_back(word);
+  }
+  // Letter case is mostly a slip, but in a genotype it is the point.
+  const std::string& first = seen.spellings[entry->second];
+  if (first != word && !first.empty() && !std::exchange(seen.respelt, true)) {
+    table_.warnings.push_back(fmt::format("{}: {} is read as {}. If they differ, rename one.",
+                                          table_.place(row, column.name), in_quotes(word),
+                                          in_quotes(first)));
+  }
   if (column.words.size() > kMostWordsInColumn) {
     throw InputError(fmt::format("{}: the column has more than {} different words",
                                  table_.place(row, column.name), kMostWordsInColumn),
@@ -149,7 +161,7 @@ void TableBuilder::refuse_quantities(std::size_t feature) const {
   throw InputError(
       fmt::format("{}: {} and the values below it look like numbers with a unit or a sign",
                   table_.place(seen_[feature].first_row, column.name),
-                  in_quotes(seen_[feature].first_word)),
+                  in_quotes(seen_[feature].spellings.front())),
       fmt::format("Write them as 12.5 is written, or use --categorical {0} or --ignore {0}",
                   column.index + 1));
 }

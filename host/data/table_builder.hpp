@@ -53,8 +53,9 @@ class TableBuilder {
     double lowest = std::numeric_limits<double>::infinity();
     double highest = -std::numeric_limits<double>::infinity();
     bool rounded = false;
-    std::size_t first_row = 0;  // the one that settled the column's content
-    std::string first_word;
+    std::size_t first_row = 0;           // the one that settled the column's content
+    std::vector<std::string> spellings;  // the first of each word
+    bool respelt = false;
     std::unordered_map<std::string, std::uint32_t> codes;  // by folded word
 
     void note(double value) {

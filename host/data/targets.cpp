@@ -120,6 +120,14 @@ std::vector<std::string> distinct_labels(const RawTable& table) {
   return index_labels(table).names;
 }
 
+bool has_more_numbers_than(std::size_t count, const RawTable& table) {
+  std::set<double> numbers;
+  return std::ranges::any_of(table.targets, [&](const std::string& label) {
+    if (const auto number = parse_number(label)) numbers.insert(*number);
+    return numbers.size() > count;
+  });
+}
+
 Targets numeric_targets(const RawTable& table) {
   Targets targets{.scalable = true};
   for (std::size_t row = 0; row < table.rows(); ++row) {

@@ -20,6 +20,9 @@ struct Targets {
 // "Yes" and "yes".
 std::vector<std::string> distinct_labels(const RawTable& table);
 
+// Whether the labels include more different numbers than this. Quicker than listing them all.
+bool has_more_numbers_than(std::size_t count, const RawTable& table);
+
 Targets numeric_targets(const RawTable& table);
 
 // The `positive` labels against the rest or, with none given, the later of exactly two labels.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/layout.hpp"
 #include "data/separator.hpp"
@@ -54,27 +55,34 @@ class RowReader {
     row_ = builder_->add_row(record.line);
     for (std::size_t i = 0; i < columns.features.size(); ++i) {
       const std::string_view cell = record.cells[columns.features[i].index];
-      if (const auto value = number(cell, columns.features[i])) {
-        builder_->set_number(row_, i, *value);
+      if (const double value = number(cell, columns.features[i]); !std::isnan(value)) {
+        builder_->set_number(row_, i, value);
       } else if (!is_missing(cell)) {
         builder_->set_word(row_, i, cell);
       }
     }
     if (!columns.target) return;
     const std::string_view label = record.cells[columns.target->index];
-    const auto value = number(label, *columns.target);
-    const bool respell = value && value != parse_number(label);
-    set_target(table, row_, respell ? fmt::format("{}", *value) : label, *choice_);
+    const double value = number(label, *columns.target);
+    const bool respell = !std::isnan(value) && value != parse_number(label);
+    set_target(table, row_, respell ? fmt::format("{}", value) : label, *choice_);
   }
 
   [[nodiscard]] bool has_decimal_commas() const { return mark_ == DecimalMark::kComma; }
 
  private:
-  std::optional<double> number(std::string_view cell, const TableColumn& column) {
-    if (!mark_ && !column.is_text()) settle_mark(cell, column);
+  // NaN for a word or a missing value.
+  double number(std::string_view cell, const TableColumn& column) {
+    if (!mark_ && column.content != Content::kCategorical) settle_mark(cell, column);
     const DecimalMark mark = mark_.value_or(DecimalMark::kPoint);
-    const auto value = parse_written_number(cell, mark);
-    if (value || column.is_text() || !is_written_number(cell)) return value;
+    const double value = written_number(cell, mark);
+    if (std::isnan(value) && column.content != Content::kCategorical && is_written_number(cell))
+      refuse_mark(cell, column, mark);
+    return value;
+  }
+
+  [[noreturn]] void refuse_mark(std::string_view cell, const TableColumn& column,
+                                DecimalMark mark) const {
     const bool point = mark == DecimalMark::kPoint;
     throw InputError(fmt::format("{}: {} has a decimal {}, and the table is read with decimal {}s",
                                  builder_->table().place(row_, column.name), in_quotes(cell),
@@ -93,8 +101,8 @@ class RowReader {
     if (mark_) return;
     throw InputError(
         fmt::format("{}: {} may mean {} or {}", builder_->table().place(row_, column.name),
-                    in_quotes(cell), parse_written_number(cell, DecimalMark::kPoint).value_or(0),
-                    parse_written_number(cell, DecimalMark::kComma).value_or(0)),
+                    in_quotes(cell), written_number(cell, DecimalMark::kPoint),
+                    written_number(cell, DecimalMark::kComma)),
         "Say --decimal point for the first, or --decimal comma for the second");
   }
 
@@ -128,6 +136,13 @@ void require_several_columns(const Layout& layout, const std::vector<CsvRecord>&
                    "Separate the features and the target with commas, semicolons, tabs or spaces");
 }
 
+bool repeats_header(const RecordView& record, const Layout& layout) {
+  const auto& names = layout.names;
+  return !names.empty() && record.cells.size() >= names.size() &&
+         std::equal(names.begin(), names.end(), record.cells.begin()) &&
+         std::ranges::any_of(names, is_word);
+}
+
 // Returns how many lines with text in them it passed over.
 std::size_t read_rows(Lines& lines, Separator separator, const Layout& layout,
                       const ColumnChoice& choice, RowReader& rows) {
@@ -147,6 +162,10 @@ std::size_t read_rows(Lines& lines, Separator separator, const Layout& layout,
       // Passing over it would shift every later answer by a row.
       throw InputError(fmt::format("{}, line {}: the row is empty", lines.source(), empty_row),
                        "Write NA in its cells, or remove it");
+    } else if (repeats_header(record, layout)) {
+      throw InputError(
+          fmt::format("{}, line {}: the header stands here again", lines.source(), record.line),
+          "Remove the line");
     } else {
       rows.add(record);
     }

@@ -14,11 +14,13 @@ using OrderedJson = nlohmann::ordered_json;
 constexpr std::array<std::string_view, 3> kInputKindNames{"number", "category", "unused"};
 
 OrderedJson column_json(const TableColumn& column, const Scaling& scaling) {
-  return {{"name", column.name},
-          {"column", column.index + 1},
-          {"offset", scaling.offset},
-          {"divisor", scaling.divisor},
-          {"content", kContentNames.at(static_cast<std::size_t>(column.content))}};
+  OrderedJson json{{"name", column.name},
+                   {"column", column.index + 1},
+                   {"offset", scaling.offset},
+                   {"divisor", scaling.divisor}};
+  if (column.content == Content::kUnknown) return json;
+  json["content"] = kContentNames.at(static_cast<std::size_t>(column.content));
+  return json;
 }
 
 OrderedJson input_json(const TableColumn& column, const Input& input) {
@@ -49,8 +51,9 @@ Kind kind_named(const std::array<std::string_view, Count>& names, const std::str
 TableColumn read_column(const Json& json, std::size_t count) {
   const std::size_t index = json.at("column").get<std::size_t>() - 1;
   require(index < count, "a column is not in the table");
+  const char* unstated = json.contains("kind") ? "unknown" : "numbers";
   return {json.at("name"), index,
-          kind_named<Content>(kContentNames, json.value("content", "numbers"))};
+          kind_named<Content>(kContentNames, json.value("content", unstated))};
 }
 
 Scaling read_scaling(const Json& json) {
