@@ -25,6 +25,7 @@ ModelKind guess_model(const RawTable& table, const Settings& settings,
   if (!settings.hidden.empty()) return ModelKind::kMlp;
   if (settings.synthetic == SyntheticLaw::kDoubleWell) return ModelKind::kDoubleWell;
   if (!settings.positive.empty()) return ModelKind::kLogistic;
+  if (!table.is_idx && has_more_numbers_than(kMostLikelyClasses, table)) return ModelKind::kLinear;
   const auto labels = distinct_labels(table);
   if (labels.size() <= 2) return ModelKind::kLogistic;
   const auto numbers = std::ranges::count_if(
