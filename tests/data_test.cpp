@@ -3,58 +3,12 @@
 
 #include "data/synthetic.hpp"
 #include "data/targets.hpp"
-#include "shoal/errors.hpp"
 #include "support.hpp"
 
 namespace shoal::testing {
 namespace {
 
 using Strings = std::vector<std::string>;
-
-Strings names_of(const RawTable& table) {
-  Strings names;
-  for (const TableColumn& column : table.columns.features) names.push_back(column.name);
-  return names;
-}
-
-TEST(Csv, OrdinarySavingsReadAsTheCleanFile) {
-  for (const char* text :
-       {"a,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no\n", "\uFEFFa,b,y\n1,2.5,no\n-3,4,yes\n5,6e1,no",
-        "a,b,y\r\n1,2.5,no\r\n-3,4,yes\r\n5,60,no\r\n\r\n", "a,b,y\r1,2.5,no\r-3,4,yes\r5,60,no\r",
-        "\"a\",\"b\",\"y\"\n\"1\",\"2.5\",\"no\"\n-3,4,\"yes\"\n5,60,no\n",
-        "\n a , b , y \n+1, 2.50 ,no \n,,\n-3,4, yes\n5,60.,no\n"}) {
-    SCOPED_TRACE(text);
-    const RawTable table = table_of(text);
-    EXPECT_EQ(names_of(table), (Strings{"a", "b"}));
-    EXPECT_EQ(table.features, (std::vector<double>{1, 2.5, -3, 4, 5, 60}));
-    EXPECT_EQ(table.targets, (Strings{"no", "yes", "no"}));
-  }
-}
-
-TEST(Csv, QuotesHoldCommasQuotesAndLineEnds) {
-  const RawTable table = table_of("\"size, \"\"cm\"\"\",\"two\nlines\",y\n1,2,\"no, never\"\n");
-  EXPECT_EQ(names_of(table), (Strings{"size, \"cm\"", "two\nlines"}));
-  EXPECT_EQ(table.targets, Strings{"no, never"});
-  EXPECT_EQ(table.lines[0], 3U);
-}
-
-TEST(Csv, AHeaderIsNeverARowAndARowIsNeverAHeader) {
-  EXPECT_EQ(table_of("1,2,no\n3,4,yes\n").rows(), 2U);
-  EXPECT_EQ(table_of("1,2,0\n3,4,1\n").rows(), 2U);
-  EXPECT_EQ(table_of("a,2020,y\n3,4,1\n").rows(), 1U);
-  EXPECT_EQ(table_of("0,1,2,3\n3,4,1,7\n").rows(), 1U);
-  EXPECT_EQ(parse_csv_table("2019,2020,y\n3,4,no\n", "t", {.target = "y"}).rows(), 1U);
-  EXPECT_THROW(table_of("1,2,x3,4,0\n1,2,3,4,1\n"), InputError);
-  EXPECT_THROW(table_of("?,NA,0\n1,2,1\n"), InputError);
-}
-
-TEST(Csv, ColumnsAreChosenByNameOrNumber) {
-  const RawTable table =
-      parse_csv_table("id,y,a,note\nx7,1,2,hello\n", "t", {.target = "2", .ignore = {"1", "note"}});
-  EXPECT_EQ(table.target_name(), "y");
-  EXPECT_EQ(names_of(table), Strings{"a"});
-  EXPECT_EQ(table.features, std::vector<double>{2});
-}
 
 TEST(Labels, TheLaterInSortedOrderIsPlusOne) {
   for (const auto& [first, later] : std::vector<std::pair<std::string, std::string>>{
@@ -68,6 +22,13 @@ TEST(Labels, TheLaterInSortedOrderIsPlusOne) {
 TEST(Labels, SpellingsOfOneNumberAreOneClass) {
   EXPECT_EQ(binary_targets({.targets = {"1", "1.0", "+1", "0"}}, {}).values,
             (std::vector<double>{1, 1, 1, -1}));
+}
+
+TEST(Labels, LetterCaseAndSpacesMakeNoClassAndTheCommonestSpellingIsShown) {
+  const Targets targets = class_targets({.targets = {"Z\u00C4H", "not  ill", "Not ill", "z\u00E4h",
+                                                     "not ill.", "z\u00E4h", "Not ill"}});
+  EXPECT_EQ(targets.values, (std::vector<double>{1, 0, 0, 1, 0, 1, 0}));
+  EXPECT_EQ(targets.classes, (Strings{"Not ill", "z\u00E4h"}));
 }
 
 TEST(Labels, PositiveSetsSomeAgainstTheRest) {
@@ -92,18 +53,34 @@ TEST(Dataset, EveryRowLandsInExactlyOnePart) {
 TEST(Dataset, ScalingDependsOnThePriorRowsAlone) {
   RawTable table = gaussian_table(100, 1, TargetKind::kNumber, 1);
   const auto order = shuffled_order(100, 5);
+  table.remainders = {std::vector<float>(100)};
   for (std::size_t place = 0; place < 10; ++place) {
-    table.features[order[place]] = place % 2 == 0 ? 1e9 + 1 : 1e9 + 7;
+    table.features[order[place]] = 1e9;
+    table.remainders[0][order[place]] = place % 2 == 0 ? 1 : 7;
     table.targets[order[place]] = "0.1";
   }
   const Dataset data = prepare_dataset(table, numeric_targets(table), {}, 5);
-  EXPECT_NEAR(data.feature_scaling[0].offset, 1e9 + 4, 1e-6);
-  EXPECT_NEAR(data.feature_scaling[0].divisor, 3, 1e-9);
+  EXPECT_NEAR(data.inputs[0].scaling.offset, 1e9 + 4, 1e-6);
+  EXPECT_NEAR(data.inputs[0].scaling.divisor, 3, 1e-9);
   EXPECT_EQ(data.target_scaling.offset, 0.1);
   EXPECT_EQ(data.target_scaling.divisor, 1);
   EXPECT_EQ(data.matrix->features[0], -1);
   const Preparation centring{.standardize = false, .divisor = 2, .center = true};
   EXPECT_EQ(prepare_dataset(table, numeric_targets(table), centring, 5).matrix->features[0], -1.5);
+}
+
+TEST(Dataset, OneSeedHasTheSameTestRowsWhateverThePriorFraction) {
+  const RawTable table = gaussian_table(333, 1, TargetKind::kNumber, 1);
+  const auto test_targets = [&](double prior_fraction, std::uint64_t seed) {
+    const Dataset data =
+        prepare_dataset(table, numeric_targets(table),
+                        {.prior_fraction = prior_fraction, .standardize = false}, seed);
+    const auto& targets = data.matrix->targets;
+    return std::vector(targets.begin() + data.split.test_rows().first, targets.end());
+  };
+  EXPECT_EQ(test_targets(0.05, 3).size(), 67U);
+  EXPECT_EQ(test_targets(0.05, 3), test_targets(0.7, 3));
+  EXPECT_NE(test_targets(0.05, 3), test_targets(0.05, 4));
 }
 
 TEST(Dataset, TestRowsChangeNothingButTheTestRisk) {

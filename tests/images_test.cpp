@@ -1,41 +1,13 @@
 // IDX images and test files, through the program.
 #include <gmock/gmock.h>
-#include <zlib.h>
 
-#include <bit>
-
+#include "files.hpp"
 #include "program.hpp"
 
 namespace shoal::testing {
 namespace {
 
 using ::testing::HasSubstr;
-
-std::string big_endian(std::uint32_t word) {
-  return {static_cast<char>(word >> 24U), static_cast<char>(word >> 16U),
-          static_cast<char>(word >> 8U), static_cast<char>(word)};
-}
-
-std::string idx(char type, const std::vector<std::uint32_t>& sizes, const std::string& values) {
-  std::string file{0, 0, type, static_cast<char>(sizes.size())};
-  for (const std::uint32_t size : sizes) file += big_endian(size);
-  return file + values;
-}
-
-std::string gzipped(std::string bytes) {
-  z_stream stream{};
-  constexpr int kGzipWindow = 31;
-  deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY);
-  std::string packed(bytes.size() + 100, ' ');
-  stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
-  stream.avail_in = bytes.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  EXPECT_EQ(deflate(&stream, Z_FINISH), Z_STREAM_END);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
 
 // Forty images of 2 x 3 pixels in three classes, as IDX files and as CSV.
 class Images : public ProgramTest {
@@ -52,7 +24,7 @@ class Images : public ProgramTest {
       for (unsigned i = 0; i < 6; ++i) {
         const unsigned value = (i == row % 3 ? 200 : 0) + (7 * row + 13 * i) % 56;
         pixels += static_cast<char>(value);
-        floats += big_endian(std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+        floats += bytes_of<float>({1.0 * value}, true);
         csv += std::to_string(value) + ",";
         label_first += "," + std::to_string(value);
       }
@@ -119,10 +91,10 @@ TEST_F(Images, BrokenOrMismatchedFilesAreRefusedWithTheCause) {
            {images.substr(0, 100), "promises 240 bytes of values, and the file holds 84"},
            {images + "x", "holds more"},
            {images.substr(0, 9), "ends inside its IDX header"},
-           {idx(8, {~0U, ~0U, 9}, "x"), "header promises"},
+           {idx(8, {4e9, 4e9, 9}, "x"), "too many"},
            {idx(8, {0, 6}, ""), "promises 0 values"},
-           {idx(14, {40'000, 50'000}, "x"), "the file holds 1"},
-           {idx(13, {1, 1}, big_endian(0x7FC00000)), "entry 1, value 1: nan"},
+           {idx(14, {40'000, 20'000}, "x"), "the file holds 1"},
+           {idx(13, {1, 1}, bytes_of<float>({HUGE_VAL}, true)), "entry 1, column 1: inf"},
            {packed.substr(0, packed.size() / 2), "cut short"},
            {damaged, "damaged"}}) {
     write("bad", content);
@@ -137,7 +109,7 @@ TEST_F(Images, BrokenOrMismatchedFilesAreRefusedWithTheCause) {
   expect_refusal("--data images --labels few", "needs 40 single labels");
   expect_refusal("--data images --labels table.csv", "not an IDX file");
   expect_refusal("--data table.csv --labels labels", "belong beside IDX images");
-  expect_refusal(training + "--target 2", "do not apply");
+  expect_refusal(training + "--target 2", "does not apply");
   expect_refusal(training + "--test-data images", "with --test-labels");
   expect_refusal(training + "--test-data narrow --test-labels few", "5 values in each image");
   expect_refusal(training + "--test-data two --test-labels few",

@@ -147,9 +147,13 @@ void fill_bytes(InputFile& file, const ArrayHeader& header, Extent extent, RawTa
 RawTable read_array_rows(InputFile& file, const ArrayHeader& header, bool labels_apart,
                          const ColumnChoice& choice) {
   const Extent extent = extent_of(file, header, choice);
-  if (header.type.is_text() || (header.shape.size() == 1 && header.format == "IDX")) {
-    throw InputError(file.path() + " has words, or one number for each entry, as labels do",
-                     "Give the images or the numbers as the data, and this file as the labels");
+  if (header.type.is_text()) {
+    throw InputError(file.path() + " holds strings, which only an array of labels may",
+                     "Save the features as numbers, or the table as CSV");
+  }
+  if (header.shape.size() == 1 && header.format == "IDX") {
+    throw InputError(file.path() + " has one number for each entry, as a file of labels does",
+                     "Give the images as the data, and this file as the labels");
   }
   if (extent.width == 1 && !labels_apart && choice.like == nullptr) {
     throw InputError(file.path() + " has a single column",

@@ -132,7 +132,7 @@ Layout find_layout(const std::vector<CsvRecord>& records, const ColumnChoice& ch
   std::vector<CsvRecord> table = records;
   std::erase_if(table, [&](const CsvRecord& record) { return is_comment(record, width); });
   if (table.empty()) {
-    throw InputError(source + " is empty, or has only comments",
+    throw InputError(source + " is empty, or begins with nothing but comments and blank lines",
                      "Give a table, such as a CSV file, with one row for each example");
   }
   const std::size_t start = first_full(table, width);
