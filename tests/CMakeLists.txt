@@ -20,9 +20,15 @@ shoal_add_test_program(library_tests
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_register_tests(library_tests)
 
+shoal_add_test_program(reader_tests
+  encoding_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp)
+target_link_libraries(reader_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json ZLIB::ZLIB)
+shoal_register_tests(reader_tests)
+
 shoal_add_test_program(program_tests
+  input_test.cpp
   cli_test.cpp images_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp)
-target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip ZLIB::ZLIB)
 target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"
   SHOAL_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" SHOAL_POISSON="$<TARGET_FILE:poisson>")

@@ -5,6 +5,7 @@ build_packages=(g++ cmake ninja-build python3 libboost-dev libcli11-dev libeigen
   libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev
   libutf8proc-dev libzip-dev nlohmann-json3-dev pkgconf zlib1g-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
+fuzz_packages=(clang-19 libclang-rt-19-dev)
 venv=${root:?}/.venv
 
 fail() {
