@@ -22,26 +22,26 @@ target_link_libraries(shoal_theory PUBLIC shoal_core PRIVATE Boost::headers)
 add_library(shoal_host STATIC
   bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
   data/array.cpp data/columns.cpp data/csv.cpp data/dataset.cpp data/element.cpp data/encode.cpp
-  data/encoding.cpp data/header.cpp data/idx.cpp data/input_file.cpp data/inspect.cpp data/layout.cpp
-  data/libsvm.cpp data/lines.cpp data/numbers.cpp data/numpy_archive.cpp data/numpy_header.cpp
-  data/raw_table.cpp data/read_table.cpp data/separator.cpp data/synthetic.cpp data/table_builder.cpp
-  data/targets.cpp data/text.cpp data/text_table.cpp run/data_json.cpp
+  data/encoding.cpp data/header.cpp data/idx.cpp data/input_file.cpp data/inspect.cpp
+  data/layout.cpp data/libsvm.cpp data/lines.cpp data/numbers.cpp data/numpy_archive.cpp
+  data/numpy_header.cpp data/raw_table.cpp data/read_table.cpp data/separator.cpp data/synthetic.cpp
+  data/table_builder.cpp data/targets.cpp data/text.cpp data/text_table.cpp
   estimates/binned.cpp estimates/exact_kl.cpp estimates/gaussian_fit.cpp estimates/prior_law.cpp
   estimates/sample_kl.cpp
-  report/curves.cpp report/npz.cpp report/output_folder.cpp
-  report/page_densities.cpp report/page_json.cpp report/page_run.cpp report/report.cpp
-  report/saved_curves.cpp report/saved_result.cpp report/verdict.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
+  report/curves.cpp report/npz.cpp report/output_folder.cpp report/page_densities.cpp
+  report/page_json.cpp report/page_run.cpp report/report.cpp report/saved_curves.cpp
+  report/saved_result.cpp report/verdict.cpp
   run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/combinations.cpp
-  run/density_arrays.cpp run/density_pilot.cpp run/density_plan.cpp run/estimate_columns.cpp
-  run/estimate_limits.cpp
-  run/device.cpp run/envelope.cpp run/gain_pilot.cpp run/gradient_check.cpp run/kl_columns.cpp
-  run/least_squares.cpp run/model_plan.cpp run/observe.cpp run/plan.cpp run/predict.cpp run/run.cpp
-  run/save.cpp run/saved_run.cpp run/selftest.cpp run/settings.cpp run/simulate.cpp run/step.cpp
-  run/step_size_pilot.cpp run/temperature_columns.cpp run/true_risk.cpp run/validation.cpp
-  run/warm_start.cpp run/wasserstein.cpp
+  run/data_json.cpp run/density_arrays.cpp run/density_pilot.cpp run/density_plan.cpp run/device.cpp
+  run/envelope.cpp run/estimate_columns.cpp run/estimate_limits.cpp run/gain_pilot.cpp
+  run/gradient_check.cpp run/kl_columns.cpp run/least_squares.cpp run/model_plan.cpp run/observe.cpp
+  run/plan.cpp run/predict.cpp run/run.cpp run/save.cpp run/saved_run.cpp run/selftest.cpp
+  run/settings.cpp run/simulate.cpp run/step.cpp run/step_size_pilot.cpp run/temperature_columns.cpp
+  run/true_risk.cpp run/validation.cpp run/warm_start.cpp run/wasserstein.cpp
+  search/cost.cpp search/priors.cpp search/rounds.cpp search/search.cpp search/trial.cpp
+  search/yardsticks.cpp
   stats/clock_table.cpp stats/symmetric.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${version_source})
+  ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp ${version_source})
 add_dependencies(shoal_host shoal_version)
 target_include_directories(shoal_host PUBLIC .)
 target_link_libraries(shoal_host
@@ -49,20 +49,18 @@ target_link_libraries(shoal_host
   PRIVATE Boost::headers Eigen3::Eigen FastFloat::fast_float nlohmann_json::nlohmann_json PkgConfig::libzip
     nanoflann::nanoflann PkgConfig::utf8proc ZLIB::ZLIB)
 
+add_subdirectory(flow)
+
 add_library(shoal_cli STATIC
-  cli/reading_summary.cpp
-  cli/bench_command.cpp cli/config_file.cpp cli/options.cpp cli/plan_summary.cpp
-  cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp cli/run_command.cpp
-  cli/repeat_command.cpp cli/report_command.cpp cli/terminal_plot.cpp
-  cli/selftest_command.cpp cli/summary.cpp cli/value.cpp)
+  cli/bench_command.cpp cli/certify_command.cpp cli/certify_options.cpp cli/config_file.cpp
+  cli/console.cpp cli/flow_command.cpp cli/flow_files.cpp cli/flow_options.cpp cli/flow_summary.cpp
+  cli/options.cpp cli/plan_summary.cpp cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp
+  cli/reading_summary.cpp cli/repeat_command.cpp cli/report_command.cpp cli/run_command.cpp
+  cli/search_summary.cpp cli/selftest_command.cpp cli/summary.cpp cli/terminal_plot.cpp
+  cli/value.cpp)
 target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
-
-add_subdirectory(flow)
-target_sources(shoal_cli PRIVATE
-  cli/flow_command.cpp cli/flow_files.cpp cli/flow_options.cpp cli/flow_summary.cpp)
-target_link_libraries(shoal_cli PRIVATE shoal_flow)
+  PRIVATE shoal_flow CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 add_executable(shoal cli/main.cpp)
 target_link_libraries(shoal PRIVATE shoal_cli)

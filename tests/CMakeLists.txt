@@ -8,9 +8,10 @@ function(shoal_add_test_program name)
   target_link_libraries(${name} PRIVATE shoal_host GTest::gmock GTest::gtest_main)
 endfunction()
 
+# Tests share the cores, where threads that spin while they wait would slow each other a hundredfold.
 function(shoal_register_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    ${ARGN} PROPERTIES TIMEOUT 600)
+    ${ARGN} PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 shoal_add_test_program(library_tests

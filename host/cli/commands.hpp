@@ -22,6 +22,8 @@ enum class ExitStatus : std::uint8_t {
 
 ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options,
                        const OwnModel* own);
+ExitStatus certify_command(const std::optional<std::string>& config_file, const Values& options,
+                           const OwnModel* own);
 ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
                                   const Values& options, const OwnModel* own);
 ExitStatus flow_command(const std::optional<std::string>& config_file, const Values& options,

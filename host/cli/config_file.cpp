@@ -1,10 +1,11 @@
 #include "cli/config_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 
 #include "cli/options.hpp"
 #include "data/input_file.hpp"
@@ -41,6 +42,29 @@ Value to_value(const toml::node& node, const std::string& origin) {
   std::vector<std::string> items;
   for (const auto& item : *array) items.push_back(scalar_text(item, origin));
   return {origin, "", items};
+}
+
+// Numbers go bare only where they read back as the same text.
+std::string to_toml(const std::string& text) {
+  const auto number = parse_number(text);
+  const bool bare =
+      number && std::abs(*number) < 1e15 && fmt::format("{}", *number) == text && text != "-0";
+  if (bare) return text;
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value<std::string>(text),
+                                 toml::format_flags::allow_unicode_strings);
+  return quoted.str();
+}
+
+std::string to_toml(const Option& option, const Value& value) {
+  if (option.form.empty()) return value.flag() ? "true" : "false";
+  if (option.form == kPathForm && value.written != "-") {
+    return to_toml(std::filesystem::absolute(value.written).lexically_normal());
+  }
+  if (!value.array) return to_toml(value.written);
+  std::vector<std::string> items;
+  for (const std::string& item : *value.array) items.push_back(to_toml(item));
+  return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
 void check_format_version(const Value& value) {
@@ -81,6 +105,16 @@ Values read_config_file(const std::string& path, std::span<const Option> own_opt
     }
   }
   return values;
+}
+
+std::string to_config_file(const Values& values) {
+  std::string text = fmt::format("format_version = {}\n", kFormatVersion);
+  for (const Option& option : run_options()) {
+    const auto found = values.find(option.name);
+    if (found != values.end())
+      text += fmt::format("{} = {}\n", option.name, to_toml(option, found->second));
+  }
+  return text;
 }
 
 }  // namespace shoal::cli

@@ -10,4 +10,7 @@ namespace shoal::cli {
 // Relative paths in the file start from the file's own folder.
 Values read_config_file(const std::string& path, std::span<const Option> own_options = {});
 
+// The text of a file that gives these options of `run` from any folder.
+std::string to_config_file(const Values& values);
+
 }  // namespace shoal::cli

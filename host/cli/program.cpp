@@ -8,6 +8,7 @@
 #include <new>
 #include <string>
 
+#include "cli/certify_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flow_options.hpp"
 #include "cli/options.hpp"
@@ -57,23 +58,24 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   Values values;
 
   std::optional<std::string> operand;
-  const auto add_like_run = [&](const char* name, const char* job) {
+  const auto add_configured = [&](const char* name, const char* job,
+                                  std::span<const Option> options) {
     auto* command = app.add_subcommand(name, job);
     command->add_option("CONFIG", operand, "TOML file of options; the command line wins over it")
         ->type_name("");
-    for (const Option& option : run_options()) add_option(*command, option, values);
+    for (const Option& option : options) add_option(*command, option, values);
     return command;
   };
-  auto* run = add_like_run("run", "Simulate the chains and write the curves");
+  auto* certify = add_configured(
+      "certify", "Choose the settings too, and give the best certificate", certify_options());
+  auto* run = add_configured("run", "Simulate the chains and write the curves", run_options());
   auto* check =
       own == nullptr
           ? nullptr
-          : add_like_run("check-gradient", "Check the model's gradient against finite differences");
-
-  auto* flow = app.add_subcommand("flow", "Solve the entropy flow of 1 or 2 parameters on a grid");
-  flow->add_option("CONFIG", operand, "TOML file of options; the command line wins over it")
-      ->type_name("");
-  for (const Option& option : flow_options()) add_option(*flow, option, values);
+          : add_configured("check-gradient",
+                           "Check the model's gradient against finite differences", run_options());
+  auto* flow = add_configured("flow", "Solve the entropy flow of 1 or 2 parameters on a grid",
+                              flow_options());
 
   auto* predict = app.add_subcommand("predict", "Apply a run's certified models to new rows");
   predict->add_option("DIR", operand, "The folder that a run wrote")->type_name("");
@@ -120,6 +122,7 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   }
   refuse_strays(app);
   for (const CLI::App* command : app.get_subcommands()) refuse_strays(*command);
+  if (certify->parsed()) return certify_command(operand, values, own);
   if (run->parsed()) return run_command(operand, values, own);
   if (check != nullptr && check->parsed()) return check_gradient_command(operand, values, own);
   if (flow->parsed()) return flow_command(operand, values, own);

@@ -1,17 +1,15 @@
 #include <fmt/core.h>
 
-#include <atomic>
-#include <csignal>
 #include <cstdio>
-#include <filesystem>
+#include <functional>
 
 #include "cli/commands.hpp"
 #include "cli/config_file.hpp"
+#include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "cli/progress_bar.hpp"
 #include "cli/repeat_command.hpp"
+#include "cli/run_steps.hpp"
 #include "cli/summary.hpp"
-#include "report/output_folder.hpp"
 #include "run/gradient_check.hpp"
 #include "run/run.hpp"
 #include "run/save.hpp"
@@ -19,26 +17,6 @@
 
 namespace shoal::cli {
 namespace {
-
-constexpr const char* kDefaultParent = "shoal-runs";
-
-std::atomic<bool> interrupted = false;
-
-extern "C" void note_interrupt(int /*signal*/) { interrupted = true; }
-
-void say(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
-
-Result run_with_progress(const Plan& plan, const Device& device, bool quiet) {
-  std::signal(SIGINT, note_interrupt);
-  ProgressBar bar(static_cast<double>(plan.chains));
-  return run(plan, device, [&](double chains_done) {
-    if (!quiet) bar.show(chains_done);
-    return !interrupted;
-  });
-}
 
 RunRequest read_request(const std::optional<std::string>& config_file, const Values& options,
                         const OwnModel* own) {
@@ -60,35 +38,41 @@ ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
   return check.fault ? ExitStatus::kCheckFailed : ExitStatus::kDone;
 }
 
-ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options,
-                       const OwnModel* own) {
-  const RunRequest request = read_request(config_file, options, own);
-  Plan plan = make_plan(request.settings);
+Result announce_and_run(const Plan& plan, const Device& device, bool quiet) {
+  require_room(plan, device);
+  say(describe_plan(plan, device));
+  warn(plan.warnings);
   // Only a warning: the bounds hold for any gradient, a surrogate's too.
   if (const auto fault =
           plan.model == ModelKind::kOwn ? check_gradient(plan).fault : std::nullopt) {
-    plan.warnings.push_back(*fault + ".");
+    warn({*fault + "."});
   }
-  const Device device = open_device(request.settings.device);
-  require_room(plan, device);
-  check_writable(request.out.value_or(kDefaultParent));
+  Watch watch(static_cast<double>(plan.chains), quiet);
+  return run(plan, device, std::ref(watch));
+}
 
-  std::signal(SIGPIPE, SIG_IGN);  // a reader that leaves, as `head` does, must not cost the files
-  say(describe_plan(plan, device));
-  for (const auto& warning : plan.warnings) fmt::print(stderr, "shoal: warning: {}\n", warning);
-  const Result result = run_with_progress(plan, device, request.quiet);
-  say(describe_result(plan, result));
-
-  const auto folder = request.out ? *request.out : claim_numbered_folder(kDefaultParent);
-  save(plan, result, folder,
-       repeat_command({own == nullptr ? "shoal" : own->name, config_file, options, request.values,
-                       result.device.kind}));
+ExitStatus conclude(const Plan& plan, const Result& result, const std::filesystem::path& folder) {
   say(fmt::format(
       "Wrote report.html, curves.csv, result.json, densities.npz and samples.npy to {}\n",
       folder.string()));
   if (result.diverged == 0) return ExitStatus::kDone;
-  fmt::print(stderr, "shoal: {}\n", describe_divergence(plan, result));
+  std::fputs(fmt::format("shoal: {}\n", describe_divergence(plan, result)).c_str(), stderr);
   return ExitStatus::kDiverged;
+}
+
+ExitStatus run_command(const std::optional<std::string>& config_file, const Values& options,
+                       const OwnModel* own) {
+  const RunRequest request = read_request(config_file, options, own);
+  const Plan plan = make_plan(request.settings);
+  const Device device = open_device(request.settings.device);
+  const Destination destination(request.out);
+  const Result result = announce_and_run(plan, device, request.quiet);
+  say(describe_result(plan, result));
+  const auto folder = destination.claim();
+  save(plan, result, folder,
+       {.command = repeat_command(
+            {program_name(own), config_file, options, request.values, result.device.kind})});
+  return conclude(plan, result, folder);
 }
 
 }  // namespace shoal::cli

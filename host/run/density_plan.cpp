@@ -99,12 +99,14 @@ std::string option_name(Axis axis) {
 
 std::string axis_name(const Plan& plan, Axis axis) {
   if (axis.is_direction) return fmt::format("principal direction {}", axis.index + 1);
-  const auto& features = plan.data.columns.features;
-  const std::string numbered = fmt::format("weight {}", axis.index + 1);
+  std::string numbered = fmt::format("weight {}", axis.index + 1);
+  const Dataset& data = plan.data;
   if (plan.problem.family() != Family::kScore) return numbered;
-  if (axis.index >= features.size()) return numbered + " (bias)";
-  return plan.data.columns.named ? fmt::format("{} ({})", numbered, features[axis.index].name)
-                                 : numbered;
+  if (axis.index >= data.inputs.size()) return numbered + " (bias)";
+  if (!data.columns.named) return numbered;
+  const Input& input = data.inputs[axis.index];
+  return fmt::format("{} ({}{})", numbered, data.columns.features[input.feature].name,
+                     input.kind == Input::Kind::kCategory ? " = " + input.category : "");
 }
 
 PriorLaw prior_at(const ResolvedStep& step, ClockKind clock, double time) {

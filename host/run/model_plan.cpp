@@ -18,6 +18,16 @@ constexpr std::size_t kMostLikelyClasses = 20;
 // Keeps a tile's offsets within 32 bits.
 constexpr std::uint64_t kMostUnits = std::uint64_t{1} << 24U;
 
+bool may_be_classes(const std::vector<std::string>& labels, const RawTable& table) {
+  return labels.size() <= kMostLikelyClasses && 2 * labels.size() <= table.rows();
+}
+
+bool has_fractions(const std::vector<std::string>& labels) {
+  return std::ranges::any_of(labels, [](const std::string& label) {
+    return std::fmod(parse_number(label).value_or(0), 1) != 0;
+  });
+}
+
 // Three different numbers make a regression, so that a stray word among them is reported as one.
 ModelKind guess_model(const RawTable& table, const Settings& settings,
                       std::vector<std::string>& warnings) {
@@ -32,7 +42,7 @@ ModelKind guess_model(const RawTable& table, const Settings& settings,
       labels, [](const std::string& label) { return parse_number(label).has_value(); });
   if (table.is_idx || numbers == 0) return ModelKind::kSoftmax;
   if (numbers <= 2) return ModelKind::kLogistic;  // whose refusal names the odd label
-  if (labels.size() <= kMostLikelyClasses && 2 * labels.size() <= table.rows()) {
+  if (may_be_classes(labels, table)) {
     warnings.push_back(
         fmt::format("the target is taken for a quantity, but has only the values {}. If they are "
                     "classes, say --model softmax; if not, say --model linear.",
@@ -61,10 +71,8 @@ Targets classes_of(const RawTable& table, const Settings& settings, bool two_are
     if (!two_are_signs) std::ranges::replace(targets.values, -1.0, 0.0);
     return targets;
   }
-  const bool fractions = std::ranges::any_of(labels, [](const std::string& label) {
-    return std::fmod(parse_number(label).value_or(0), 1) != 0;
-  });
-  if (labels.size() > kMostLikelyClasses && (fractions || 2 * labels.size() > table.rows())) {
+  if (labels.size() > kMostLikelyClasses &&
+      (has_fractions(labels) || 2 * labels.size() > table.rows())) {
     throw InputError(
         fmt::format("{}: the target {} has {} different values in {} rows, so they "
                     "are hardly classes",
@@ -115,6 +123,14 @@ ModelKind choose_model(const RawTable& table, const Settings& settings,
   const ModelKind kind = settings.model ? *settings.model : guess_model(table, settings, warnings);
   require_applicable(kind, settings);
   return kind;
+}
+
+bool has_few_whole_targets(const RawTable& table) {
+  if (has_more_numbers_than(kMostLikelyClasses, table)) return false;
+  const auto labels = distinct_labels(table);
+  return may_be_classes(labels, table) && !has_fractions(labels) &&
+         std::ranges::all_of(
+             labels, [](const std::string& label) { return parse_number(label).has_value(); });
 }
 
 Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings) {

@@ -15,6 +15,9 @@ namespace shoal {
 ModelKind choose_model(const RawTable& table, const Settings& settings,
                        std::vector<std::string>& warnings);
 
+// Whether the target is a few whole numbers, as the codes of classes are.
+bool has_few_whole_targets(const RawTable& table);
+
 Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings);
 
 // From `inputs`, which count the bias, through layers of these widths.

@@ -90,15 +90,19 @@ std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings&
 
 }  // namespace
 
-Plan make_plan(const Settings& settings) {
+InputRows read_rows(const Settings& settings) {
   validate(settings);  // before a long read
   const auto law = synthetic_law(settings);
-  if (!law)
-    return make_plan(settings,
-                     read_training_table(settings.training, settings.test, settings.columns));
+  if (!law) return {read_training_table(settings.training, settings.test, settings.columns)};
   const SyntheticSource source = synthetic_source(*law, settings);
-  Plan plan = make_plan(settings, draw_table(source, settings));
-  plan.source = source;
+  return {draw_table(source, settings), source};
+}
+
+Plan make_plan(const Settings& settings) { return make_plan(settings, read_rows(settings)); }
+
+Plan make_plan(const Settings& settings, const InputRows& rows) {
+  Plan plan = make_plan(settings, rows.table);
+  plan.source = rows.source;
   return plan;
 }
 

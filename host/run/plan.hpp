@@ -36,10 +36,18 @@ struct Plan {
   std::vector<std::string> warnings;
 };
 
+struct InputRows {
+  RawTable table;
+  std::optional<SyntheticSource> source;
+};
+
 // Reads or draws the data that the settings name.
+InputRows read_rows(const Settings& settings);
+
 Plan make_plan(const Settings& settings);
 
-// For a table that is already in memory.
+// For rows that are already in memory.
+Plan make_plan(const Settings& settings, const InputRows& rows);
 Plan make_plan(const Settings& settings, const RawTable& table);
 
 }  // namespace shoal

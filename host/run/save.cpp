@@ -207,12 +207,13 @@ Json step_sizes_json(const Plan& plan, const Result& result) {
   return {{"steps_each", 1U << result.step_sizes.shift}, {"values", result.step_sizes.entries}};
 }
 
-std::string result_json(const Plan& plan, const Result& result, std::string_view command) {
+std::string result_json(const Plan& plan, const Result& result, const Provenance& provenance) {
   const Json json{
       {"format_version", kFormatVersion},
       {"version", version()},
       {"commit", commit()},
-      {"command", command},
+      {"command", provenance.command},
+      {"search", provenance.search_json.empty() ? Json() : Json::parse(provenance.search_json)},
       {"settings", settings_json(plan, result)},
       {"data", data_json(plan.data)},
       {"dimension", plan.problem.dimension},
@@ -246,20 +247,23 @@ std::string resolved_settings(const Plan& plan) {
 }
 
 void save(const Plan& plan, const Result& result, const std::filesystem::path& folder,
-          std::string_view command) {
+          const Provenance& provenance) {
   const std::string curves = to_csv(result.curves);
   const std::string header =
       npy_header({plan.times.size(), plan.kept_chains, plan.problem.dimension});
   const std::string_view samples(reinterpret_cast<const char*>(result.samples.data()),
                                  result.samples.size() * sizeof(float));
   const std::string densities = to_npz(result.densities);
-  const std::string json = result_json(plan, result, command);
+  const std::string json = result_json(plan, result, provenance);
   const std::string report = run_report(curves, json, result.densities);
-  write_files(folder, {{"curves.csv", {curves}},
-                       {"samples.npy", {header, samples}},
-                       {"densities.npz", {densities}},
-                       {"result.json", {json}},
-                       {kReportFile, {report}}});
+  std::vector<OutputFile> files{{"curves.csv", {curves}},
+                                {"samples.npy", {header, samples}},
+                                {"densities.npz", {densities}},
+                                {"result.json", {json}},
+                                {kReportFile, {report}}};
+  if (!provenance.configuration.empty())
+    files.push_back({kConfigurationFile, {provenance.configuration}});
+  write_files(folder, files);
 }
 
 }  // namespace shoal

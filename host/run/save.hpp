@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
+#include <string>
 
 #include "run/plan.hpp"
 #include "run/result.hpp"
@@ -15,8 +15,16 @@ inline constexpr int kFormatVersion = 1;
 // The `settings` of result.json, as JSON text.
 std::string resolved_settings(const Plan& plan);
 
-// `command` repeats the run.
+struct Provenance {
+  std::string command;  // that repeats the run
+  // If a search chose the settings.
+  std::string search_json;
+  std::string configuration;
+};
+
+inline constexpr const char* kConfigurationFile = "run.toml";
+
 void save(const Plan& plan, const Result& result, const std::filesystem::path& folder,
-          std::string_view command = "");
+          const Provenance& provenance = {});
 
 }  // namespace shoal

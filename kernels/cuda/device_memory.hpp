@@ -58,13 +58,13 @@ class DeviceBuffer {
 
   T* zeros(std::size_t size) {
     T* first = at_least(size);
-    thrust::fill_n(storage_.begin(), size, T{});
+    if (size > 0) thrust::fill_n(storage_.begin(), size, T{});
     return first;
   }
 
   [[nodiscard]] std::vector<T> download(std::size_t size) const {
     std::vector<T> copy(size);
-    thrust::copy_n(storage_.begin(), size, copy.begin());
+    if (size > 0) thrust::copy_n(storage_.begin(), size, copy.begin());
     return copy;
   }
 

@@ -1,0 +1,50 @@
+#include "cli/console.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include "report/output_folder.hpp"
+
+namespace shoal::cli {
+namespace {
+
+constexpr const char* kDefaultParent = "shoal-runs";
+
+std::atomic<bool> interrupted = false;
+
+extern "C" void note_interrupt(int /*signal*/) { interrupted = true; }
+
+void put(const std::string& text, std::FILE* stream) {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::fputs(text.c_str(), stream);
+  std::fflush(stream);
+}
+
+}  // namespace
+
+void say(const std::string& text) { put(text, stdout); }
+
+void warn(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) put("shoal: warning: " + warning + '\n', stderr);
+}
+
+Watch::Watch(double whole, bool quiet) : bar_(whole), quiet_(quiet) {
+  std::signal(SIGINT, note_interrupt);
+}
+
+bool Watch::operator()(double done) {
+  if (!quiet_) bar_.show(done);
+  return !interrupted;
+}
+
+Destination::Destination(std::optional<std::filesystem::path> out) : out_(std::move(out)) {
+  check_writable(out_.value_or(kDefaultParent));
+}
+
+std::filesystem::path Destination::claim() const {
+  return out_ ? *out_ : claim_numbered_folder(kDefaultParent);
+}
+
+}  // namespace shoal::cli

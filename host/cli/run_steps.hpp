@@ -1,0 +1,22 @@
+// The parts of `shoal run` that other commands take too.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "cli/commands.hpp"
+#include "run/run.hpp"
+
+namespace shoal::cli {
+
+inline std::string_view program_name(const OwnModel* own) {
+  return own == nullptr ? "shoal" : own->name;
+}
+
+// Says what it is about to do, gives the plan's warnings, and shows progress.
+Result announce_and_run(const Plan& plan, const Device& device, bool quiet);
+
+// Says where the files are, and whether chains diverged.
+ExitStatus conclude(const Plan& plan, const Result& result, const std::filesystem::path& folder);
+
+}  // namespace shoal::cli

@@ -1,0 +1,103 @@
+#include "search/cost.hpp"
+
+#include <utility>
+
+namespace shoal::search {
+namespace {
+
+// Fitted to the CPU back end on tables that fit the cache.
+constexpr double kSharedProduct = 0.08e-9;    // for each weight, where many chains or rows share it
+constexpr double kGatheredProduct = 0.17e-9;  // where each chain of a pack has its own rows
+constexpr double kCalledProduct = 1.5e-9;     // in a user's model
+constexpr double kPackLoss = 1.6e-9;          // for each row
+constexpr double kScalarLoss = 20e-9;
+constexpr double kNoise = 1.3e-9;  // for each weight
+constexpr double kRecord = 60e-9;
+constexpr double kForwardShare = 0.6;
+
+bool reads_all_rows(const Problem& problem) {
+  return problem.step_rows() == problem.split.training_rows().count;
+}
+
+double block_cost(const Problem& problem, std::uint64_t chains) {
+  double scored = 0;
+  for (std::uint32_t part = 0; part < 3; ++part) {
+    const std::uint32_t rows = problem.split.part(part).count;
+    const std::uint32_t sampled = rows_to_score(problem.score_rows, rows);
+    scored += sampled == kAllRows ? rows : sampled;
+  }
+  const double fresh = problem.batch == kAllRows ? problem.step_rows() : problem.batch;
+  const double measuring =
+      (fresh + kForwardShare * scored) * row_cost(problem) + kRecord + kNoise * problem.dimension;
+  const std::uint64_t pack = pack_chains(problem);
+  const std::uint64_t paid = (chains + pack - 1) / pack * pack;
+  return static_cast<double>(paid) *
+         (problem.clock.mean_steps * step_cost(problem) + problem.times() * measuring);
+}
+
+class MeteredWorker final : public Worker {
+ public:
+  MeteredWorker(std::unique_ptr<Worker> worker, const Problem& problem, Meter& meter)
+      : worker_(std::move(worker)), problem_(&problem), meter_(&meter) {}
+
+  Tally run(const Block& block, Pulse& pulse) override {
+    meter_->charge(block_cost(*problem_, block.chains));
+    return worker_->run(block, pulse);
+  }
+
+ private:
+  std::unique_ptr<Worker> worker_;
+  const Problem* problem_;
+  Meter* meter_;
+};
+
+class MeteredBackend final : public Backend {
+ public:
+  MeteredBackend(std::unique_ptr<Backend> backend, Meter& meter)
+      : backend_(std::move(backend)), meter_(&meter) {}
+
+  [[nodiscard]] DeviceInfo info() const override { return backend_->info(); }
+  [[nodiscard]] std::uint64_t block_chains(const Problem& problem) const override {
+    return backend_->block_chains(problem);
+  }
+  [[nodiscard]] unsigned workers(const Problem& problem) const override {
+    return backend_->workers(problem);
+  }
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
+                                                    Seat seat) const override {
+    return std::make_unique<MeteredWorker>(backend_->make_worker(problem, seat), problem, *meter_);
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+  Meter* meter_;
+};
+
+}  // namespace
+
+std::uint64_t pack_chains(const Problem& problem) {
+  return problem.family() == Family::kScore ? 16 : 1;
+}
+
+double row_cost(const Problem& problem) {
+  const double losses = problem.loss_bound > 0 ? 2.3 : 1;
+  if (problem.family() == Family::kScore) {
+    return (reads_all_rows(problem) ? kSharedProduct : kGatheredProduct) *
+               row_stride(problem.dimension) +
+           kPackLoss * losses;
+  }
+  double products = problem.layers.empty() ? kCalledProduct * problem.dimension : 0;
+  for (const Layer& layer : problem.layers)
+    products += kSharedProduct * layer.inputs * layer.stride();
+  return products + kScalarLoss * losses;
+}
+
+double step_cost(const Problem& problem) {
+  return problem.step_rows() * row_cost(problem) + kNoise * row_stride(problem.dimension);
+}
+
+std::unique_ptr<Backend> metered(std::unique_ptr<Backend> backend, Meter& meter) {
+  return std::make_unique<MeteredBackend>(std::move(backend), meter);
+}
+
+}  // namespace shoal::search

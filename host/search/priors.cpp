@@ -1,0 +1,112 @@
+#include "search/priors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "run/model_plan.hpp"
+#include "run/warm_start.hpp"
+
+namespace shoal::search {
+namespace {
+
+constexpr std::array kWarmShares{0.5, 0.3};
+
+struct Widths {
+  std::vector<double> cold;
+  std::vector<double> warm;
+};
+
+// A linear classifier's error ignores the scale of its weights, so it can afford a wide prior.
+Widths widths_for(ModelKind model) {
+  if (model == ModelKind::kLogistic || model == ModelKind::kSoftmax) return {{12, 36, 4}, {3, 0.6}};
+  if (model == ModelKind::kMlp) return {{1.5, 4, 0.6}, {0.05, 0.3}};
+  return {{1, 3, 0.3}, {0.05, 0.3}};
+}
+
+double training_share(const Settings& settings) {
+  return 1 -
+         settings.preparation.test_fraction.value_or(settings.test.data ? 0 : kDefaultTestFraction);
+}
+
+ModelKind model_of(const Settings& base) { return base.model.value_or(ModelKind::kLinear); }
+
+}  // namespace
+
+double rounded(double value) { return std::stod(fmt::format("{:.2g}", value)); }
+
+Settings base_settings(const Request& request, const RawTable& table) {
+  Settings base = request.settings;
+  std::vector<std::string> unheeded;  // the summary says which model it took
+  base.model = choose_model(table, base, unheeded);
+  if (!request.settings.model && !base.loss_cap && base.model == ModelKind::kLinear &&
+      has_few_whole_targets(table))
+    base.model = ModelKind::kSoftmax;
+  if (request.scale_is_given) return base;
+  Preparation& preparation = base.preparation;
+  // Standardizing would magnify the pixels that are nearly always blank.
+  preparation.standardize = preparation.compress_tails = !table.is_idx;
+  if (table.is_idx) {
+    preparation.divisor = 255;
+    preparation.center = true;
+  }
+  return base;
+}
+
+std::vector<PriorFamily> prior_families(const Request& request, const Settings& base,
+                                        std::size_t rows) {
+  constexpr double kRowsForScaling = 1000;
+  const Widths widths = widths_for(model_of(base));
+  std::vector<PriorFamily> families;
+  if (request.warm_start != true) {
+    const double enough = std::clamp(kRowsForScaling / static_cast<double>(rows), 0.01, 0.1);
+    families.push_back({request.prior_fraction.value_or(rounded(enough)), false, widths.cold});
+  }
+  if (request.warm_start == false) return families;
+  for (const double share : kWarmShares) {
+    families.push_back({request.prior_fraction.value_or(rounded(share * training_share(base))),
+                        true, widths.warm});
+    if (request.prior_fraction) break;
+  }
+  return families;
+}
+
+PriorFamily hold_out_family(const Request& request, const Settings& base) {
+  Request warm{.warm_start = true};
+  if (request.warm_start != false) warm.prior_fraction = request.prior_fraction;
+  return prior_families(warm, base, 1).front();
+}
+
+Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table) {
+  constexpr std::uint64_t kFewestWarmSteps = 4000;
+  base.preparation.prior_fraction = family.prior_fraction;
+  base.warm.wanted = family.warm;
+  Plan plan = make_plan(base, table);
+  if (!plan.warm) return plan;
+  plan.settings.warm.eta = plan.warm->eta = rounded(stable_eta(plan));
+  plan.settings.warm.steps = plan.warm->steps = std::max(plan.warm->steps, kFewestWarmSteps);
+  return plan;
+}
+
+double typical_row_length(const Plan& plan) {
+  const Matrix& matrix = *plan.problem.matrix;
+  const std::size_t rows = plan.data.split.prior;
+  double squares = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const float* features = &matrix.features[row * row_stride(matrix.width)];
+    for (std::size_t i = 0; i < matrix.width; ++i) squares += std::pow(features[i], 2);
+  }
+  return std::sqrt(squares > 0 ? squares / static_cast<double>(rows) : matrix.width);
+}
+
+double stable_eta(const Plan& plan) {
+  const double curvature = std::pow(typical_row_length(plan), 2);
+  // The cross-entropy bends at most a quarter as much as a square, and far less once it fits.
+  if (!plan.data.classes.empty() && plan.model != ModelKind::kOwn)
+    return std::min(6 / curvature, 0.3);
+  return (plan.model == ModelKind::kLinear ? 0.5 : 0.1) / curvature;
+}
+
+}  // namespace shoal::search

@@ -1,0 +1,22 @@
+// What a user asks of a search.
+#pragma once
+
+#include <optional>
+
+#include "run/settings.hpp"
+
+namespace shoal::search {
+
+inline constexpr double kDefaultBudget = 30;
+
+// An empty field leaves the choice to the search.
+struct Request {
+  Settings settings;               // the data, the model, delta, the seed and the device
+  double budget = kDefaultBudget;  // in seconds, by the cost model
+  std::optional<bool> warm_start;
+  std::optional<AlgorithmKind> algorithm;
+  std::optional<double> prior_fraction;
+  bool scale_is_given = false;
+};
+
+}  // namespace shoal::search

@@ -1,0 +1,157 @@
+#include "search/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <mutex>
+
+#include "run/device.hpp"
+#include "run/model_plan.hpp"
+#include "run/parallel.hpp"
+#include "run/validation.hpp"
+#include "run/warm_start.hpp"
+#include "search/cost.hpp"
+#include "search/priors.hpp"
+#include "search/rounds.hpp"
+
+namespace shoal::search {
+namespace {
+
+constexpr double kSearchShare = 0.45;  // of the budget; the final run has the rest
+constexpr double kLongestBudget = 1e7;
+constexpr double kCostOfPreparing = 25e-9;  // each value of the table
+
+class Search {
+ public:
+  Search(const Request& request, const RawTable& table, const Progress& progress)
+      : request_(&request),
+        table_(&table),
+        base_(base_settings(request, table)),
+        budget_(request.budget * kBudgetCores),
+        report_([this, &progress](double /*chains*/) {
+          const std::scoped_lock lock(mutex_);
+          return !progress || progress(std::min(1.0, meter_.spent() / (kSearchShare * budget_)));
+        }) {}
+
+  Outcome run() {
+    const auto listed = prior_families(*request_, base_, table_->rows());
+    for (const PriorFamily& family : listed) outcome_.priors += family.score_widths.size();
+    if (base_.candidates > UINT64_MAX / outcome_.priors) {
+      throw InputError("--candidates is too large to multiply by the search's priors", "Lower it");
+    }
+    base_.candidates *= outcome_.priors;
+
+    std::vector<Trial> pool = first_trials(prepare_all(listed), request_->algorithm, left());
+    std::vector<Trial> tried;
+    for (unsigned round = 1; round <= kRoundShares.size(); ++round) {
+      const double allowed = left() * kRoundShares.at(round - 1);
+      if (round > 1) pool = next_trials(tried, round);
+      fit_to_budget(pool, allowed, round == 1);
+      run_all(pool, round);
+      tried.insert(tried.end(), pool.begin(), pool.end());
+    }
+    const Trial& best = *std::ranges::min_element(tried, {}, &Trial::certificate);
+    add_yardsticks(*best.family);
+    // A search that overran must not starve the run that counts.
+    const FinalRun last =
+        final_run(best, std::max(budget_ - meter_.spent(), budget_ * kSearchShare));
+    outcome_.settings = last.settings;
+    outcome_.seconds = (meter_.spent() + last.cost) / kBudgetCores;
+    return outcome_;
+  }
+
+ private:
+  [[nodiscard]] double left() const { return kSearchShare * budget_ - meter_.spent(); }
+
+  // A few chains would leave a GPU idle. `sharers` run at once.
+  std::unique_ptr<Backend> backend(std::size_t sharers = 1) {
+    const std::uint64_t threads = base_.device.threads.value_or(cpu::available_threads());
+    return metered(open_device({DeviceKind::kCpu, std::max<std::uint64_t>(threads / sharers, 1),
+                                base_.device.simd})
+                       .backend,
+                   meter_);
+  }
+
+  // Throws InputError if the table is too small for it, or its warm start diverges.
+  const Plan& prepare(const PriorFamily& family) {
+    Plan plan = plan_family(base_, family, *table_);
+    meter_.charge(kCostOfPreparing * static_cast<double>(plan.problem.matrix->features.size()));
+    plan.problem.split.test = 0;
+    if (plan.warm) {
+      plan.problem.frame =
+          centred_frame(plan.problem, train_centre(*backend(), plan, *plan.warm, report_));
+    }
+    return plans_.emplace_back(std::move(plan));
+  }
+
+  // A family that fails is still paid for.
+  std::vector<PreparedFamily> prepare_all(const std::vector<PriorFamily>& listed) {
+    std::vector<PreparedFamily> prepared;
+    std::exception_ptr first_failure;
+    for (const PriorFamily& family : listed) {
+      try {
+        prepared.push_back({&prepare(family), family.score_widths});
+      } catch (const InputError&) {
+        if (!first_failure) first_failure = std::current_exception();
+      }
+    }
+    if (prepared.empty()) std::rethrow_exception(first_failure);
+    return prepared;
+  }
+
+  void run_all(std::vector<Trial>& pool, unsigned round) {
+    for_each_in_parallel(pool.size(), base_.device, {}, [&](std::size_t index) {
+      pool[index].run(*backend(pool.size()), report_);
+    });
+    for (const Trial& trial : pool)
+      outcome_.trials.push_back({round, trial.settings(), trial.certificate});
+  }
+
+  void add_yardsticks(const Plan& chosen) {
+    outcome_.guess = blind_guess(*backend(), chosen, report_);
+    const auto trained =
+        std::ranges::find_if(plans_, [](const Plan& plan) { return plan.warm.has_value(); });
+    const Plan* warm = chosen.warm ? &chosen : (trained == plans_.end() ? nullptr : &*trained);
+    try {
+      if (warm == nullptr) warm = &prepare(hold_out_family(*request_, base_));
+    } catch (const InputError&) {
+      return;  // a comparison is not worth failing for
+    }
+    outcome_.hold_out = hold_out_bound(*backend(), *warm, report_);
+  }
+
+  const Request* request_;
+  const RawTable* table_;
+  Settings base_;
+  double budget_;
+  Meter meter_;
+  std::mutex mutex_;
+  Progress report_;
+  std::deque<Plan> plans_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome choose_settings(const Request& request, const RawTable& table, const Progress& progress) {
+  require_valid(request);
+  return Search(request, table, progress).run();
+}
+
+void require_valid(const Request& request) {
+  validate(request.settings);
+  if (request.budget <= 0 || request.budget > kLongestBudget) {
+    throw InputError(
+        fmt::format("--budget is {:g}", request.budget),
+        fmt::format("Give it a positive number of seconds, up to {:g}", kLongestBudget));
+  }
+  const AlgorithmKind algorithm = request.algorithm.value_or(AlgorithmKind::kMala);
+  if (algorithm == AlgorithmKind::kMala || algorithm == AlgorithmKind::kSgld) return;
+  throw InputError(
+      fmt::format("certify does not search --algorithm {}", name_in(kAlgorithmNames, algorithm)),
+      "Give mala or sgld, or leave the choice to it");
+}
+
+}  // namespace shoal::search

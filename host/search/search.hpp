@@ -1,0 +1,38 @@
+// Chooses a run's settings on pilot chains, and pays for the choice in delta (docs/certify.md). It
+// prints nothing.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "data/raw_table.hpp"
+#include "run/simulate.hpp"
+#include "search/request.hpp"
+#include "search/yardsticks.hpp"
+
+namespace shoal::search {
+
+struct Tried {
+  unsigned round = 0;
+  Settings settings;
+  double certificate = 1;  // a forecast
+};
+
+struct Outcome {
+  Settings settings;         // of the run that certifies, on fresh chains
+  std::uint64_t priors = 0;  // that were paid for
+  std::vector<Tried> trials;
+  std::optional<HoldOut> hold_out;  // none if the table is too small for a warm start
+  Guess guess;
+  double seconds = 0;  // of the search and that run, by the cost model
+};
+
+// Throws InputError for what can be refused before the table is read.
+void require_valid(const Request& request);
+
+// `progress` gets the share of the search that is done, from one thread at a time.
+Outcome choose_settings(const Request& request, const RawTable& table,
+                        const Progress& progress = {});
+
+}  // namespace shoal::search
