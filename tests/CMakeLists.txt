@@ -18,7 +18,7 @@ shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
   densities_test.cpp estimates_test.cpp
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
-  random_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
+  random_test.cpp search_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_register_tests(library_tests)
 
@@ -28,7 +28,7 @@ target_link_libraries(reader_tests PRIVATE shoal_cuda_absent nlohmann_json::nloh
 shoal_register_tests(reader_tests)
 
 shoal_add_test_program(program_tests
-  cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
+  certify_test.cpp cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
   input_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp repeat_command_test.cpp
   report_test.cpp terminal_plot_test.cpp)
 target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip ZLIB::ZLIB)

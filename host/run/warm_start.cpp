@@ -71,6 +71,7 @@ std::vector<float> train_centre(const Backend& backend, const Plan& plan, const 
   problem.frame = centred_frame(problem, first_weights(plan));
   problem.algorithm = Sgd{.eta = static_cast<float>(warm.eta)};
   problem.origin = {};
+  problem.loss_bound = 0;  // so that a search may vary it, and keep the prior
   problem.clock = make_clock(ClockKind::kDiscrete, snapshot_steps(warm.steps));
   problem.batch = static_cast<std::uint32_t>(warm.batch);
   problem.score_rows = 1;

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "run/model_plan.hpp"
-#include "run/warm_start.hpp"
+#include "search/cost.hpp"
 
 namespace shoal::search {
 namespace {
@@ -79,14 +79,21 @@ PriorFamily hold_out_family(const Request& request, const Settings& base) {
   return prior_families(warm, base, 1).front();
 }
 
-Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table) {
-  constexpr std::uint64_t kFewestWarmSteps = 4000;
+Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table, double budget) {
+  // Longer training overfits a few rows, since it has no weight decay.
+  constexpr double kPasses = 120;
+  constexpr double kFewestSteps = 300;
+  constexpr double kShareOfBudget = 0.06;
   base.preparation.prior_fraction = family.prior_fraction;
   base.warm.wanted = family.warm;
   Plan plan = make_plan(base, table);
   if (!plan.warm) return plan;
   plan.settings.warm.eta = plan.warm->eta = rounded(stable_eta(plan));
-  plan.settings.warm.steps = plan.warm->steps = std::max(plan.warm->steps, kFewestWarmSteps);
+  const double passes = kPasses * plan.data.split.prior / static_cast<double>(plan.warm->batch);
+  const double affordable = kShareOfBudget * budget / step_cost(plan.problem) /
+                            static_cast<double>(pack_chains(plan.problem));
+  plan.settings.warm.steps = plan.warm->steps =
+      static_cast<std::uint64_t>(rounded(std::max(std::min(passes, affordable), kFewestSteps)));
   return plan;
 }
 

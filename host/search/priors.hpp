@@ -27,7 +27,7 @@ std::vector<PriorFamily> prior_families(const Request& request, const Settings& 
 PriorFamily hold_out_family(const Request& request, const Settings& base);
 
 // Complete but for the step, and with the warm start planned but not trained.
-Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table);
+Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table, double budget);
 
 // The root mean square length of the prior rows.
 double typical_row_length(const Plan& plan);

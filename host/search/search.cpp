@@ -76,7 +76,7 @@ class Search {
 
   // Throws InputError if the table is too small for it, or its warm start diverges.
   const Plan& prepare(const PriorFamily& family) {
-    Plan plan = plan_family(base_, family, *table_);
+    Plan plan = plan_family(base_, family, *table_, budget_);
     meter_.charge(kCostOfPreparing * static_cast<double>(plan.problem.matrix->features.size()));
     plan.problem.split.test = 0;
     if (plan.warm) {

@@ -1,0 +1,154 @@
+// The search behind `shoal certify`.
+#include "search/search.hpp"
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "data/synthetic.hpp"
+#include "shoal/errors.hpp"
+#include "support.hpp"
+
+namespace shoal::testing {
+namespace {
+
+std::vector<double> forecasts(const search::Outcome& outcome) {
+  std::vector<double> values;
+  values.reserve(outcome.trials.size());
+  for (const search::Tried& trial : outcome.trials) values.push_back(trial.certificate);
+  return values;
+}
+
+// The first models of a run are draws from its prior, and one seed draws the same.
+std::vector<float> prior_draws(Settings settings, const RawTable& table) {
+  settings.time.reset();
+  settings.points.reset();
+  settings.times = {0};
+  settings.chains = 2;
+  std::vector<float> draws = run_on_cpu(make_plan(settings, table)).samples;
+  for (float& weight : draws) weight = std::round(weight * 1e4F);  // two ways to state its width
+  return draws;
+}
+
+TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
+  const RawTable table = gaussian_table(120, 3, TargetKind::kSign, 1);
+  const search::Outcome outcome = search::choose_settings(
+      {.settings = {.preparation = {.test_fraction = 0}, .candidates = 3}, .budget = 1}, table);
+  EXPECT_EQ(outcome.settings.candidates, 3 * outcome.priors);
+  ASSERT_GT(outcome.trials.size(), 2 * outcome.priors);
+
+  // Every split certifies the last half of the shuffled rows.
+  RawTable changed = table;
+  const auto order = shuffled_order(120, 0);
+  for (const std::size_t row : std::span(order).last(60)) {
+    changed.targets[row] = row % 2 == 0 ? "1" : "-1";
+    changed.features[3 * row] *= 50;
+  }
+  const search::Outcome other = search::choose_settings(
+      {.settings = {.preparation = {.test_fraction = 0}}, .budget = 1}, changed);
+  std::set<std::vector<float>> priors{prior_draws(outcome.settings, table),
+                                      prior_draws(other.settings, changed)};
+  for (const search::Tried& trial : outcome.trials)
+    priors.insert(prior_draws(trial.settings, table));
+  for (const search::Tried& trial : other.trials)
+    priors.insert(prior_draws(trial.settings, changed));
+  EXPECT_EQ(priors.size(), outcome.priors);
+}
+
+TEST(Search, IsTheSameForAnyThreadCountAndAnyTestRows) {
+  RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
+  search::Request request{.settings = {.device = {.threads = 1}}, .budget = 0.3};
+  const search::Outcome first = search::choose_settings(request, table);
+  const auto order = shuffled_order(200, 0);
+  for (const std::size_t row : std::span(order).last(40)) {
+    table.targets[row] = "1";
+    table.features[4 * row] = 1e6;
+  }
+  request.settings.device.threads = 3;
+  const search::Outcome second = search::choose_settings(request, table);
+  EXPECT_EQ(forecasts(first), forecasts(second));
+  EXPECT_EQ(first.settings.chains, second.settings.chains);
+  EXPECT_EQ(first.settings.step.beta, second.settings.step.beta);
+}
+
+TEST(Search, SpendsAboutItsBudgetByTheCostModel) {
+  const RawTable table = gaussian_table(600, 20, TargetKind::kSign, 3);
+  for (const double budget : {0.3, 1.5}) {
+    EXPECT_NEAR(search::choose_settings({.budget = budget}, table).seconds, 0.95 * budget,
+                0.2 * budget);
+  }
+}
+
+TEST(Search, KeepsToWhatTheUserFixed) {
+  const RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
+  for (const bool warm : {false, true}) {
+    const auto algorithm = warm ? AlgorithmKind::kSgld : AlgorithmKind::kMala;
+    const search::Outcome outcome = search::choose_settings(
+        {.budget = 0.1, .warm_start = warm, .algorithm = algorithm, .prior_fraction = 0.25}, table);
+    EXPECT_EQ(outcome.priors, warm ? 2U : 3U);
+    for (const search::Tried& trial : outcome.trials) {
+      EXPECT_EQ(trial.settings.warm.wanted, warm);
+      EXPECT_EQ(trial.settings.step.algorithm, algorithm);
+      EXPECT_EQ(trial.settings.preparation.prior_fraction, 0.25);
+    }
+  }
+}
+
+TEST(Search, StopsWhenAsked) {
+  EXPECT_THROW(search::choose_settings({}, gaussian_table(200, 4, TargetKind::kSign, 2),
+                                       [](double done) { return done < 0.01; }),
+               Interrupted);
+}
+
+struct Certified {
+  double certificate;
+  double true_risk;
+  double training_risk;
+};
+
+Certified certify(SyntheticLaw law, std::uint64_t features, std::uint64_t seed,
+                  std::optional<bool> warm) {
+  const search::Request request{.settings = {.synthetic = law,
+                                             .features = features,
+                                             .preparation = {.test_fraction = 0, .rows = 60},
+                                             .delta = 0.2,
+                                             .seed = seed,
+                                             .densities = {.wanted = false},
+                                             .device = {.threads = 1}},
+                                .budget = 0.04,
+                                .warm_start = warm,
+                                .scale_is_given = true};
+  const InputRows rows = read_rows(request.settings);
+  const Result result =
+      run_on_cpu(make_plan(search::choose_settings(request, rows.table).settings, rows));
+  const auto best = [&](const char* name) { return result.curves[name][result.best].mean; };
+  return {best("certificate_kept"), best("true_risk"), best("train_risk")};
+}
+
+// With as many weights as rows, the chosen models do far better on the table than on the law.
+TEST(SearchCoverage, HoldsOverResampledTablesWhereTheTrainingRiskWouldNot) {
+  constexpr int kTables = 100;
+  constexpr double kDelta = 0.2;
+  const double allowed = kTables * kDelta + 3 * std::sqrt(kTables * kDelta * (1 - kDelta));
+  for (const auto& [law, features] :
+       {std::pair{SyntheticLaw::kHalfspace, 4}, {SyntheticLaw::kRandomLabels, 50}}) {
+    int failures = 0;
+    int flattered = 0;
+    double mean = 0;
+    for (int seed = 0; seed < kTables; ++seed) {
+      const Certified got =
+          certify(law, features, seed, seed % 2 == 0 ? std::optional<bool>{} : false);
+      failures += got.true_risk > got.certificate ? 1 : 0;
+      flattered += got.true_risk > got.training_risk ? 1 : 0;
+      mean += got.certificate / kTables;
+    }
+    EXPECT_LE(failures, law == SyntheticLaw::kHalfspace ? allowed : 1);
+    EXPECT_GT(flattered, allowed);
+    EXPECT_LT(mean, law == SyntheticLaw::kHalfspace ? 0.55 : 0.85);  // it says something
+  }
+}
+
+}  // namespace
+}  // namespace shoal::testing
