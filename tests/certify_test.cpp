@@ -77,6 +77,7 @@ TEST_F(Certify, RefusesWhatItChoosesItself) {
   for (const auto& [options, message] : {std::pair{"--beta 3", "--beta"},
                                          {"in.toml", "line 1"},
                                          {"--budget 0", "--budget"},
+                                         {"--scale 1e-6", "--scale"},
                                          {"--algorithm sgd", "mala or sgld"}}) {
     const Finished refused = shoal(std::string("certify --out out ") + options);
     EXPECT_EQ(refused.status, 2);

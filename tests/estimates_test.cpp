@@ -164,6 +164,15 @@ TEST(Estimates, OfGradientDescentOnTheDiscreteClockHaveAClosedForm) {
   EXPECT_THAT(result.curves.column("kl_knn").why_partly_empty, HasSubstr("no spread"));
 }
 
+TEST(KlExact, IsEmptyWhereGradientDescentHasNarrowedPastADouble) {
+  const Result result = on_a_parabola(
+      {.step = {.eta = 0.5, .lambda = 0.01, .prior_std = 1, .algorithm = AlgorithmKind::kSgd},
+       .chains = 100,
+       .times = {3, 60}});
+  EXPECT_GT(result.curves["kl_exact"][0].mean, 1);
+  EXPECT_TRUE(std::isnan(result.curves["kl_exact"][1].mean));
+}
+
 TEST(Estimates, InABoxTheHistogramMeetsTheGibbsLawsKl) {
   const Result result =
       on_a_parabola({.step = {.beta = 2, .algorithm = AlgorithmKind::kRwm, .box = 1},

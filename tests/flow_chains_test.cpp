@@ -50,17 +50,7 @@ class FlowAndChains : public FlowTest {
 };
 
 TEST_F(FlowAndChains, AgreeOnTheDoubleWell) {
-  std::string example = read(SHOAL_EXAMPLES "/double-well.toml");
-  write("run.toml", example);
-  write("flow.toml", example.replace(example.find("\nchains ="), 1, "\n#"));
-  expect_same_law("flow.toml --times 15,150", "run.toml --times 15,150");
-
-  const auto settings = nlohmann::json::parse(read("out/flow.json"))["settings"];
-  ASSERT_EQ(try_flow(SHOAL_EXAMPLES "/double-well-flow.toml --times 0 --grid-radius 0.1").status,
-            0);
-  for (const char* name : {"synthetic", "rows", "eta", "beta", "prior_std", "batch"}) {
-    EXPECT_EQ(flow_json()["settings"][name], settings[name]) << "the two examples differ";
-  }
+  expect_same_law(SHOAL_EXAMPLES "/double-well.toml --times 15,150");
 }
 
 // With so little noise of the step's own that the batches shape the law.

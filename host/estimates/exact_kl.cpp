@@ -35,6 +35,13 @@ struct Component {
     return sum;
   }
 
+  // Whether a double could not tell its points from its mean.
+  [[nodiscard]] bool is_too_narrow() const {
+    return !std::ranges::equal(variance, mean, [](double spread, double centre) {
+      return spread > 1e-22 * centre * centre;
+    });
+  }
+
   void absorb(const Component& other) {
     weight += other.weight;
     const double share = other.weight / weight;
@@ -178,6 +185,7 @@ Estimate exact_kl(const GaussianChain& chain, const StepLaw& steps, const PriorL
   if (!std::isfinite(closed_form)) return {};
   if (mixture.empty() || (mixture.size() == 1 && prior.is_gaussian())) return {closed_form, 0};
 
+  if (std::ranges::any_of(mixture, &Component::is_too_narrow)) return {};
   const double work_each =
       kCopies *
       (static_cast<double>(mixture.size() * dimension) +

@@ -55,7 +55,8 @@ std::vector<Column> measured_columns(const Plan& plan, const Observations& seen)
 // Of the kind that the KL is.
 Column gap_column(const char* name, const Plan& plan, Column kl) {
   const double rows = plan.data.split.certified;
-  const double delta = plan.settings.delta / static_cast<double>(plan.settings.candidates);
+  const double priors = plan.step.prior_moves() ? static_cast<double>(plan.times.size()) : 1;
+  const double delta = plan.settings.delta / static_cast<double>(plan.settings.candidates) / priors;
   kl.name = name;
   for (Estimate& value : kl.values) {
     const double bound = gap_bound(value.mean, rows, delta);

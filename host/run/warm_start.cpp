@@ -17,14 +17,13 @@ constexpr std::uint64_t kFewestDefaultSteps = 1000;
 // The centre is their mean, which takes the place of a falling step size.
 constexpr std::uint64_t kSnapshots = 16;
 
-// He's start for a network with hidden layers, which zeros would leave stuck; the chains' own for
-// the double well, and for a user's model, which may be such a network; and zeros for the convex
-// models.
+// He's start for a network with hidden layers, which zeros would leave stuck; small random weights
+// for the double well, and for a user's model, which may be such a network; and zeros for the
+// convex models.
 std::vector<float> first_weights(const Plan& plan) {
   const Problem& problem = plan.problem;
   const bool random = plan.model == ModelKind::kOwn || plan.model == ModelKind::kDoubleWell;
-  std::vector<float> weights(problem.dimension,
-                             random ? static_cast<float>(plan.step.typical_weight()) : 0);
+  std::vector<float> weights(problem.dimension, random ? static_cast<float>(kDefaultPriorStd) : 0);
   for (const Layer& layer : problem.layers) {
     std::fill_n(weights.begin() + layer.first_weight, layer.inputs * layer.outputs,
                 problem.layers.size() > 1 ? std::sqrt(2.0F / static_cast<float>(layer.inputs)) : 0);

@@ -8,6 +8,7 @@
 
 #include "run/model_plan.hpp"
 #include "search/cost.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal::search {
 namespace {
@@ -40,9 +41,12 @@ double rounded(double value) { return std::stod(fmt::format("{:.2g}", value)); }
 Settings base_settings(const Request& request, const RawTable& table) {
   Settings base = request.settings;
   std::vector<std::string> unheeded;  // the summary says which model it took
-  base.model = choose_model(table, base, unheeded);
+  // A file of test rows has no say.
+  RawTable labels{.source = table.source, .is_idx = table.is_idx, .targets = table.targets};
+  labels.targets.resize(table.rows() - table.test_rows);
+  base.model = choose_model(labels, base, unheeded);
   if (!request.settings.model && !base.loss_cap && base.model == ModelKind::kLinear &&
-      has_few_whole_targets(table))
+      has_few_whole_targets(labels))
     base.model = ModelKind::kSoftmax;
   if (request.scale_is_given) return base;
   Preparation& preparation = base.preparation;
@@ -87,11 +91,23 @@ Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table
   base.preparation.prior_fraction = family.prior_fraction;
   base.warm.wanted = family.warm;
   Plan plan = make_plan(base, table);
+  // Steps and widths go as its inverse square, and must stay within the options' ranges.
+  constexpr double kLongestRow = 1e4;
+  if (const double length = typical_row_length(plan);
+      length > kLongestRow || length < 1 / kLongestRow) {
+    throw InputError(fmt::format("{}: as scaled, its rows have a length of about {:.2g}, which is "
+                                 "too far from 1 to search on",
+                                 table.source, length),
+                     "Leave --scale out, or give it a divisor of about that size");
+  }
   if (!plan.warm) return plan;
   plan.settings.warm.eta = plan.warm->eta = rounded(stable_eta(plan));
   const double passes = kPasses * plan.data.split.prior / static_cast<double>(plan.warm->batch);
-  const double affordable = kShareOfBudget * budget / step_cost(plan.problem) /
-                            static_cast<double>(pack_chains(plan.problem));
+  Problem warm = plan.problem;
+  warm.algorithm = Sgd{};
+  warm.batch = static_cast<std::uint32_t>(plan.warm->batch);
+  const double affordable =
+      kShareOfBudget * budget / step_cost(warm) / static_cast<double>(pack_chains(plan.problem));
   plan.settings.warm.steps = plan.warm->steps =
       static_cast<std::uint64_t>(rounded(std::max(std::min(passes, affordable), kFewestSteps)));
   return plan;

@@ -23,7 +23,7 @@ Settings base_settings(const Request& request, const RawTable& table);
 std::vector<PriorFamily> prior_families(const Request& request, const Settings& base,
                                         std::size_t rows);
 
-// The one whose centre gives the plain hold-out bound, where no warm start wins.
+// The one whose centre gives the plain hold-out bound, where no warm start is searched.
 PriorFamily hold_out_family(const Request& request, const Settings& base);
 
 // Complete but for the step, and with the warm start planned but not trained.

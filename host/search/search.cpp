@@ -36,7 +36,8 @@ class Search {
         }) {}
 
   Outcome run() {
-    const auto listed = prior_families(*request_, base_, table_->rows());
+    const std::uint64_t rows = base_.preparation.rows.value_or(table_->rows() - table_->test_rows);
+    const auto listed = prior_families(*request_, base_, rows);
     for (const PriorFamily& family : listed) outcome_.priors += family.score_widths.size();
     if (base_.candidates > UINT64_MAX / outcome_.priors) {
       throw InputError("--candidates is too large to multiply by the search's priors", "Lower it");
@@ -113,13 +114,15 @@ class Search {
     outcome_.guess = blind_guess(*backend(), chosen, report_);
     const auto trained =
         std::ranges::find_if(plans_, [](const Plan& plan) { return plan.warm.has_value(); });
-    const Plan* warm = chosen.warm ? &chosen : (trained == plans_.end() ? nullptr : &*trained);
+    // Not the chosen one, which was picked for its score on those very rows.
+    const Plan* warm = trained == plans_.end() ? nullptr : &*trained;
     try {
       if (warm == nullptr) warm = &prepare(hold_out_family(*request_, base_));
     } catch (const InputError&) {
       return;  // a comparison is not worth failing for
     }
-    outcome_.hold_out = hold_out_bound(*backend(), *warm, report_);
+    const double delta = base_.delta / static_cast<double>(request_->settings.candidates);
+    outcome_.hold_out = hold_out_bound(*backend(), *warm, delta, report_);
   }
 
   const Request* request_;

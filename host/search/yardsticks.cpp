@@ -20,11 +20,11 @@ double risk_at_centre(const Backend& backend, Problem problem, const Progress& p
 
 }  // namespace
 
-HoldOut hold_out_bound(const Backend& backend, const Plan& warm, const Progress& progress) {
+HoldOut hold_out_bound(const Backend& backend, const Plan& warm, double delta,
+                       const Progress& progress) {
   const Split& split = warm.data.split;
   const double risk = risk_at_centre(backend, warm.problem, progress);
-  return {split.prior, split.certified, risk,
-          kl_inverse(risk, -std::log(warm.settings.delta) / split.certified)};
+  return {split.prior, split.certified, risk, kl_inverse(risk, -std::log(delta) / split.certified)};
 }
 
 Guess blind_guess(const Backend& backend, const Plan& plan, const Progress& progress) {

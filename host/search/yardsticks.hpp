@@ -25,7 +25,8 @@ struct Guess {
 };
 
 // For a plan whose centre is trained.
-HoldOut hold_out_bound(const Backend& backend, const Plan& warm, const Progress& progress);
+HoldOut hold_out_bound(const Backend& backend, const Plan& warm, double delta,
+                       const Progress& progress);
 
 Guess blind_guess(const Backend& backend, const Plan& plan, const Progress& progress);
 
