@@ -125,7 +125,8 @@ TEST_F(Input, BombsAreRefusedInLittleMemory) {
     for (int i = 0; i < 1000; ++i) file += member;
     return file;
   };
-  const std::string zeros = npy("|u1", "1000000, 40", std::string(40'000'000, '\0'));
+  std::string zeros = npy("|u1", "1000000, 40", "");
+  zeros.resize(zeros.size() + 40'000'000);
   for (const std::string& file : {bomb("0,0,0,0,0,0,0,0,0,1\n"), gzipped("1,2\n") + bomb("\n"),
                                   bomb("7"), bomb("1 1:1 2:1 3:1\n"), deflated_npz(zeros)}) {
     write("f", file);

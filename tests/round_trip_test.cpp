@@ -43,7 +43,7 @@ Grid random_table(Chance& chance, std::size_t rows) {
       row.push_back(text ? chance.any(words) : fmt::format("{}", chance.number()));
       if (row.size() > 1 && chance.one_in(10)) row.back() = "?";
     }
-    row.push_back((&row - table.data()) % 2 == 0 ? "no" : "yes");
+    row.emplace_back((&row - table.data()) % 2 == 0 ? "no" : "yes");
   }
   return table;
 }

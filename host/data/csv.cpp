@@ -66,7 +66,7 @@ void RecordReader::require_few_cells(std::size_t cells) const {
 void RecordReader::split_plain(std::string_view line, RecordView& record) const {
   do {
     const std::size_t size = cell_size(line);
-    record.cells.push_back(tidy({line.data(), size}));
+    record.cells.push_back(tidy(line.substr(0, size)));
     line.remove_prefix(size);
   } while (record.cells.size() <= kMostColumns && take_separator(line));
   require_few_cells(record.cells.size());
