@@ -30,7 +30,7 @@ add_library(shoal_host STATIC
   estimates/sample_kl.cpp
   report/curves.cpp report/npz.cpp report/output_folder.cpp report/page_densities.cpp
   report/page_json.cpp report/page_run.cpp report/report.cpp report/saved_curves.cpp
-  report/saved_result.cpp report/verdict.cpp
+  report/saved_result.cpp report/guarantee.cpp report/verdict.cpp
   run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/combinations.cpp
   run/data_json.cpp run/density_arrays.cpp run/density_pilot.cpp run/density_plan.cpp run/device.cpp
   run/envelope.cpp run/estimate_columns.cpp run/estimate_limits.cpp run/gain_pilot.cpp
@@ -57,6 +57,7 @@ add_library(shoal_cli STATIC
   cli/options.cpp cli/plan_summary.cpp cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp
   cli/reading_summary.cpp cli/repeat_command.cpp cli/report_command.cpp cli/run_command.cpp
   cli/search_summary.cpp cli/selftest_command.cpp cli/summary.cpp cli/terminal_plot.cpp
+  cli/sweep_command.cpp cli/sweep_files.cpp cli/sweep_grid.cpp cli/sweep_summary.cpp
   cli/value.cpp)
 target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda

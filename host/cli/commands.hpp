@@ -24,6 +24,8 @@ ExitStatus run_command(const std::optional<std::string>& config_file, const Valu
                        const OwnModel* own);
 ExitStatus certify_command(const std::optional<std::string>& config_file, const Values& options,
                            const OwnModel* own);
+ExitStatus sweep_command(const std::optional<std::string>& config_file, const Values& options,
+                         const OwnModel* own);
 ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
                                   const Values& options, const OwnModel* own);
 ExitStatus flow_command(const std::optional<std::string>& config_file, const Values& options,

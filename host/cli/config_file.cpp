@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "cli/options.hpp"
@@ -15,6 +17,8 @@
 
 namespace shoal::cli {
 namespace {
+
+constexpr std::string_view kGridKey = "grid";
 
 toml::table parse_toml(const std::string& path) {
   try {
@@ -74,37 +78,100 @@ void check_format_version(const Value& value) {
                    "Use the shoal that the file was written for, or a later one");
 }
 
+std::string origin_of(const std::string& path, std::string_view key, const toml::node& node) {
+  return fmt::format("{}, line {}: {}", path, node.source().begin.line, key);
+}
+
+const Option& option_for(std::string_view key, const std::string& origin,
+                         std::span<const Option> own_options = {}) {
+  std::string name(key);
+  std::ranges::replace(name, '_', '-');
+  const auto own = std::ranges::find(own_options, name, &Option::name);
+  const Option* option = own == own_options.end() ? find_option(name) : &*own;
+  if (option == nullptr) throw InputError(origin + " is not an option", advice_for_unknown(name));
+  return *option;
+}
+
+Value from_folder_of(const std::string& path, const Option& option, Value value) {
+  if ((option.form == kPathForm && value.text() != kStandardInput) || option.form == kFolderForm) {
+    value.written = std::filesystem::path(path).parent_path() / value.text();
+  }
+  return value;
+}
+
+InputError given_twice(const std::string& origin) {
+  return {origin + " is given twice", "Keep one of the two spellings"};
+}
+
+Values options_in(const toml::table& table, const std::string& path,
+                  std::span<const Option> own_options) {
+  // First, since a newer file's unknown keys are no slips.
+  if (const toml::node* version = table.get("format_version")) {
+    check_format_version(to_value(*version, origin_of(path, "format_version", *version)));
+  }
+  Values values;
+  for (const auto& [key, node] : table) {
+    if (key == "format_version" || (key == kGridKey && node.is_table())) continue;
+    const Value value = to_value(node, origin_of(path, in_quotes(key.str()), node));
+    const Option& option = option_for(key.str(), value.origin, own_options);
+    if (!values.emplace(option.name, from_folder_of(path, option, value)).second) {
+      throw given_twice(value.origin);
+    }
+  }
+  return values;
+}
+
+GridAxis to_axis(const std::string& path, std::string_view key, const toml::node& node) {
+  const std::string origin = origin_of(path, in_quotes(key), node);
+  const Option& option = option_for(key, origin);
+  const toml::array* array = node.as_array();
+  if (array == nullptr || array->empty()) {
+    throw InputError(origin + " is in the grid, and has no list of values",
+                     "Write `option = [values]`, or move a single value above [grid]");
+  }
+  const bool takes_list = option.form.find(',') != std::string_view::npos;
+  GridAxis axis{.name = std::string(option.name)};
+  for (const toml::node& entry : *array) {
+    // [8, 16] could mean one run or two.
+    if (takes_list && !entry.is_array()) {
+      throw InputError(origin + " takes a list, so the grid needs a list of lists",
+                       "Write [[a], [b]] for two runs, or [[a, b]] for one");
+    }
+    axis.values.push_back(from_folder_of(path, option, to_value(entry, origin)));
+  }
+  return axis;
+}
+
 }  // namespace
 
 Values read_config_file(const std::string& path, std::span<const Option> own_options) {
   const toml::table table = parse_toml(path);
-  const auto place = [&](const toml::node& node) {
-    return fmt::format("{}, line {}", path, node.source().begin.line);
-  };
-  // First, since a newer file's unknown keys are no slips.
-  if (const toml::node* version = table.get("format_version")) {
-    check_format_version(to_value(*version, place(*version) + ": format_version"));
-  }
-  Values values;
-  for (const auto& [key, node] : table) {
-    if (key == "format_version") continue;
-    std::string name(key.str());
-    std::ranges::replace(name, '_', '-');
-    Value value = to_value(node, place(node) + ": " + in_quotes(key.str()));
-    const auto own = std::ranges::find(own_options, name, &Option::name);
-    const Option* option = own == own_options.end() ? find_option(name) : &*own;
-    if (option == nullptr) {
-      throw InputError(value.origin + " is not an option", advice_for_unknown(name));
-    }
-    if ((option->form == kPathForm && value.text() != kStandardInput) ||
-        option->form == kFolderForm) {
-      value.written = std::filesystem::path(path).parent_path() / value.text();
-    }
-    if (!values.emplace(name, value).second) {
-      throw InputError(value.origin + " is given twice", "Keep one of the two spellings");
-    }
+  Values values = options_in(table, path, own_options);
+  if (const toml::node* grid = table.get(kGridKey)) {
+    throw InputError(origin_of(path, "[grid]", *grid) + " is a section that only a sweep reads",
+                     "Give this file to `shoal sweep`");
   }
   return values;
+}
+
+SweepFile read_sweep_file(const std::string& path) {
+  const toml::table table = parse_toml(path);
+  SweepFile file{.options = options_in(table, path, {})};
+  const toml::table* grid = table.get_as<toml::table>(kGridKey);
+  if (grid == nullptr || grid->empty()) {
+    throw InputError(path + " has no grid",
+                     "End it with [grid], and under that lines such as `beta = [20, 80]`");
+  }
+  // The table has its keys in alphabetical order.
+  std::map<toml::source_position, GridAxis> by_place;
+  std::set<std::string> names;
+  for (const auto& [key, node] : *grid) {
+    GridAxis axis = to_axis(path, key.str(), node);
+    if (!names.insert(axis.name).second) throw given_twice(axis.values.front().origin);
+    by_place.emplace(node.source().begin, std::move(axis));
+  }
+  for (auto& entry : by_place) file.grid.push_back(std::move(entry.second));
+  return file;
 }
 
 std::string to_config_file(const Values& values) {

@@ -69,6 +69,7 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   auto* certify = add_configured(
       "certify", "Choose the settings too, and give the best certificate", certify_options());
   auto* run = add_configured("run", "Simulate the chains and write the curves", run_options());
+  auto* sweep = add_configured("sweep", "Run a grid of settings under one delta", run_options());
   auto* check =
       own == nullptr
           ? nullptr
@@ -124,6 +125,7 @@ ExitStatus dispatch(int argc, char** argv, const OwnModel* own) {
   for (const CLI::App* command : app.get_subcommands()) refuse_strays(*command);
   if (certify->parsed()) return certify_command(operand, values, own);
   if (run->parsed()) return run_command(operand, values, own);
+  if (sweep->parsed()) return sweep_command(operand, values, own);
   if (check != nullptr && check->parsed()) return check_gradient_command(operand, values, own);
   if (flow->parsed()) return flow_command(operand, values, own);
   if (predict->parsed()) return predict_command(operand, values, own);

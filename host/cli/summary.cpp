@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "cli/terminal_plot.hpp"
+#include "report/guarantee.hpp"
 #include "report/wording.hpp"
 #include "run/predict.hpp"
 
@@ -113,47 +114,35 @@ std::string estimates_at_best(const Plan& plan, const Result& result) {
                      result.curves.times[result.best], text, describe_slack(result));
 }
 
-std::string claim(ModelKind model, const Settings& settings, double bound) {
-  if (model == ModelKind::kOwn)
-    return fmt::format("risk, as the model defines it, is at most {:.4f}", bound);
-  if (!has_capped_risk(model)) return fmt::format("error rate is at most {:.2f} %", 100 * bound);
-  const bool linear = model == ModelKind::kLinear;
-  return fmt::format("risk, min({3}, {0:g}) / {0:g}{2}, is at most {1:.4f}",
-                     settings.loss_cap.value_or(kDefaultLossCap), bound,
-                     linear && settings.preparation.standardize ? " on the scaled target" : "",
-                     linear ? "squared error / 2" : "loss");
+RiskDefinition risk_of(ModelKind model, const Settings& settings) {
+  if (!has_capped_risk(model)) return {.is_error_rate = model != ModelKind::kOwn};
+  return {.loss_cap = settings.loss_cap.value_or(kDefaultLossCap),
+          .is_squared_error = model == ModelKind::kLinear,
+          .standardized = settings.preparation.standardize};
 }
 
-// Six digits would round a confidence of 99.99999 % up to certainty.
-std::string confidence(const Settings& settings) {
-  return fmt::format("With {:.15g} % confidence", 100 * (1 - std::max(settings.delta, 1e-14)));
-}
+}  // namespace
 
-constexpr std::string_view kCondition =
-    "on unseen rows, if those and the table's rows are independent draws from one source.\n";
-
-std::string guarantee(const Plan& plan, const Result& result) {
+std::string describe_guarantee(const Plan& plan, const Result& result) {
   if (const Column& certificate = result.curves.column("certificate"); !certificate.is_given()) {
     const Column& kl = result.curves.column(result.leading_kl);
     return fmt::format("Nothing is guaranteed: {}.\n{}", certificate.note,
                        kl.is_given() ? "The bounds above hold only if the given constants do.\n"
                                      : "There is no bound either: " + kl.note + ".\n");
   }
-  const double bound = rounded_up(result.curves["certificate"][result.best].mean);
-  if (bound >= 1) return "Nothing is guaranteed: the certificate is 1 at every reported time.\n";
-  return fmt::format("{}, over the {} trained to t = {:g}, the mean {}\n{}",
-                     confidence(plan.settings), counted(plan.chains, "model"),
-                     result.curves.times[result.best], claim(plan.model, plan.settings, bound),
-                     kCondition);
+  const Guarantee guarantee{.delta = plan.settings.delta,
+                            .chains = plan.chains,
+                            .time = result.curves.times[result.best],
+                            .risk = risk_of(plan.model, plan.settings),
+                            .certificate = result.curves["certificate"][result.best].mean};
+  return guarantee_sentence(guarantee, '\n') + '\n';
 }
-
-}  // namespace
 
 std::string describe_result(const Plan& plan, const Result& result) {
   return fmt::format("\n{}\n{}{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
                      terminal_plot(result.curves, result.best),
                      bounds_at_best(result) + estimates_at_best(plan, result),
-                     guarantee(plan, result), static_cast<double>(result.chain_steps),
+                     describe_guarantee(plan, result), static_cast<double>(result.chain_steps),
                      result.seconds);
 }
 
@@ -167,8 +156,8 @@ std::string describe_predictor(const SavedRun& run) {
   const double bound = rounded_up(*run.certificate_kept);
   if (bound >= 1) return text + ", but here it is 1, so nothing is guaranteed.\n";
   return fmt::format(
-      "{}.\n{}, its {}\n{}{}", text, confidence(run.settings),
-      claim(run.model, run.settings, bound), kCondition,
+      "{}.\n{}, its {}\n{}\n{}", text, confidence_phrase(run.settings.delta),
+      risk_claim(risk_of(run.model, run.settings), *run.certificate_kept), kGuaranteeCondition,
       predicts_classes(run)
           ? fmt::format(
                 "`vote`, the class that most models give, errs on at most twice that, {:.2f} %.\n",
@@ -177,11 +166,8 @@ std::string describe_predictor(const SavedRun& run) {
 }
 
 std::string describe_divergence(const Plan& plan, const Result& result) {
-  return fmt::format(
-      "{} of {} diverged, the first at step {}; {} from then on. Lower --eta, "
-      "scale the features, or use --clip.",
-      with_commas(result.diverged), counted(plan.chains, "chain"), result.first_diverged_step,
-      plan.step.has_ledger() ? "the certificate is 1" : "there are no means");
+  return divergence_sentence(result.diverged, plan.chains, result.first_diverged_step,
+                             plan.step.has_ledger());
 }
 
 }  // namespace shoal::cli

@@ -17,6 +17,7 @@ std::string describe_plan(const Plan& plan, const Device& device);
 // A short table over time, and the guarantee in a sentence.
 std::string describe_result(const Plan& plan, const Result& result);
 
+std::string describe_guarantee(const Plan& plan, const Result& result);
 std::string describe_divergence(const Plan& plan, const Result& result);
 
 // Which predictor certificate_kept covers, and what it says of it.

@@ -85,11 +85,11 @@ std::string folder_report(const fs::path& folder) {
   return page_of(run, from_npz(bytes, file), folder);
 }
 
-std::string overlay_report(std::span<const fs::path> folders) {
+std::string overlay_report(std::span<const fs::path> folders, const fs::path& parent) {
   if (folders.empty()) throw InputError("there are no runs to compare", "Give their folders");
   std::vector<std::string> runs;
   for (const fs::path& folder : folders) {
-    runs.push_back(run_json(read_run(folder), folder.string(), Detail::kCompared));
+    runs.push_back(run_json(read_run(parent / folder), folder.string(), Detail::kCompared));
   }
   return page("Each run's own report.html gives its guarantee.",
               fmt::format(R"({{"overlay":true,"runs":{},"densities":null}})", json_list(runs)));

@@ -19,7 +19,8 @@ std::string run_report(std::string_view curves_csv, std::string_view result_json
 // The same page, from the folder. Throws InputError if that is damaged, or of a newer format.
 std::string folder_report(const std::filesystem::path& folder);
 
-// A page that compares the runs, each named by its path as given. It throws likewise.
-std::string overlay_report(std::span<const std::filesystem::path> folders);
+// A page that compares the runs, each named by its path from `parent`. It throws likewise.
+std::string overlay_report(std::span<const std::filesystem::path> folders,
+                           const std::filesystem::path& parent = {});
 
 }  // namespace shoal

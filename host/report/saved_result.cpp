@@ -96,6 +96,18 @@ Json slack_for_page(const Fields& fields, const SavedResult& result) {
           {"estimate_value", *estimate}};
 }
 
+std::string problem_of(const Fields& fields, const SavedResult& result) {
+  Texts keys{"/settings/data",     "/settings/labels",    "/settings/synthetic",
+             "/settings/features", "/settings/rows",      "/settings/label_noise",
+             "/settings/loss_cap", "/data/target/column", "/data/classes"};
+  if (fields.optional<std::string>("/settings/synthetic")) keys.emplace_back("/settings/seed");
+  // A regression's risk is its own loss, in the units that the prior rows gave the target.
+  if (result.loss_cap) keys.insert(keys.end(), {"/settings/model", "/data/target/divisor"});
+  Json parts = Json::array();
+  for (const std::string& key : keys) parts.push_back(fields.optional<Json>(key).value_or(Json()));
+  return parts.dump();
+}
+
 // Every value passes through its type here, so the page's code need check none.
 Json for_page(const Json& json, const Fields& fields, const SavedResult& result) {
   const auto count = [&](const char* key) { return fields.required<std::uint64_t>(key); };
@@ -104,6 +116,7 @@ Json for_page(const Json& json, const Fields& fields, const SavedResult& result)
           {"commit", text("/commit")},
           {"command", fields.optional<std::string>("/command").value_or("")},
           {"settings", settings_for_page(json.at("settings"), result.times)},
+          {"problem", result.problem},
           {"certified_rows", count("/data/certified_rows")},
           {"prior_rows", count("/data/prior_rows")},
           {"test_rows", count("/data/test_rows")},
@@ -142,7 +155,9 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.density_axes = fields.optional<Texts>("/densities/axes");
   result.model = fields.required<std::string>("/settings/model");
   result.loss_cap = fields.optional<double>("/settings/loss_cap");
-  result.standardized = fields.required<Json>("/settings/scale") == "standard";
+  const auto scale = fields.required<Json>("/settings/scale");
+  result.standardized = scale == "standard" || scale == "robust";
+  result.problem = problem_of(fields, result);
   result.delta = fields.required<double>("/settings/delta");
   result.chains = fields.required<std::uint64_t>("/settings/chains");
   result.diverged = fields.required<std::uint64_t>("/diverged");

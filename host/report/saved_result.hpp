@@ -23,6 +23,7 @@ struct SavedResult {
   std::optional<double> slack_time;
   std::optional<std::vector<std::string>> density_axes;
 
+  std::string problem;  // equal for runs that bound the same risk on the same data
   std::string model;
   std::optional<double> loss_cap;
   bool standardized = false;

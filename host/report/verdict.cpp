@@ -2,20 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "report/guarantee.hpp"
 #include "report/wording.hpp"
 
 namespace shoal {
 namespace {
 
-std::string risk_name(const SavedResult& result, bool is_error_rate) {
-  if (is_error_rate) return "error rate";
-  if (!result.loss_cap) return "risk, as the model defines it,";
-  const bool linear = result.model == "linear";
-  return fmt::format("risk, min({0}, {1:g}) / {1:g}{2},", linear ? "squared error / 2" : "loss",
-                     *result.loss_cap,
-                     linear && result.standardized ? " on the scaled target" : "");
+RiskDefinition risk_of(const SavedResult& result) {
+  return {.is_error_rate =
+              result.model == "logistic" || result.model == "softmax" || result.model == "mlp",
+          .loss_cap = result.loss_cap,
+          .is_squared_error = result.model == "linear",
+          .standardized = result.standardized};
 }
 
 std::string why_not_given(const SavedResult& result, std::string_view column) {
@@ -23,23 +21,17 @@ std::string why_not_given(const SavedResult& result, std::string_view column) {
   return found == result.not_given.end() ? "the run gives none" : found->second;
 }
 
-std::string divergence(const SavedResult& result, bool has_certificate) {
-  if (result.diverged == 0) return "";
-  return fmt::format(
-      "{} of {} diverged, the first at step {}; {} from then on. Lower --eta, scale the features, "
-      "or use --clip.",
-      with_commas(result.diverged), counted(result.chains, "chain"), result.first_diverged_step,
-      has_certificate ? "the certificate is 1" : "there are no means");
-}
-
 }  // namespace
 
 Verdict verdict_of(const SavedResult& result) {
   const auto kind = result.kinds.find("certificate");
   const bool certified = kind != result.kinds.end() && kind->second == "certified";
-  Verdict verdict{.divergence = divergence(result, certified),
-                  .is_error_rate = result.model == "logistic" || result.model == "softmax" ||
-                                   result.model == "mlp"};
+  const RiskDefinition risk = risk_of(result);
+  Verdict verdict{.is_error_rate = risk.is_error_rate};
+  if (result.diverged > 0) {
+    verdict.divergence =
+        divergence_sentence(result.diverged, result.chains, result.first_diverged_step, certified);
+  }
   if (!certified) {
     verdict.sentence =
         fmt::format("Nothing is guaranteed: {}.", why_not_given(result, "certificate"));
@@ -49,19 +41,13 @@ Verdict verdict_of(const SavedResult& result) {
                                        why_not_given(result, result.leading_kl));
     return verdict;
   }
-  const double bound = rounded_up(result.best_certificate.value_or(1));
-  if (bound >= 1) {
-    verdict.sentence = "Nothing is guaranteed: the certificate is 1 at every reported time.";
-    return verdict;
+  const double certificate = result.best_certificate.value_or(1);
+  verdict.sentence =
+      guarantee_sentence({result.delta, result.chains, result.best_time, risk, certificate}, ' ');
+  if (rounded_up(certificate) < 1) {
+    verdict.certificate = certificate;
+    verdict.figure = certificate_figure(risk, certificate);
   }
-  verdict.certificate = result.best_certificate;
-  verdict.figure =
-      verdict.is_error_rate ? fmt::format("{:.2f} %", 100 * bound) : fmt::format("{:.4f}", bound);
-  verdict.sentence = fmt::format(
-      "With {:.15g} % confidence, over the {} trained to t = {:g}, the mean {} is at most {} on "
-      "unseen rows, if those and the table's rows are independent draws from one source.",
-      100 * (1 - std::max(result.delta, 1e-14)), counted(result.chains, "model"), result.best_time,
-      risk_name(result, verdict.is_error_rate), verdict.figure);
   return verdict;
 }
 

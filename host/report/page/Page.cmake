@@ -6,7 +6,7 @@ function(shoal_embed_page output)
   set(scripts dom.js format.js scale.js axes.js strokes.js chart_points.js line_chart.js paper.js
     tooltip.js controls.js figure.js columns.js log_axes.js curve_figure.js summary.js curves.js
     density_charts.js densities.js tables.js settings.js comparison.js runs_table.js
-    joint_verdict.js overlay.js main.js)
+    joint_verdict.js best_figure.js overlay.js main.js)
   foreach(name IN LISTS styles)
     file(READ ${folder}/${name} text)
     string(APPEND SHOAL_PAGE_STYLE "${text}")

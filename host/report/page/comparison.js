@@ -2,6 +2,14 @@
 import { settingText } from "./format.js";
 import { optionName } from "./settings.js";
 
+/**
+ * @typedef {object} Comparison
+ * @property {Run[]} runs
+ * @property {string[]} settings that differ
+ * @property {() => Run[]} shown
+ * @property {ReturnType<typeof coloring>} colors
+ */
+
 export const BY_RUN = "run";
 const PALETTE = "blue orange teal purple red gold cyan pink olive slate".split(" ");
 // Middling in lightness, so that each shows on light and on dark.
@@ -35,6 +43,15 @@ export function levelsOf(runs, key) {
 }
 
 /**
+ * Whether some run's command sets it.
+ * @param {Run[]} runs
+ * @param {string} key
+ */
+export function isNamed(runs, key) {
+  return runs.some((run) => run.result.command.includes(` --${optionName(key)} `));
+}
+
+/**
  * Those that a command names come first: the others, such as sigma after --beta, only follow.
  * @param {Run[]} runs
  */
@@ -43,8 +60,7 @@ export function differingSettings(runs) {
   const differing = keys.filter(
     (key) => new Set(runs.map((run) => JSON.stringify(run.result.settings[key]))).size > 1,
   );
-  const named = (/** @type {string} */ key) =>
-    runs.some((run) => run.result.command.includes(` --${optionName(key)} `));
+  const named = (/** @type {string} */ key) => isNamed(runs, key);
   return [...differing.filter(named), ...differing.filter((key) => !named(key))];
 }
 
@@ -92,4 +108,25 @@ export function coloring(runs, key) {
         }));
     },
   };
+}
+
+/** @param {string} [id] of the run to bring forward */
+export function highlight(id) {
+  for (const element of document.querySelectorAll("[data-series]")) {
+    const chosen = element.getAttribute("data-series") === id;
+    element.classList.toggle("chosen", chosen);
+    element.classList.toggle("faded", id !== undefined && !chosen);
+  }
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {Run} run
+ */
+export function identity({ runs, settings, colors }, run) {
+  const detail = settings
+    .slice(0, 3)
+    .map((key) => `${optionName(key)} ${settingText(settingOf(run, key)) || "none"}`)
+    .join(", ");
+  return { id: `${runs.indexOf(run)}`, label: run.name, color: colors.of(run), detail };
 }

@@ -5,6 +5,9 @@ import { html } from "./dom.js";
 const MEANING =
   "A certificate bounds the mean risk of its run's models on unseen rows, if those and the " +
   "table's rows are independent draws from one source.";
+const UNLIKE =
+  "The runs differ in their data or their risk. Each certificate holds for its own problem, so " +
+  "the least may only mark the easiest one. ";
 const REACHED = "setting that your search could have reached";
 
 /**
@@ -49,5 +52,7 @@ export function jointVerdict(runs) {
       `if --candidates counted every ${REACHED}.`
     : `To report the least, repeat each run with --candidates ${tried.length} or more: ` +
       `one for every ${REACHED}.`;
-  return verdictCard(`${count} a certificate below 1. ${together}`, `${picking} ${MEANING}`, paid);
+  const unlike = new Set(tried.map((result) => result.problem)).size > 1 ? UNLIKE : "";
+  const caveat = `${picking} ${unlike}${MEANING}`;
+  return verdictCard(`${count} a certificate below 1. ${together}`, caveat, paid);
 }

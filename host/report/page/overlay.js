@@ -1,11 +1,12 @@
 // Several runs on one page. Each figure shows one quantity, with a line for each run.
+import { bestFigure } from "./best_figure.js";
 import { isPercent, isRisk, seriesOf } from "./columns.js";
 import { BY_RUN, coloring, differingSettings, hasColorForEach } from "./comparison.js";
-import { levelsOf, settingOf } from "./comparison.js";
+import { highlight, identity } from "./comparison.js";
 import { chooser, logToggles } from "./controls.js";
 import { html, section } from "./dom.js";
 import { figure } from "./figure.js";
-import { plural, settingText } from "./format.js";
+import { plural } from "./format.js";
 import { jointVerdict } from "./joint_verdict.js";
 import { lineChart } from "./line_chart.js";
 import { wantsLogTime, wantsLogValues } from "./log_axes.js";
@@ -15,14 +16,7 @@ import { optionName, settingEntries, settingsCard } from "./settings.js";
 import { plainKey } from "./strokes.js";
 import { masthead, runTitle } from "./summary.js";
 
-/**
- * @typedef {object} Comparison
- * @property {Run[]} runs
- * @property {string[]} settings that differ
- * @property {() => Run[]} shown
- * @property {ReturnType<typeof coloring>} colors
- */
-
+/** @typedef {import("./comparison.js").Comparison} Comparison */
 /** @typedef {[name: string, title: string, column: (result: Result) => string]} Quantity */
 
 /** @type {Quantity[]} */
@@ -36,27 +30,6 @@ const QUANTITIES = [
   ["gap", "Gap", () => "gap"],
   ["train_loss", "Training loss", () => "train_loss"],
 ];
-
-/** @param {string} [id] of the run to bring forward */
-function highlight(id) {
-  for (const element of document.querySelectorAll("[data-series]")) {
-    const chosen = element.getAttribute("data-series") === id;
-    element.classList.toggle("chosen", chosen);
-    element.classList.toggle("faded", id !== undefined && !chosen);
-  }
-}
-
-/**
- * @param {Comparison} comparison
- * @param {Run} run
- */
-function identity({ runs, settings, colors }, run) {
-  const detail = settings
-    .slice(0, 3)
-    .map((key) => `${optionName(key)} ${settingText(settingOf(run, key)) || "none"}`)
-    .join(", ");
-  return { id: `${runs.indexOf(run)}`, label: run.name, color: colors.of(run), detail };
-}
 
 /**
  * The strokes in use, each once, in a neutral colour.
@@ -105,59 +78,6 @@ function quantityFigure(comparison, [name, title, column]) {
     legend,
     draw,
     key: () => [...comparison.colors.key(having()), ...kindsKey(plain(having()))],
-    onRead: (reading) => highlight(reading ? reading.id : undefined),
-  });
-  return [card];
-}
-
-/**
- * Each run's best certificate against one setting.
- * @param {Comparison} comparison
- * @returns {Figure[]}
- */
-function bestFigure(comparison) {
-  const { runs, settings } = comparison;
-  const earned = (/** @type {Run[]} */ some) => some.filter((r) => r.verdict.certificate !== null);
-  if (earned(runs).length < 3 || settings.length === 0) return [];
-  // Colour starts on the first setting, so the axis starts on the second.
-  const choices = hasColorForEach(runs) ? settings : [...settings.slice(1), settings[0]];
-  let key = choices[0];
-  const draw = (/** @type {number} */ width) => {
-    const numeric = runs.every((run) => typeof settingOf(run, key) === "number");
-    const levels = levelsOf(runs, key);
-    const place = (/** @type {Run} */ run) =>
-      numeric ? Number(settingOf(run, key)) : levels.indexOf(settingText(settingOf(run, key)));
-    const [low, high] = extent(runs.map(place));
-    /** @type {Series[]} */
-    const series = earned(comparison.shown()).map((run) => ({
-      ...identity(comparison, run),
-      kind: "certified",
-      condition: "",
-      x: [place(run)],
-      y: [run.verdict.certificate],
-      errors: null,
-    }));
-    const axes = {
-      xLabel: optionName(key),
-      xName: optionName(key),
-      xNames: numeric ? undefined : levels.map((level) => level || "none"),
-      logX: numeric && low > 0 && high >= 10 * low,
-      yLabel: "best certificate",
-      logY: false,
-      percent: runs.every((run) => run.verdict.isErrorRate),
-    };
-    return lineChart({ ...axes, series, nearestOnly: true }, width);
-  };
-  const choose = (/** @type {string} */ option) => {
-    key = choices[choices.map(optionName).indexOf(option)];
-    card.redraw();
-  };
-  const card = figure({
-    name: "best_certificate",
-    title: "Best certificate",
-    controls: [chooser("against", choices.map(optionName), choose)],
-    draw,
-    key: () => comparison.colors.key(earned(comparison.shown())),
     onRead: (reading) => highlight(reading ? reading.id : undefined),
   });
   return [card];

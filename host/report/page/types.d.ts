@@ -40,6 +40,7 @@ interface Result {
   commit: string;
   command: string;
   settings: Record<string, unknown>;
+  problem: string; // equal for runs that bound the same risk on the same data
   certified_rows: number;
   prior_rows: number;
   test_rows: number;

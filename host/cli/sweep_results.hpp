@@ -1,0 +1,50 @@
+// What a sweep keeps of its finished runs.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/sweep_grid.hpp"
+#include "report/curves.hpp"
+#include "report/verdict.hpp"
+
+namespace shoal::cli {
+
+struct SweptRun {
+  const GridPoint* point = nullptr;
+  std::size_t problem = 0;  // from 1; runs that share it bound the same risk on the same data
+  std::uint64_t certified_rows = 0;
+  double beta = kNoValue;
+  Curves at_best;  // the best time alone
+  std::string leading_kl;
+  std::uint64_t diverged = 0;
+  Verdict verdict;
+  std::string guarantee;  // as the terminal gives it
+
+  [[nodiscard]] double time() const { return at_best.times.front(); }
+  [[nodiscard]] double beta_over_n() const { return beta / static_cast<double>(certified_rows); }
+  [[nodiscard]] Estimate value(std::string_view name) const {
+    const Column& column = at_best.column(name);
+    // The best time of a run that diverged and earned nothing is only its first.
+    const bool misleads = diverged > 0 && !verdict.certificate;
+    return misleads && column.kind != ColumnKind::kCertified ? Estimate{} : column.at(0);
+  }
+};
+
+struct SweepResults {
+  const Grid* grid = nullptr;
+  std::vector<SweptRun> runs;
+  std::vector<std::string> problems;  // each as SavedResult has it
+
+  // The first with the least certificate, or null if none is below 1.
+  [[nodiscard]] const SweptRun* best() const {
+    const auto least = std::ranges::min_element(
+        runs, {}, [](const SweptRun& run) { return run.verdict.certificate.value_or(1); });
+    return least != runs.end() && least->verdict.certificate ? &*least : nullptr;
+  }
+};
+
+}  // namespace shoal::cli

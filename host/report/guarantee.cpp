@@ -1,0 +1,55 @@
+#include "report/guarantee.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/wording.hpp"
+
+namespace shoal {
+namespace {
+
+std::string risk_name(const RiskDefinition& risk) {
+  if (risk.is_error_rate) return "error rate";
+  if (!risk.loss_cap) return "risk, as the model defines it,";
+  return fmt::format("risk, min({0}, {1:g}) / {1:g}{2},",
+                     risk.is_squared_error ? "squared error / 2" : "loss", *risk.loss_cap,
+                     risk.is_squared_error && risk.standardized ? " on the scaled target" : "");
+}
+
+}  // namespace
+
+// Six digits would round a confidence of 99.99999 % up to certainty.
+std::string confidence_phrase(double delta) {
+  return fmt::format("With {:.15g} % confidence", 100 * (1 - std::max(delta, 1e-14)));
+}
+
+std::string certificate_figure(const RiskDefinition& risk, double certificate) {
+  const double bound = rounded_up(certificate);
+  return risk.is_error_rate ? fmt::format("{:.2f} %", 100 * bound) : fmt::format("{:.4f}", bound);
+}
+
+std::string risk_claim(const RiskDefinition& risk, double certificate) {
+  return fmt::format("{} is at most {}", risk_name(risk), certificate_figure(risk, certificate));
+}
+
+std::string guarantee_sentence(const Guarantee& guarantee, char before_condition) {
+  if (rounded_up(guarantee.certificate) >= 1) {
+    return "Nothing is guaranteed: the certificate is 1 at every reported time.";
+  }
+  return fmt::format("{}, over the {} trained to t = {:g}, the mean {}{}{}",
+                     confidence_phrase(guarantee.delta), counted(guarantee.chains, "model"),
+                     guarantee.time, risk_claim(guarantee.risk, guarantee.certificate),
+                     before_condition, kGuaranteeCondition);
+}
+
+std::string divergence_sentence(std::uint64_t diverged, std::uint64_t chains,
+                                std::uint64_t first_step, bool has_certificate) {
+  return fmt::format(
+      "{} of {} diverged, the first at step {}; {} from then on. Lower --eta, scale the features, "
+      "or use --clip.",
+      with_commas(diverged), counted(chains, "chain"), first_step,
+      has_certificate ? "the certificate is 1" : "there are no means");
+}
+
+}  // namespace shoal

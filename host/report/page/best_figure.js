@@ -1,0 +1,179 @@
+// Each run's best certificate, and its risks at that time, against one setting.
+import { cellOf } from "./columns.js";
+import { hasColorForEach, highlight, identity, isNamed } from "./comparison.js";
+import { levelsOf, settingOf } from "./comparison.js";
+import { chooser } from "./controls.js";
+import { html } from "./dom.js";
+import { figure } from "./figure.js";
+import { settingText } from "./format.js";
+import { lineChart } from "./line_chart.js";
+import { extent } from "./scale.js";
+import { optionName } from "./settings.js";
+import { plainKey } from "./strokes.js";
+
+/** @typedef {import("./comparison.js").Comparison} Comparison */
+
+const BETA_OVER_N = "β/n";
+const AT_BEST = ["certificate", "test_risk", "true_risk", "train_risk"];
+const SETS_BETA = ["beta", "sigma"];
+const SETS_N = ["rows", "prior_fraction", "test_fraction"];
+// Unless a command sets them, these follow from other settings, and so part no curve.
+const FOLLOWERS = [
+  ..."beta sigma lambda prior_std init_std chains keep score_rows".split(" "),
+  ..."warm_eta warm_steps marginals pairs".split(" "),
+];
+
+/**
+ * @param {Run} run
+ * @param {string} axis a setting, or BETA_OVER_N
+ */
+function placeOn(run, axis) {
+  if (axis !== BETA_OVER_N) return settingOf(run, axis);
+  const beta = settingOf(run, "beta");
+  return typeof beta === "number" ? beta / run.result.certified_rows : null;
+}
+
+/**
+ * The page opens on the first.
+ * @param {Comparison} comparison
+ */
+function axisChoices({ runs, settings }) {
+  const moves =
+    settings.includes("beta") || new Set(runs.map((run) => run.result.certified_rows)).size > 1;
+  // Colour starts on the first setting, so the axis starts on the second that a command sets.
+  const skips = !hasColorForEach(runs) && settings.length > 1 && isNamed(runs, settings[1]);
+  const choices = skips ? [...settings.slice(1), settings[0]] : settings;
+  if (!moves || runs.some((run) => placeOn(run, BETA_OVER_N) === null)) return choices;
+  const varied = settings.filter((key) => isNamed(runs, key) && !SETS_N.includes(key));
+  const leads = choices[0] === "beta" || varied.join() === "beta";
+  return leads ? [BETA_OVER_N, ...choices] : [...choices, BETA_OVER_N];
+}
+
+/**
+ * The sets of runs that differ only along the axis, each in its order.
+ * @param {Comparison} comparison
+ * @param {string} axis
+ */
+function families({ runs, settings, shown }, axis) {
+  const ofRatio = settings.includes("beta") ? SETS_BETA : SETS_N;
+  const along = axis === BETA_OVER_N ? ofRatio : [axis];
+  const follows = (/** @type {string} */ key) =>
+    (FOLLOWERS.includes(key) || (key === "times" && axis === "anneal")) && !isNamed(runs, key);
+  const others = settings.filter((key) => !along.includes(key) && !follows(key));
+  const nameOf = (/** @type {Run} */ run) => JSON.stringify(others.map((k) => settingOf(run, k)));
+  const place = (/** @type {Run} */ run) => Number(placeOn(run, axis));
+  const ordered = shown().sort((a, b) => place(a) - place(b));
+  const names = ordered.map(nameOf);
+  return [...new Set(names)]
+    .map((name) => ordered.filter((_, index) => names[index] === name))
+    .filter((family) => family.length > 1 && new Set(family.map(place)).size === family.length);
+}
+
+/**
+ * @param {Run} run
+ * @param {string} name
+ */
+function bestCell(run, name) {
+  // The best time of a run that diverged and earned nothing is only its first.
+  if (run.verdict.divergence && run.verdict.certificate === null) return null;
+  return cellOf(run, name, run.best);
+}
+
+/**
+ * The stroke and colour of each quantity that some run has.
+ * @param {Run[]} runs
+ */
+function quantitiesOf(runs) {
+  return AT_BEST.flatMap((name) =>
+    runs.flatMap((run) => bestCell(run, name) || []).slice(0, 1).map((cell) => cell.series),
+  );
+}
+
+/**
+ * A certificate's point has its run's colour, and a risk's that of its curve.
+ * @param {Comparison} comparison
+ * @param {(run: Run) => number} place
+ * @returns {Series[]}
+ */
+function runPoints(comparison, place) {
+  return AT_BEST.flatMap((name) =>
+    comparison.shown().flatMap((run) => {
+      const cell = bestCell(run, name);
+      if (!cell) return [];
+      const own = identity(comparison, run);
+      const risk = { label: `${name} of ${run.name}`, color: cell.series.color };
+      const point = { x: [place(run)], y: [cell.value], errors: [cell.error] };
+      return [{ ...cell.series, ...own, ...(name === "certificate" ? {} : risk), ...point }];
+    }),
+  );
+}
+
+/**
+ * @param {Run[]} family
+ * @param {(run: Run) => number} place
+ * @returns {Series[]}
+ */
+function familyCurves(family, place) {
+  return quantitiesOf(family).map((series) => ({
+    ...series,
+    x: family.map(place),
+    y: family.map((run) => (bestCell(run, series.label) || { value: null }).value),
+    errors: null,
+  }));
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {string} axis
+ * @returns {ChartSpec}
+ */
+function bestChart(comparison, axis) {
+  const { runs } = comparison;
+  const numeric = runs.every((run) => typeof placeOn(run, axis) === "number");
+  const levels = levelsOf(runs, axis);
+  const place = (/** @type {Run} */ run) =>
+    numeric ? Number(placeOn(run, axis)) : levels.indexOf(settingText(placeOn(run, axis)));
+  const [low, high] = extent(runs.map(place));
+  const joined = numeric && axis !== "seed" ? families(comparison, axis) : [];
+  return {
+    series: [...runPoints(comparison, place), ...joined.flatMap((f) => familyCurves(f, place))],
+    xLabel: optionName(axis),
+    xName: optionName(axis),
+    xNames: numeric ? undefined : levels.map((level) => level || "none"),
+    logX: numeric && low > 0 && high >= 10 * low,
+    yLabel: "risk and bound",
+    logY: false,
+    percent: runs.every((run) => run.verdict.isErrorRate),
+    nearestOnly: true,
+  };
+}
+
+/**
+ * @param {Comparison} comparison
+ * @returns {Figure[]}
+ */
+export function bestFigure(comparison) {
+  const choices = axisChoices(comparison);
+  const certified = comparison.runs.filter((run) => bestCell(run, "certificate"));
+  if (certified.length < 2 || choices.length === 0) return [];
+  let axis = choices[0];
+  const legend = html("div", { class: "key" });
+  const choose = (/** @type {string} */ option) => {
+    axis = choices[choices.map(optionName).indexOf(option)];
+    card.redraw();
+  };
+  const card = figure({
+    name: "best_certificate",
+    title: "Best certificate and risks",
+    caption: "Each run at its best time. A curve joins runs whose other settings agree.",
+    controls: [chooser("against", choices.map(optionName), choose)],
+    legend,
+    draw: (width) => {
+      legend.replaceChildren(...plainKey(quantitiesOf(comparison.shown())));
+      return lineChart(bestChart(comparison, axis), width);
+    },
+    key: () => [...quantitiesOf(comparison.shown()), ...comparison.colors.key(comparison.shown())],
+    onRead: (reading) => highlight(reading ? reading.id : undefined),
+  });
+  return [card];
+}
