@@ -60,7 +60,7 @@ double delta_spent(const json& result) {
 
 TEST_F(Sweep, TheRunsTogetherSpendOneDeltaAndTheLeastIsNamed) {
   const Finished done =
-      sweep("delta = 0.1\ncandidates = 7\n[grid]\nprior_std = [0.12, 0.06]\nbeta = [20, 80, 40]\n",
+      sweep("delta = 0.1\ncandidates = 7\n[grid]\nprior_std = [0.12, 0.24]\nbeta = [20, 80, 40]\n",
             "--candidates 5");
   ASSERT_EQ(done.status, 0) << done.err;
   const json top = index();

@@ -101,7 +101,7 @@ function runPoints(comparison, place) {
       const cell = bestCell(run, name);
       if (!cell) return [];
       const own = identity(comparison, run);
-      const risk = { label: `${name} of ${run.name}`, color: cell.series.color };
+      const risk = { label: `${name} of ${run.name}`, color: cell.series.color, minor: true };
       const point = { x: [place(run)], y: [cell.value], errors: [cell.error] };
       return [{ ...cell.series, ...own, ...(name === "certificate" ? {} : risk), ...point }];
     }),
@@ -165,7 +165,9 @@ export function bestFigure(comparison) {
   const card = figure({
     name: "best_certificate",
     title: "Best certificate and risks",
-    caption: "Each run at its best time. A curve joins runs whose other settings agree.",
+    caption:
+      "Each run at its best time. Large points are certificates, in their runs' colours. " +
+      "A curve joins runs whose other settings agree.",
     controls: [chooser("against", choices.map(optionName), choose)],
     legend,
     draw: (width) => {

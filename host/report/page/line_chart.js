@@ -34,7 +34,8 @@ function drawSeries({ x, y }, series, spec) {
       for (const point of edge(0)) {
         if (marked.length === 0 || point[0] - marked[0][0] >= MARKER_SPACING) marked.unshift(point);
       }
-      group.append(...marked.map(([a, b]) => dot(a, b, series.color, stretch.length > 1 ? 3 : 5)));
+      const radius = stretch.length > 1 || series.minor ? 3 : 5;
+      group.append(...marked.map(([a, b]) => dot(a, b, series.color, radius)));
     }
   }
   const infinite = points.flatMap((point) => (point && point.y === Infinity ? [point.x] : []));

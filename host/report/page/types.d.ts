@@ -106,6 +106,7 @@ interface Series extends KeyEntry {
   errors: Numbers | null;
   id?: string; // shared by all that the overlay draws of one run
   detail?: string;
+  minor?: boolean; // a lone point is drawn small
 }
 
 interface ChartSpec {
