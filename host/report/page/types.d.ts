@@ -40,6 +40,7 @@ interface Result {
   commit: string;
   command: string;
   settings: Record<string, unknown>;
+  problem: string; // equal for runs that bound the same risk on the same data
   certified_rows: number;
   prior_rows: number;
   test_rows: number;
@@ -105,6 +106,7 @@ interface Series extends KeyEntry {
   errors: Numbers | null;
   id?: string; // shared by all that the overlay draws of one run
   detail?: string;
+  minor?: boolean; // a lone point is drawn small
 }
 
 interface ChartSpec {
