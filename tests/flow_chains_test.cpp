@@ -82,7 +82,7 @@ class OwnFlowAndChains : public FlowAndChains {
 
 TEST_F(OwnFlowAndChains, Agree) {
   expect_same_law("--data " SHOAL_EXAMPLES
-                  "/poisson/visits.csv --ignore distance --no-bias --rows 100 --warm-start "
+                  "/poisson/visits.csv --no-bias --ignore distance --rows 100 --warm-start "
                   "--eta 0.01 --beta 5 --prior-std 0.2 --batch 2 --loss-bound 5 --times 2,10");
 }
 

@@ -38,11 +38,12 @@ class FlowTest : public ProgramTest {
     return curves();
   }
 
-  // A flow that must succeed without a warning.
+  // A flow that must succeed without a warning of its own.
   [[nodiscard]] CurvesFile flow(const std::string& options) const {
     const Finished done = try_flow(options);
     EXPECT_EQ(done.status, 0) << options;
-    EXPECT_EQ(done.err, "") << options;
+    const bool of_the_table = done.err.find("repeat an earlier row") != std::string::npos;
+    EXPECT_EQ(std::ranges::count(done.err, '\n'), of_the_table ? 1 : 0) << options << done.err;
     return flow_curves();
   }
 

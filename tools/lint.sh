@@ -17,7 +17,7 @@ ruff format --check
 ruff check
 mypy
 # A Node.js that is not Debian's does not look where Debian keeps eslint's modules.
-NODE_PATH=/usr/share/nodejs eslint host/report/page
+NODE_PATH=/usr/share/nodejs eslint --format unix host/report/page
 tsc --project host/report/page
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 python3 tools/tidy.py "$build"

@@ -10,10 +10,11 @@
 #include "cli/options.hpp"
 #include "cli/reading_summary.hpp"
 #include "cli/summary.hpp"
-#include "report/wording.hpp"
 #include "data/read_table.hpp"
 #include "data/text.hpp"
+#include "report/csv_cell.hpp"
 #include "report/output_folder.hpp"
+#include "report/wording.hpp"
 #include "run/predict.hpp"
 #include "shoal/errors.hpp"
 
@@ -22,21 +23,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A spreadsheet would run a label that looks like a formula.
-std::string text_cell(const std::string& label) {
-  const bool formula = label.find_first_of("=+-@\t\r") == 0 && !parse_number(label);
-  std::string cell = formula ? "'" : "";
-  for (const char character : label) cell.append(character == '"' ? 2 : 1, character);
-  return cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
-}
-
 std::string to_csv(const SavedRun& run, const std::vector<Prediction>& predictions) {
   const bool classes = predicts_classes(run);
   const auto number = [](double value) {
     return std::isfinite(value) ? fmt::format("{:.9g}", value) : "";
   };
   const auto cell = [&](double value) {
-    return classes ? text_cell(run.data.classes[static_cast<std::size_t>(value)]) : number(value);
+    return classes ? csv_text_cell(run.data.classes[static_cast<std::size_t>(value)])
+                   : number(value);
   };
   std::string text = classes ? "prediction,vote,vote_share\n" : "prediction,mean,std\n";
   for (const Prediction& row : predictions) {

@@ -40,7 +40,8 @@ void refuse_strays(const CLI::App& command) {
   const auto strays = command.remaining();
   if (strays.empty()) return;
   const std::string& stray = strays.front();
-  const bool misspelt = command.get_name() == "run" && stray.starts_with("--");
+  const bool misspelt =
+      (command.get_name() == "run" || command.get_name() == "sweep") && stray.starts_with("--");
   const std::string invocation =
       command.get_parent() == nullptr ? "shoal" : "shoal " + command.get_name();
   throw InputError(fmt::format("`{}` does not take {}", invocation, in_quotes(stray)),

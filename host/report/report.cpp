@@ -54,6 +54,10 @@ std::string page_of(const PageRun& run, std::span<const NamedArray> arrays,
                           run_json(run, "", Detail::kWhole), densities));
 }
 
+std::string read_bytes(const fs::path& file, std::string_view role) {
+  return InputFile(file, role).read(std::numeric_limits<std::size_t>::max());
+}
+
 PageRun read_run(const fs::path& folder) {
   std::error_code error;
   if (!fs::exists(folder / "result.json", error) && !error) {
@@ -65,7 +69,7 @@ PageRun read_run(const fs::path& folder) {
   const std::string result = read_file(folder / "result.json", "run's result");
   // A newer format may have other files, and its version is the better message.
   if (!fs::exists(folder / "curves.csv", error)) parse_result(result, folder / "result.json");
-  return parse_run(read_file(folder / "curves.csv", "run's curves"), result, folder);
+  return parse_run(read_bytes(folder / "curves.csv", "run's curves"), result, folder);
 }
 
 }  // namespace
@@ -80,9 +84,7 @@ std::string folder_report(const fs::path& folder) {
   const fs::path file = folder / kDensitiesFile;
   std::error_code ignored;
   if (!run.result.density_axes || !fs::exists(file, ignored)) return page_of(run, {}, folder);
-  const std::string bytes =
-      InputFile(file, "run's densities").read(std::numeric_limits<std::size_t>::max());
-  return page_of(run, from_npz(bytes, file), folder);
+  return page_of(run, from_npz(read_bytes(file, "run's densities"), file), folder);
 }
 
 std::string overlay_report(std::span<const fs::path> folders, const fs::path& parent) {

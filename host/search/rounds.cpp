@@ -13,7 +13,9 @@ namespace {
 // The ramp now ends somewhat past its best temperature, since a slower one can go further.
 Trial recentred(Trial trial) {
   constexpr double kBeyond = 2.5;
-  if (trial.anneals()) trial.beta *= kBeyond * std::max(std::pow(trial.best_share, 3), 0.02);
+  // On a flat curve noise picks the best, and a ramp that ends too late loses little.
+  constexpr double kLeastShare = 0.25;
+  if (trial.anneals()) trial.beta *= kBeyond * std::max(std::pow(trial.best_share, 3), kLeastShare);
   return trial;
 }
 
@@ -113,9 +115,10 @@ FinalRun final_run(const Trial& best, double budget) {
   }
   const double steps = rounded(std::max(std::min(wanted, budget / each / fewest), kFewestSteps));
   trial.steps = static_cast<std::uint64_t>(steps);
-  const double groups = std::floor(std::min(budget / each / steps, kMostChains) / fewest);
+  const double group = kBudgetCores * static_cast<double>(pack_chains(trial.family->problem));
+  const double groups = std::floor(std::min(budget / each / steps, kMostChains) / group);
   FinalRun last{trial.settings()};
-  const double chains = std::max(groups, 1.0) * fewest;
+  const double chains = std::max(groups * group, fewest);
   last.settings.chains = static_cast<std::uint64_t>(chains);
   last.cost = chains * steps * each;
   return last;
