@@ -28,6 +28,7 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip>=1.7)  # its CMa
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 include(cmake/Cuda.cmake)
 include(cmake/AddProgram.cmake)
+include(cmake/CompileTogether.cmake)
 
 # The chain mathematics and the back-end interface. Never build them with -ffast-math: the ledger's
 # compensated sums and the search for diverged chains rely on IEEE arithmetic.

@@ -42,6 +42,7 @@ add_library(shoal_host STATIC
   search/yardsticks.cpp
   stats/clock_table.cpp stats/symmetric.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp ${version_source})
+shoal_compile_together(shoal_host run/simulate.cpp)  # which the stand-in tests replace
 add_dependencies(shoal_host shoal_version)
 target_include_directories(shoal_host PUBLIC .)
 target_link_libraries(shoal_host
@@ -62,6 +63,8 @@ add_library(shoal_cli STATIC
 target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda
   PRIVATE shoal_flow CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+
+shoal_compile_together(shoal_cli)
 
 add_executable(shoal cli/main.cpp)
 target_link_libraries(shoal PRIVATE shoal_cli)

@@ -20,11 +20,13 @@ shoal_add_test_program(library_tests
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
   random_test.cpp search_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
+shoal_compile_together(library_tests)
 shoal_register_tests(library_tests)
 
 shoal_add_test_program(reader_tests
   encoding_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp)
 target_link_libraries(reader_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json ZLIB::ZLIB)
+shoal_compile_together(reader_tests)
 shoal_register_tests(reader_tests)
 
 shoal_add_test_program(program_tests
@@ -36,6 +38,7 @@ target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"
   SHOAL_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" SHOAL_POISSON="$<TARGET_FILE:poisson>")
 add_dependencies(program_tests shoal)
+shoal_compile_together(program_tests)
 shoal_register_tests(program_tests)
 
 add_subdirectory(../examples/poisson poisson)

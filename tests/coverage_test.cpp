@@ -10,7 +10,7 @@ namespace shoal::testing {
 namespace {
 
 constexpr int kDataSets = 300;
-constexpr std::uint64_t kChains = 32;
+constexpr std::uint64_t kChainsEach = 32;
 constexpr double kDelta = 0.05;
 // The count is at most binomial, and this is three of its deviations above its mean.
 const double kMostFailures = kDataSets * kDelta + 3 * std::sqrt(kDataSets * kDelta * (1 - kDelta));
@@ -20,7 +20,7 @@ Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::u
           .model = ModelKind::kLogistic,
           .step = step,
           .batch = batch,
-          .chains = kChains,
+          .chains = kChainsEach,
           .times = {1, 3, 10, 30},
           .delta = kDelta,
           .seed = seed,
@@ -38,7 +38,7 @@ TEST(Coverage, HoldsWhereChainsMemorizeRandomLabelsButNotWithALedgerOfZero) {
         logistic_settings({.eta = 0.5, .beta = 1000, .prior_std = 0.1}, kAllRows, seed), table));
     failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
     const Evidence zeroed{.certified_rows = 100,
-                          .chains = kChains,
+                          .chains = kChainsEach,
                           .mean_risk = result.curves["train_risk"].back().mean,
                           .ledger_weight = result.ledger_weight};
     failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
@@ -83,7 +83,7 @@ TEST_P(AlgorithmCoverage, HoldsButNotWithALedgerOfZero) {
     const Result result = run_on_cpu(make_plan(settings));
     failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
     const Evidence zeroed{.certified_rows = 60,
-                          .chains = kChains,
+                          .chains = kChainsEach,
                           .mean_risk = result.curves["train_risk"].back().mean};
     failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
   }
@@ -183,8 +183,8 @@ TEST(Coverage, HoldsWhereTheCertificateSaysSomething) {
         run_on_cpu(make_plan(settings, gaussian_table(2000, kDimension, TargetKind::kSign, seed)));
     bool failed = false;
     for (std::size_t time = 0; time < settings.times.size(); ++time) {
-      const double risk = mean_of(kChains, [&](std::size_t chain) {
-                            const std::size_t model = time * kChains + chain;
+      const double risk = mean_of(kChainsEach, [&](std::size_t chain) {
+                            const std::size_t model = time * kChainsEach + chain;
                             return true_risk(&result.samples[model * kDimension], kDimension);
                           }).mean;
       const double bound = result.curves["certificate"][time].mean;

@@ -13,7 +13,7 @@ folder="$scratch/moved elsewhere"
 grep -q libstdc++ libraries
 test -z "$(grep ' => ' libraries | grep -vF "$folder")"
 SHOAL_PROGRAM=$folder/bin/shoal SHOAL_REFERENCE=$folder/reference \
-  "$folder/bin/program_tests" --gtest_filter='*ExactValues/0' | grep 'PASSED.* 1 test'
+  "$folder/bin/program_tests" --gtest_filter='*SamplesMeetTheExactValues/0' | grep 'PASSED.* 1 test'
 
 status=0
 CUDA_VISIBLE_DEVICES='' "$folder/run.sh" results || status=$?

@@ -10,13 +10,13 @@
 namespace shoal::testing {
 namespace {
 
-constexpr std::size_t kChains = 100'000;
+constexpr std::size_t kLedgerChains = 100'000;
 
 // psi rewards the half-space that training moves toward, which has half the prior's mass.
 Estimate identity_mean(const Problem& problem, ModelKind model, double ledger_share = 1) {
   const auto worker = cpu_backend()->make_worker(problem, {});
   const double weight = largest_gain(problem.schedule);
-  return mean_of(kChains, [&](std::size_t chain) {
+  return mean_of(kLedgerChains, [&](std::size_t chain) {
     const Replay replay(*worker, problem, chain);
     double sum = 0;
     for (std::size_t i = 0; i < problem.dimension; ++i) {
@@ -76,7 +76,7 @@ TEST_P(LedgerTest, MeanIsAtMostOneWithOtherGains) {
   Problem tuned = problem();
   const double gamma = tuned.sgld()->gamma;
   for (const LedgerSchedule& schedule :
-       {tuned_by_pilot(*cpu_backend(), tuned, plan().step, kChains, {}).schedule,
+       {tuned_by_pilot(*cpu_backend(), tuned, plan().step, kLedgerChains, {}).schedule,
         LedgerSchedule{{nelson_weights(gamma, theorem_gain(gamma))}},
         LedgerSchedule{{nelson_weights(gamma, 4), nelson_weights(gamma, 1.2)}, 2}}) {
     tuned.schedule = schedule;
@@ -120,8 +120,6 @@ class OtherLedgers : public ::testing::TestWithParam<Algorithm> {
   }
 };
 
-constexpr auto kMala = AlgorithmKind::kMala;
-constexpr auto kRwm = AlgorithmKind::kRwm;
 constexpr auto kLaplace = NoiseKind::kLaplace;
 
 INSTANTIATE_TEST_SUITE_P(
@@ -142,7 +140,7 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(OtherLedgers, KeepTheIdentityWhichALedgerOfZeroBreaks) {
   const Plan made = plan();
-  Problem tuned = tuned_by_pilot(*cpu_backend(), made.problem, made.step, kChains, {});
+  Problem tuned = tuned_by_pilot(*cpu_backend(), made.problem, made.step, kLedgerChains, {});
   if (largest_gain(tuned.schedule) > 1) {
     const Estimate mean = identity_mean(tuned, made.model);
     EXPECT_LE(mean.mean, 1 + kStandardErrors * mean.standard_error);

@@ -8,9 +8,6 @@
 namespace shoal::testing {
 namespace {
 
-constexpr auto kMala = AlgorithmKind::kMala;
-constexpr auto kRwm = AlgorithmKind::kRwm;
-
 struct GibbsCase {
   const char* name;
   ModelKind model;

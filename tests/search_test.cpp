@@ -130,8 +130,8 @@ Certified certify(SyntheticLaw law, std::uint64_t features, std::uint64_t seed,
 // With as many weights as rows, the chosen models do far better on the table than on the law.
 TEST(SearchCoverage, HoldsOverResampledTablesWhereTheTrainingRiskWouldNot) {
   constexpr int kTables = 100;
-  constexpr double kDelta = 0.2;
-  const double allowed = kTables * kDelta + 3 * std::sqrt(kTables * kDelta * (1 - kDelta));
+  constexpr double kLaxDelta = 0.2;
+  const double allowed = kTables * kLaxDelta + 3 * std::sqrt(kTables * kLaxDelta * (1 - kLaxDelta));
   for (const auto& [law, features] :
        {std::pair{SyntheticLaw::kHalfspace, 4}, {SyntheticLaw::kRandomLabels, 50}}) {
     int failures = 0;

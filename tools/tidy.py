@@ -1,4 +1,7 @@
-"""Runs clang-tidy on each C++ source of a build once, however many targets compile it."""
+"""Runs clang-tidy on each C++ source of a build once, however many targets compile it.
+
+Usage: tidy.py BUILD [SOURCE...]
+"""
 
 import json
 import os
@@ -9,7 +12,12 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
 GCC_ONLY_FLAGS = re.compile(r" -(mmove-max|mstore-max|fsched)\S*")
+
+
+def is_unity(source: str) -> bool:
+    return Path(source).parent.name == "Unity"
 
 
 def distinct_commands(build: Path) -> list[dict[str, str]]:
@@ -21,12 +29,27 @@ def distinct_commands(build: Path) -> list[dict[str, str]]:
     for command in commands:
         command["command"] = GCC_ONLY_FLAGS.sub("", command["command"])
     by_file = {command["file"]: command for command in commands if "nvcc" not in command["command"]}
-    return [command for name, command in by_file.items() if not Path(name).is_relative_to(build)]
+    together = [as_unified_source(command) for name, command in by_file.items() if is_unity(name)]
+    return together + [command for name, command in by_file.items() if not Path(name).is_relative_to(build)]
+
+
+def as_unified_source(command: dict[str, str]) -> dict[str, str]:
+    """A copy of a unity file, under the name that makes the analyzer read what it includes."""
+    unity = Path(command["file"])
+    copy = unity.with_name(f"UnifiedSource-{unity.name}")
+    lines = [line for line in unity.read_text().splitlines() if line.startswith("#include")]
+    copy.write_text("".join(f"{line}  // NOLINT(bugprone-suspicious-include)\n" for line in lines))
+    return command | {"file": str(copy), "command": command["command"].replace(str(unity), str(copy))}
+
+
+def members(source: str) -> list[str]:
+    return re.findall(r'#include "(.+)"', Path(source).read_text()) if is_unity(source) else [source]
 
 
 def passes(database: str, source: str) -> bool:
+    folder = ROOT / "tests" if Path(members(source)[0]).is_relative_to(ROOT / "tests") else ROOT
     run = subprocess.run(
-        ["clang-tidy-19", "--quiet", "-p", database, source],
+        ["clang-tidy-19", "--quiet", f"--config-file={folder}/.clang-tidy", "-p", database, source],
         capture_output=True,
         text=True,
         check=False,
@@ -38,7 +61,9 @@ def passes(database: str, source: str) -> bool:
 
 def main() -> None:
     commands = distinct_commands(Path(sys.argv[1]).resolve())
-    sources = sys.argv[2:] or [command["file"] for command in commands]
+    wanted = {str(Path(name).resolve()) for name in sys.argv[2:]}
+    sources = [command["file"] for command in commands]
+    sources = [source for source in sources if not wanted or wanted.intersection(members(source))]
     with tempfile.TemporaryDirectory() as database:
         Path(database, "compile_commands.json").write_text(json.dumps(commands))
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

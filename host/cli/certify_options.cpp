@@ -12,7 +12,7 @@
 namespace shoal::cli {
 namespace {
 
-constexpr std::array kOwnOptions{
+constexpr std::array kSearchOptions{
     Option{"Search", "budget", "SECONDS",
            "Work to spend, as seconds on two cores by a fixed cost model (30)"}};
 
@@ -41,7 +41,7 @@ bool applies_to_certify(const Option& option) {
 }  // namespace
 
 std::vector<Option> certify_options() {
-  std::vector<Option> options(kOwnOptions.begin(), kOwnOptions.end());
+  std::vector<Option> options(kSearchOptions.begin(), kSearchOptions.end());
   for (const Option& option : run_options()) {
     const auto* reworded = std::ranges::find(kReworded, option.name, &Option::name);
     if (applies_to_certify(option))
@@ -52,7 +52,7 @@ std::vector<Option> certify_options() {
 
 CertifyRequest read_certify_request(const std::optional<std::string>& config_file,
                                     Values command_line, const OwnModel* own) {
-  Values from_file = config_file ? read_config_file(*config_file, kOwnOptions) : Values{};
+  Values from_file = config_file ? read_config_file(*config_file, kSearchOptions) : Values{};
   search::Request search;
   for (Values* values : {&from_file, &command_line}) {
     if (const auto budget = values->extract("budget")) search.budget = budget.mapped().number();

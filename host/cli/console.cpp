@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "report/output_folder.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -45,6 +46,23 @@ Destination::Destination(std::optional<std::filesystem::path> out) : out_(std::m
 
 std::filesystem::path Destination::claim() const {
   return out_ ? *out_ : claim_numbered_folder(kDefaultParent);
+}
+
+void refuse_to_overwrite(const std::filesystem::path& out,
+                         const std::vector<std::filesystem::path>& inputs) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::is_directory(out, ignored) || !out.has_filename()) {
+    throw InputError("--out names a folder, " + out.string(), "Give it a file");
+  }
+  // Writing renames a new file into place, which would replace /dev/stdout and its like.
+  if (fs::exists(out, ignored) && !fs::is_regular_file(fs::symlink_status(out, ignored))) {
+    throw InputError(out.string() + " is a link or a device", "Give --out a plain file");
+  }
+  for (const fs::path& input : inputs) {
+    if (!fs::equivalent(out, input, ignored)) continue;
+    throw InputError("--out would overwrite " + input.string(), "Give it another file");
+  }
 }
 
 }  // namespace shoal::cli

@@ -1,4 +1,4 @@
-// What the commands share of the terminal: output, warnings, progress and Ctrl-C.
+// What the commands share: output, warnings, progress, Ctrl-C, and where results go.
 #pragma once
 
 #include <filesystem>
@@ -38,5 +38,9 @@ class Destination {
  private:
   std::optional<std::filesystem::path> out_;
 };
+
+// For an --out that names one file.
+void refuse_to_overwrite(const std::filesystem::path& out,
+                         const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace shoal::cli

@@ -10,7 +10,7 @@
 namespace shoal::cli {
 namespace {
 
-constexpr std::array kOwnOptions{
+constexpr std::array kGridOptions{
     Option{"Diffusive prior", "potential", "C1,C2,...",
            "A prior of exp(-V) for each weight, with V = C1 x + C2 x^2 + ..."},
     Option{"Diffusive prior", "diffusion-time", "T0",
@@ -74,14 +74,14 @@ std::vector<Option> flow_options() {
     if (option.name == "algorithm") option.form = "sgld|sgd";
     if (applies_to_flow(option.name)) options.push_back(option);
   }
-  options.insert(options.end(), kOwnOptions.begin(), kOwnOptions.end());
+  options.insert(options.end(), kGridOptions.begin(), kGridOptions.end());
   return options;
 }
 
 FlowRequest read_flow_request(const std::optional<std::string>& config_file, Values command_line,
                               const OwnModel* own) {
   FlowRequest request;
-  Values from_file = config_file ? read_config_file(*config_file, kOwnOptions) : Values{};
+  Values from_file = config_file ? read_config_file(*config_file, kGridOptions) : Values{};
   take_own(from_file, request.flow);
   take_own(command_line, request.flow);
   for (const auto& [name, value] : from_file) {

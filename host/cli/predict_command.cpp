@@ -7,6 +7,7 @@
 #include <random>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/reading_summary.hpp"
 #include "cli/summary.hpp"
@@ -75,16 +76,6 @@ Dialect dialect_in(const Values& options) {
     if (options.contains(name)) find_option(name)->apply(request, options.at(name));
   }
   return request.settings.columns.dialect;
-}
-
-void refuse_to_overwrite(const fs::path& out, const std::vector<fs::path>& inputs) {
-  std::error_code ignored;
-  if (fs::is_directory(out, ignored))
-    throw InputError("--out names a folder, " + out.string(), "Give it a file");
-  for (const fs::path& input : inputs) {
-    if (!fs::equivalent(out, input, ignored)) continue;
-    throw InputError("--out would overwrite " + input.string(), "Give it another file");
-  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "report/output_folder.hpp"
 #include "report/report.hpp"
 #include "shoal/errors.hpp"
@@ -27,21 +28,13 @@ void refuse_repeats(const std::vector<fs::path>& folders) {
   }
 }
 
-void refuse_to_overwrite(const fs::path& out, const std::vector<fs::path>& folders) {
-  std::error_code ignored;
-  if (fs::is_directory(out, ignored) || !out.has_filename()) {
-    throw InputError("--out names a folder, " + out.string(), "Give it a file");
-  }
-  // Writing renames a new file into place, which would replace /dev/stdout and its like.
-  if (fs::exists(out, ignored) && !fs::is_regular_file(fs::symlink_status(out, ignored))) {
-    throw InputError(out.string() + " is a link or a device", "Give --out a plain file");
-  }
+std::vector<fs::path> results_in(const std::vector<fs::path>& folders) {
+  std::vector<fs::path> files;
   for (const fs::path& folder : folders) {
-    for (const char* name : {"curves.csv", "result.json", "samples.npy", "densities.npz"}) {
-      if (!fs::equivalent(out, folder / name, ignored)) continue;
-      throw InputError("--out would overwrite " + (folder / name).string(), "Give it another file");
-    }
+    for (const char* name : {"curves.csv", "result.json", "samples.npy", "densities.npz"})
+      files.push_back(folder / name);
   }
+  return files;
 }
 
 }  // namespace
@@ -55,7 +48,7 @@ ExitStatus report_command(const std::vector<std::string>& operands, const Values
   fs::path out = compares ? kOverlayFile : folders[0] / kReportFile;
   if (const auto given = options.find("out"); given != options.end()) out = given->second.text();
   refuse_repeats(folders);
-  refuse_to_overwrite(out, folders);
+  refuse_to_overwrite(out, results_in(folders));
 
   const std::string html = compares ? overlay_report(folders) : folder_report(folders[0]);
   write_files(fs::absolute(out).parent_path(), {{out.filename(), {html}}});

@@ -15,13 +15,13 @@
 namespace shoal {
 namespace {
 
-using Records = std::span<const CsvRecord>;
+using SampleRows = std::span<const CsvRecord>;
 
 std::size_t nonempty_cells(const CsvRecord& record) {
   return record.cells.size() - std::ranges::count(record.cells, "");
 }
 
-std::size_t filled_width(Records records, std::size_t usual) {
+std::size_t filled_width(SampleRows records, std::size_t usual) {
   std::size_t width = 1;
   for (const CsvRecord& record : records) {
     if (record.cells.size() != usual || is_comment(record, usual)) continue;
@@ -31,7 +31,7 @@ std::size_t filled_width(Records records, std::size_t usual) {
 }
 
 // The first record that is mostly filled, as no title is.
-std::size_t first_full(Records records, std::size_t width) {
+std::size_t first_full(SampleRows records, std::size_t width) {
   const auto found = std::ranges::find_if(records, [&](const CsvRecord& record) {
     return record.fault.empty() && record.cells.size() >= width &&
            2 * nonempty_cells(record) > width;
@@ -40,7 +40,7 @@ std::size_t first_full(Records records, std::size_t width) {
 }
 
 // With no header below it, only a lone text that cannot be a damaged row is a title.
-bool is_lone_title(const CsvRecord& record, Records rows, std::size_t width,
+bool is_lone_title(const CsvRecord& record, SampleRows rows, std::size_t width,
                    const ColumnChoice& choice) {
   const std::string& text = record.cells.front();
   if (width == 1 || record.filled() != 1 || !is_word(text)) return false;
@@ -56,7 +56,8 @@ bool is_lone_title(const CsvRecord& record, Records rows, std::size_t width,
 }
 
 // numpy.savetxt writes the names as a comment, and a column of row numbers may be named "#".
-std::optional<CsvRecord> names_in_comment(Records all, std::size_t first_line, std::size_t width) {
+std::optional<CsvRecord> names_in_comment(SampleRows all, std::size_t first_line,
+                                          std::size_t width) {
   const auto below = std::ranges::find(all, first_line, &CsvRecord::line);
   if (below == all.begin() || !std::prev(below)->starts_with_hash) return std::nullopt;
   CsvRecord comment = *std::prev(below);
@@ -72,14 +73,15 @@ std::optional<CsvRecord> names_in_comment(Records all, std::size_t first_line, s
 }
 
 // R's write.table gives the column of row names no cell in the header.
-bool lacks_name_of_row_names(const CsvRecord& header, Records rows, std::size_t width) {
+bool lacks_name_of_row_names(const CsvRecord& header, SampleRows rows, std::size_t width) {
   if (header.cells.size() + 1 != width || width < 3 || rows.size() < 3) return false;
   std::set<std::string_view> names;
   for (const CsvRecord& row : rows) names.insert(row.cells.front());
   return names.size() == rows.size() && std::ranges::all_of(header.cells, is_word);
 }
 
-Layout below_header(CsvRecord header, Records rows, std::size_t width, const std::string& source) {
+Layout below_header(CsvRecord header, SampleRows rows, std::size_t width,
+                    const std::string& source) {
   require_sound_quotes(header.fault, source, header.line);
   if (lacks_name_of_row_names(header, rows, width)) header.cells.insert(header.cells.begin(), "");
   if (header.cells.size() < width) {
@@ -103,7 +105,7 @@ std::size_t width_to_match(const Columns& like, std::size_t filled, std::size_t 
                    "Add a header, or write NA for a missing value and no separator at the end");
 }
 
-std::optional<std::size_t> find_header(Records records, std::size_t start, std::size_t width,
+std::optional<std::size_t> find_header(SampleRows records, std::size_t start, std::size_t width,
                                        const ColumnChoice& choice, const std::string& source) {
   if (choice.dialect.header == kNoHeader) return std::nullopt;
   for (std::size_t i = start + 1; i-- > 0;) {
@@ -127,7 +129,7 @@ Layout find_layout(const std::vector<CsvRecord>& records, const ColumnChoice& ch
       throw InputError(fmt::format("{}, line {}: there are no names there", source, line),
                        "Give --header the line that names the columns, counted from 1");
     }
-    return below_header(records.front(), Records(records).subspan(1), width, source);
+    return below_header(records.front(), SampleRows(records).subspan(1), width, source);
   }
   std::vector<CsvRecord> table = records;
   std::erase_if(table, [&](const CsvRecord& record) { return is_comment(record, width); });
@@ -137,10 +139,11 @@ Layout find_layout(const std::vector<CsvRecord>& records, const ColumnChoice& ch
   }
   const std::size_t start = first_full(table, width);
   if (const auto header = find_header(table, start, width, choice, source)) {
-    return below_header(table[*header], Records(table).subspan(*header + 1), width, source);
+    return below_header(table[*header], SampleRows(table).subspan(*header + 1), width, source);
   }
   std::size_t first = 0;
-  while (first < start && is_lone_title(table[first], Records(table).subspan(start), width, choice))
+  while (first < start &&
+         is_lone_title(table[first], SampleRows(table).subspan(start), width, choice))
     ++first;
   const std::size_t line = table[first].line;
   if (const auto names = names_in_comment(records, line, width); names && !choice.dialect.header) {

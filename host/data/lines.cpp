@@ -14,7 +14,7 @@
 namespace shoal {
 namespace {
 
-constexpr std::size_t kChunk = std::size_t{1} << 18U;
+constexpr std::size_t kReadAhead = std::size_t{1} << 18U;
 
 std::shared_ptr<void> open_converter(const char* from) {
   iconv_t converter = iconv_open("UTF-8", from);
@@ -80,8 +80,8 @@ void Lines::refuse(std::string_view read_ahead, std::string_view fault) const {
 }
 
 std::string Lines::read_chunk() {
-  if (!from_utf16_) return file_->read(kChunk);
-  const std::string_view bytes = file_->peek(kChunk);
+  if (!from_utf16_) return file_->read(kReadAhead);
+  const std::string_view bytes = file_->peek(kReadAhead);
   std::string_view left = bytes;
   std::string chunk = convert(from_utf16_.get(), left);
   if (chunk.empty() && !bytes.empty()) refuse("", "the UTF-16 is broken or cut short");

@@ -13,11 +13,11 @@ namespace {
 
 // As "$1,200", "45 %" and "12.5 kg" are, but not "P17" or "10-19".
 bool is_number_with_unit(std::string_view word) {
-  constexpr std::string_view kDigits = "0123456789";
-  const std::size_t first = word.find_first_of(kDigits);
+  constexpr std::string_view kNumerals = "0123456789";
+  const std::size_t first = word.find_first_of(kNumerals);
   if (first == std::string_view::npos) return false;
   return word.find_first_of("abcdefghijklmnopqrstuvwxyz#") > first &&
-         is_written_number(word.substr(first, word.find_last_of(kDigits) + 1 - first));
+         is_written_number(word.substr(first, word.find_last_of(kNumerals) + 1 - first));
 }
 
 }  // namespace

@@ -107,11 +107,11 @@ class PlainTraining final : public TrainingStep {
 
   void require_order_kept(const Field& start) const {
     constexpr double kMostFolded = 1e-5;
-    constexpr double kNegligibleMass = 1e-12;
+    constexpr double kUnoccupied = 1e-12;
     double folded = 0;
     for (std::size_t node = 0; node < grid_.nodes(); ++node) {
       poll_();
-      for (std::uint32_t move = 0; start[node] > kNegligibleMass && move < moves_.count(); ++move) {
+      for (std::uint32_t move = 0; start[node] > kUnoccupied && move < moves_.count(); ++move) {
         if (!jacobian_at(move, grid_.point(node)).keeps_order()) {
           folded += start[node] / moves_.count();
         }

@@ -9,12 +9,11 @@
 
 #include "report/damaged.hpp"
 #include "report/page_json.hpp"
+#include "shoal/chain/density_grid.hpp"
 
 namespace shoal {
 namespace {
 
-constexpr std::size_t kBins = 64;
-constexpr std::size_t kPairBins = 32;
 constexpr std::size_t kCurvePoints = 129;
 constexpr int kPriorDigits = 4;
 

@@ -8,23 +8,23 @@
 namespace shoal {
 namespace {
 
-using Json = nlohmann::json;
-using OrderedJson = nlohmann::ordered_json;
+using SavedJson = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr std::array<std::string_view, 3> kInputKindNames{"number", "category", "unused"};
 
-OrderedJson column_json(const TableColumn& column, const Scaling& scaling) {
-  OrderedJson json{{"name", column.name},
-                   {"column", column.index + 1},
-                   {"offset", scaling.offset},
-                   {"divisor", scaling.divisor}};
+Json column_json(const TableColumn& column, const Scaling& scaling) {
+  Json json{{"name", column.name},
+            {"column", column.index + 1},
+            {"offset", scaling.offset},
+            {"divisor", scaling.divisor}};
   if (column.content == Content::kUnknown) return json;
   json["content"] = kContentNames.at(static_cast<std::size_t>(column.content));
   return json;
 }
 
-OrderedJson input_json(const TableColumn& column, const Input& input) {
-  OrderedJson json = column_json(column, input.scaling);
+Json input_json(const TableColumn& column, const Input& input) {
+  Json json = column_json(column, input.scaling);
   json["kind"] = kInputKindNames.at(static_cast<std::size_t>(input.kind));
   if (input.kind == Input::Kind::kCategory) json["category"] = input.category;
   if (input.fill) json["fill"] = *input.fill;
@@ -48,7 +48,7 @@ Kind kind_named(const std::array<std::string_view, Count>& names, const std::str
 }
 
 // Runs from before there were categories lack the keys that have a default here.
-TableColumn read_column(const Json& json, std::size_t count) {
+TableColumn read_column(const SavedJson& json, std::size_t count) {
   const std::size_t index = json.at("column").get<std::size_t>() - 1;
   require(index < count, "a column is not in the table");
   const char* unstated = json.contains("kind") ? "unknown" : "numbers";
@@ -56,13 +56,13 @@ TableColumn read_column(const Json& json, std::size_t count) {
           kind_named<Content>(kContentNames, json.value("content", unstated))};
 }
 
-Scaling read_scaling(const Json& json) {
+Scaling read_scaling(const SavedJson& json) {
   const Scaling scaling{json.at("offset"), json.at("divisor")};
   require(scaling.divisor > 0, "a divisor is not positive");
   return scaling;
 }
 
-Input read_input(const Json& json, std::size_t feature) {
+Input read_input(const SavedJson& json, std::size_t feature) {
   Input input{.feature = feature,
               .kind = kind_named<Input::Kind>(kInputKindNames, json.value("kind", "number")),
               .scaling = read_scaling(json),
@@ -82,8 +82,8 @@ Input read_input(const Json& json, std::size_t feature) {
 
 }  // namespace
 
-OrderedJson data_json(const Dataset& data) {
-  OrderedJson features = OrderedJson::array();
+Json data_json(const Dataset& data) {
+  Json features = Json::array();
   for (const Input& input : data.inputs) {
     features.push_back(input_json(data.columns.features[input.feature], input));
   }
@@ -98,7 +98,7 @@ OrderedJson data_json(const Dataset& data) {
           {"features", features}};
 }
 
-Dataset read_data_json(const Json& json) {
+Dataset read_data_json(const SavedJson& json) {
   Dataset data;
   data.classes = json.at("classes").get<std::vector<std::string>>();
   data.columns = {.named = json.at("header"),
@@ -108,7 +108,7 @@ Dataset read_data_json(const Json& json) {
   data.columns.target = target;
   data.target_scaling = read_scaling(json.at("target"));
   auto& features = data.columns.features;
-  for (const Json& entry : json.at("features")) {
+  for (const SavedJson& entry : json.at("features")) {
     const TableColumn column = read_column(entry, data.columns.count);
     require(
         column.index != target.index && (features.empty() || features.back().index <= column.index),

@@ -87,7 +87,8 @@ BinRange range_for(std::vector<double> values, double typical, double wall) {
   const auto count = static_cast<double>(values.size());
   const auto [least, most] = std::ranges::minmax(values);
   const double measured = estimate(values).standard_error * std::sqrt(count);
-  const double spread = count >= 4 && measured > 0 ? measured * (1 + 2 / std::sqrt(count)) : typical;
+  const double spread =
+      count >= 4 && measured > 0 ? measured * (1 + 2 / std::sqrt(count)) : typical;
   // Narrower bins than this would be lost in float32.
   const double margin = std::max(spread * std::max(0.75, 4.6 - std::sqrt(2 * std::log(count))),
                                  1e-3 * std::abs(most) + 1e-6 * typical);
@@ -146,7 +147,7 @@ DensityTable fitted_to_states(DensityTable table, std::span<const float> states,
 
 DensityTally tally_of_states(const DensityGrid& grid, std::span<const float> states) {
   DensityTally tally = DensityTally::zeros(grid);
-  for (std::size_t first = 0; first < states.size(); first += grid.dimension) {
+  for (std::size_t first = 0; grid.times > 0 && first < states.size(); first += grid.dimension) {
     tally.add_chain(grid, first / (states.size() / grid.times), &states[first], 1);
   }
   return tally;

@@ -15,7 +15,6 @@ namespace {
 
 // A larger model makes do with fewer, since its gradient's norm varies less.
 constexpr double kFewestCheapChains = 64;
-constexpr double kCheapWork = 0x1p30;
 constexpr std::uint64_t kMostChains = 2048;
 constexpr std::uint64_t kMainChainsPerPilotChain = 128;
 constexpr std::uint32_t kMostEntries = 1U << 16U;

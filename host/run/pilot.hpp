@@ -9,6 +9,9 @@
 
 namespace shoal {
 
+// In units of Problem::work_per_step. Any pilot may spend this much, about a tenth of a second.
+inline constexpr double kCheapWork = 0x1p30;
+
 // `chains` is the size of the main run, of which a pilot is a small share.
 
 std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains);

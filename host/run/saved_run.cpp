@@ -19,7 +19,7 @@ namespace shoal {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using SavedJson = nlohmann::json;
 
 InputError damaged(const fs::path& file, std::string_view how) {
   return {fmt::format("{} is not as a run leaves it: {}", file.string(), how),
@@ -36,14 +36,14 @@ ModelKind read_model(const std::string& name, const OwnModel* own) {
 }
 
 // The linear models are read as networks of one output, and no hidden layer.
-void read_shape(SavedRun& run, const Json& json) {
-  const Json& settings = json.at("settings");
+void read_shape(SavedRun& run, const SavedJson& json) {
+  const SavedJson& settings = json.at("settings");
   const bool bias = run.settings.preparation.bias = !settings.at("no_bias").get<bool>();
   run.settings.activation =
       settings.at("activation") == "tanh" ? Activation::kTanh : Activation::kRelu;
   const auto inputs = static_cast<std::uint32_t>(run.data.inputs.size() + (bias ? 1 : 0));
   std::vector<std::uint64_t> widths;
-  for (const Json& layer : json.at("layers")) widths.push_back(layer.at("outputs"));
+  for (const SavedJson& layer : json.at("layers")) widths.push_back(layer.at("outputs"));
   if (widths.empty()) widths.push_back(1);
   Preparation& preparation = run.settings.preparation;
   preparation.compress_tails = settings.at("scale") == "robust";
@@ -97,14 +97,14 @@ std::vector<float> read_weights(const fs::path& file, const std::vector<std::siz
   return weights;
 }
 
-SavedRun load(const fs::path& folder, const Json& json, std::optional<double> time,
+SavedRun load(const fs::path& folder, const SavedJson& json, std::optional<double> time,
               const OwnModel* own) {
   if (json.at("format_version") != kFormatVersion) {
     throw InputError(fmt::format("{} has format version {}, and this shoal reads version {}",
                                  folder.string(), json.at("format_version").dump(), kFormatVersion),
                      "Use the shoal that made the run, or a later one");
   }
-  const Json& settings = json.at("settings");
+  const SavedJson& settings = json.at("settings");
   SavedRun run{
       .model = read_model(settings.at("model"), own),
       .settings = {.positive = settings.at("positive"), .own = own, .delta = settings.at("delta")},
@@ -133,8 +133,8 @@ SavedRun load(const fs::path& folder, const Json& json, std::optional<double> ti
 SavedRun load_run(const fs::path& folder, std::optional<double> time, const OwnModel* own) {
   const fs::path file = folder / "result.json";
   try {
-    return load(folder, Json::parse(read_file(file, "run's result")), time, own);
-  } catch (const Json::exception& error) {
+    return load(folder, SavedJson::parse(read_file(file, "run's result")), time, own);
+  } catch (const SavedJson::exception& error) {
     throw damaged(file, error.what());
   } catch (const std::out_of_range& error) {
     throw damaged(file, error.what());

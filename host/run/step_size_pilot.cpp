@@ -17,7 +17,6 @@ constexpr double kUsualRounds = 6;
 constexpr double kShareOfRun = 0.2;
 constexpr double kFewestSteps = 64;
 constexpr double kMostSteps = 2048;
-constexpr double kCheapWork = 0x1p30;
 constexpr double kMeasuringWork = 500;  // of each step
 constexpr double kMostRecordedWeights = 1 << 20;
 constexpr double kSettled = 0.1;  // a round's mean change in the logarithm of the sizes

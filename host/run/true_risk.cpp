@@ -75,10 +75,10 @@ double mean_risk(const Problem& problem, const float* weights) {
 
 // So many in all leave a standard error near 0.001, unless they would take more than seconds.
 std::uint32_t fresh_rows_each(const Plan& plan) {
-  constexpr double kRows = 1 << 17;
+  constexpr double kFreshRows = 1 << 17;
   constexpr double kWork = 1e10;
   const double affordable = kWork / plan.problem.times() / plan.problem.dimension;
-  const double rows = std::clamp(affordable, kRows / 32, kRows);
+  const double rows = std::clamp(affordable, kFreshRows / 32, kFreshRows);
   return static_cast<std::uint32_t>(std::ceil(rows / static_cast<double>(plan.kept_chains)));
 }
 

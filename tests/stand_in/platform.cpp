@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -38,6 +39,40 @@ struct Lane {
 };
 
 thread_local Lane lane;
+
+// One block's threads. They last from launch to launch, since a sanitizer is slow to start them.
+class Crew {
+ public:
+  Crew() {
+    for (std::uint32_t index = 0; index < kBlockThreads; ++index) {
+      threads_.emplace_back([this, index] {
+        for (gate_.arrive_and_wait(); work_; gate_.arrive_and_wait()) {
+          work_(index);
+          gate_.arrive_and_wait();
+        }
+      });
+    }
+  }
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() {
+    work_ = nullptr;
+    gate_.arrive_and_wait();
+  }
+
+  void run(std::function<void(std::uint32_t)> work) {
+    const std::scoped_lock lock(mutex_);
+    work_ = std::move(work);
+    gate_.arrive_and_wait();
+    gate_.arrive_and_wait();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::function<void(std::uint32_t)> work_;
+  std::barrier<> gate_{kBlockThreads + 1};
+  std::vector<std::jthread> threads_;
+};
 
 }  // namespace
 
@@ -72,16 +107,12 @@ void launch(const std::function<void(const Thread&)>& kernel, std::uint32_t bloc
       blocks, std::vector(shared_bytes / sizeof(float), std::numeric_limits<float>::quiet_NaN()));
   std::vector<Warp> warps(kBlockThreads / kWarpThreads);
   std::barrier<> block_barrier(kBlockThreads);
-  std::vector<std::jthread> threads;
-  threads.reserve(kBlockThreads);
-  for (std::uint32_t index = 0; index < kBlockThreads; ++index) {
-    threads.emplace_back([&, index] {
-      lane = {&warps[index / kWarpThreads], &block_barrier, index % kWarpThreads};
-      for (std::uint32_t block = 0; block < blocks; ++block) {
-        kernel({block, index, shared[block].data()});
-      }
-    });
-  }
+  static Crew crew;
+  crew.run([&](std::uint32_t index) {
+    lane = {&warps[index / kWarpThreads], &block_barrier, index % kWarpThreads};
+    for (std::uint32_t block = 0; block < blocks; ++block)
+      kernel({block, index, shared[block].data()});
+  });
 }
 
 }  // namespace shoal::cuda
