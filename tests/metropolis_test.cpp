@@ -109,7 +109,7 @@ Curves on_the_prior(StepSettings step, std::uint32_t dimension = 1) {
   return run_on_cpu(make_plan({.preparation = kAsItStands,
                                .model = ModelKind::kLinear,
                                .step = step,
-                               .chains = 200'000 / dimension,
+                               .chains = 200'000 / std::max(dimension, 1U),
                                .times = {0, 0.5, 60}},
                               table_of(row + "0")))
       .curves;

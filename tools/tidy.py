@@ -30,7 +30,9 @@ def distinct_commands(build: Path) -> list[dict[str, str]]:
         command["command"] = GCC_ONLY_FLAGS.sub("", command["command"])
     by_file = {command["file"]: command for command in commands if "nvcc" not in command["command"]}
     together = [as_unified_source(command) for name, command in by_file.items() if is_unity(name)]
-    return together + [command for name, command in by_file.items() if not Path(name).is_relative_to(build)]
+    return together + [
+        command for name, command in by_file.items() if not Path(name).is_relative_to(build)
+    ]
 
 
 def as_unified_source(command: dict[str, str]) -> dict[str, str]:
@@ -39,11 +41,16 @@ def as_unified_source(command: dict[str, str]) -> dict[str, str]:
     copy = unity.with_name(f"UnifiedSource-{unity.name}")
     lines = [line for line in unity.read_text().splitlines() if line.startswith("#include")]
     copy.write_text("".join(f"{line}  // NOLINT(bugprone-suspicious-include)\n" for line in lines))
-    return command | {"file": str(copy), "command": command["command"].replace(str(unity), str(copy))}
+    return command | {
+        "file": str(copy),
+        "command": command["command"].replace(str(unity), str(copy)),
+    }
 
 
 def members(source: str) -> list[str]:
-    return re.findall(r'#include "(.+)"', Path(source).read_text()) if is_unity(source) else [source]
+    return (
+        re.findall(r'#include "(.+)"', Path(source).read_text()) if is_unity(source) else [source]
+    )
 
 
 def passes(database: str, source: str) -> bool:

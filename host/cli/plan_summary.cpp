@@ -127,7 +127,8 @@ std::string describe_step(const Plan& plan) {
 }  // namespace
 
 std::string describe_problem(const Plan& plan) {
-  return describe_data(plan) + describe_reading(plan.data) + describe_model(plan) + describe_step(plan) + describe_frame(plan);
+  return describe_data(plan) + describe_reading(plan.data) + describe_model(plan) +
+         describe_step(plan) + describe_frame(plan);
 }
 
 std::string describe_plan(const Plan& plan, const Device& device) {

@@ -70,7 +70,7 @@ double log_sum(std::span<const double> logs) {
 
 PriorLaw PriorLaw::moving(const MovingPrior& prior, const StepLaw& steps) {
   // Merging parts this close moves a KL by about 1e-6.
-  constexpr double kAlike = 0.005;
+  constexpr double kAlikeVariances = 0.005;
   const double total = std::reduce(steps.weights.begin(), steps.weights.end());
   PriorLaw law;
   double first_variance = -1;
@@ -78,7 +78,7 @@ PriorLaw PriorLaw::moving(const MovingPrior& prior, const StepLaw& steps) {
     const Part next{steps.weights[k] / total,
                     prior.variance(static_cast<double>(steps.fewest_steps + k))};
     if (next.weight == 0) continue;
-    if (std::abs(next.variance - first_variance) > kAlike * first_variance) {
+    if (std::abs(next.variance - first_variance) > kAlikeVariances * first_variance) {
       first_variance = law.parts.emplace_back(next).variance;
       continue;
     }

@@ -133,8 +133,9 @@ std::string densities_json(std::span<const NamedArray> arrays, std::span<const s
   }
   if (axes.empty()) return "null";
 
-  constexpr std::size_t kCells = kPairBins * kPairBins;
-  const std::size_t per_frame = axes.size() * (2 * kBins + kCurvePoints) + pairs.size() * kCells;
+  constexpr std::size_t kCells = std::size_t{kPairBins} * kPairBins;
+  const std::size_t per_frame =
+      axes.size() * (std::size_t{2} * kBins + kCurvePoints) + pairs.size() * kCells;
   const std::size_t most = std::clamp(kNumbersInPage / per_frame, kFewestFrames, kMostFrames);
   SharedRows priors;
   std::vector<std::string> frames;

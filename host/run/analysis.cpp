@@ -130,6 +130,7 @@ Column gap_difference(const Plan& plan, const Observations& poisson, const Obser
              estimate(first[time], Quantity::kGap).mean;
     };
     std::vector<double> by_group;
+    by_group.reserve(poisson.groups.size());
     for (std::size_t group = 0; group < poisson.groups.size(); ++group) {
       by_group.push_back(difference(poisson.groups[group], discrete.groups[group]));
     }

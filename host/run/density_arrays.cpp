@@ -135,9 +135,9 @@ void add_moments(const DensityGrid& grid, const FrameTable& frame, const Tally& 
     for (std::size_t i = 0; i < width; ++i) {
       mean.values.push_back(weight_map(frame, i).of(moments.mean[i]));
       variance.values.push_back(moments.variance[i] * (scale(i) * scale(i)));
-    }
-    for (std::size_t at = 0; at < moments.covariance.size(); ++at) {
-      covariance.values.push_back(moments.covariance[at] * (scale(at / width) * scale(at % width)));
+      for (std::size_t j = 0; j < width && !moments.covariance.empty(); ++j) {
+        covariance.values.push_back(moments.covariance[i * width + j] * (scale(i) * scale(j)));
+      }
     }
   }
   for (NamedArray* array : {&mean, &variance, &covariance}) {

@@ -103,7 +103,7 @@ Problem with_tuned_step_sizes(const Backend& backend, const Problem& problem,
       const double rate = std::clamp(mean_about(rates, k), 1e-9, 0.95);
       const float next = allowed(
           sizes[k] * std::pow(std::log(tuning.acceptance) / std::log(rate), tuning.exponent));
-      change += std::abs(std::log(next / sizes[k])) / size.steps;
+      change += std::abs(std::log(next / sizes[k])) / static_cast<double>(size.steps);
       sizes[k] = next;
     }
     if (change < kSettled) break;

@@ -15,4 +15,7 @@ target_link_libraries(shoal_cuda PUBLIC shoal_core PRIVATE CUDA::cudart_static)
 # Public, for the kernels of a user's model. Quick division and roots are within 2 ulp.
 set(nvcc_flags
   --expt-relaxed-constexpr -prec-div=false -prec-sqrt=false --threads=0 -Xfatbin=-compress-all)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND nvcc_flags --compress-mode=size)
+endif()
 target_compile_options(shoal_cuda PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")
