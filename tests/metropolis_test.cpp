@@ -153,6 +153,17 @@ TEST(Metropolis, ThePilotFindsWorkingStepSizesAtAnyScaleOfTheFeatures) {
   }
 }
 
+TEST(Metropolis, ThePilotLeavesNoChainStuckAtAColdStart) {
+  for (const double beta : {100, 1200}) {
+    const Result result =
+        run_on_cpu(make_plan({.step = {.beta = beta, .prior_std = 0.5, .algorithm = kMala},
+                              .chains = 1000,
+                              .times = {200},
+                              .densities = {.wanted = false}}));
+    EXPECT_LT(result.curves["train_risk"][0].mean, 0.06) << beta;  // a stuck chain's is near 0.5
+  }
+}
+
 TEST(Metropolis, TheSingleModelsCertificateIsThatOfTheFirstKeptChain) {
   const Plan plan =
       make_plan({.loss_bound = 0.5,

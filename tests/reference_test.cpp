@@ -39,12 +39,15 @@ TEST_F(Annealing, ASlowRampComesWithinATenthOfTheGibbsLawsKl) {
   EXPECT_LT(ledger, 1.1 * 0.7672);
 }
 
-TEST_F(Annealing, TakesTheExamplesLedgerFromAboutAHundredToUnderTwelve) {
+TEST_F(Annealing, TakesTheExamplesLedgerFromOverAHundredToUnderTwelve) {
   const std::string options =
       "--algorithm mala --prior-std 0.5 --beta 100 --time 1500 --chains 400 --device " +
       environment("SHOAL_DEVICE", "cpu");
   run_ok(options);
-  EXPECT_NEAR(curves().at("kl_path").back(), 100, 25);
+  // At a constant temperature it is beta times the fall of the loss.
+  const auto loss = curves().at("train_loss");
+  EXPECT_NEAR(curves().at("kl_path").back(), 100 * (loss.front() - loss.back()), 2);
+  EXPECT_GT(curves().at("kl_path").back(), 100);
   run_ok(options + " --anneal 1500");
   EXPECT_LT(curves().at("kl_path").back(), 12);
   EXPECT_LT(result()["best"]["certificate"], 0.15);

@@ -67,6 +67,19 @@ double mean_about(const std::vector<double>& values, std::size_t centre) {
   return std::reduce(window.begin(), window.end()) / static_cast<double>(window.size());
 }
 
+// Without a ramp, chains start where the loss is steep. A step that suits them later would be
+// rejected there for ever, and the mean acceptance would not show which chains are stuck.
+void ease_in(std::vector<float>& sizes, const ResolvedStep& step) {
+  constexpr std::size_t kEasedSteps = 40;
+  if (step.algorithm != AlgorithmKind::kMala || step.anneal > kEasedSteps) return;
+  const std::size_t eased = std::min(kEasedSteps, sizes.size() - 1);
+  for (std::size_t k = 0; k < eased; ++k) {
+    const double share = std::pow(static_cast<double>(k + 1) / static_cast<double>(eased + 1), 2);
+    const double most = std::max(smallest_step_size(step), share * sizes[eased]);
+    sizes[k] = std::min(sizes[k], static_cast<float>(most));
+  }
+}
+
 }  // namespace
 
 Problem with_tuned_step_sizes(const Backend& backend, const Problem& problem,
@@ -93,18 +106,25 @@ Problem with_tuned_step_sizes(const Backend& backend, const Problem& problem,
     sizes.push_back(allowed(tuning.first_share / (1 / variance + metropolis.beta_after(k))));
   }
 
+  ease_in(sizes, step);
+
   for (std::uint64_t round = 0; round < kMostRounds; ++round) {
     const Tally tally =
         simulate(backend, pilot, {kFirstPilotChain + round * size.chains, size.chains}, progress);
     std::vector<double> rates;
     for (const TimeTally& at : tally) rates.push_back(estimate(at, Quantity::kAside).mean);
-    double change = 0;
+    // Later rounds move less, so that they cannot swing for ever.
+    const double exponent = tuning.exponent * std::min(1.0, 4 / static_cast<double>(round + 1));
+    const std::vector<float> before = sizes;
     for (std::size_t k = 0; k < sizes.size(); ++k) {
       const double rate = std::clamp(mean_about(rates, k), 1e-9, 0.95);
-      const float next = allowed(
-          sizes[k] * std::pow(std::log(tuning.acceptance) / std::log(rate), tuning.exponent));
-      change += std::abs(std::log(next / sizes[k])) / static_cast<double>(size.steps);
-      sizes[k] = next;
+      sizes[k] =
+          allowed(sizes[k] * std::pow(std::log(tuning.acceptance) / std::log(rate), exponent));
+    }
+    ease_in(sizes, step);
+    double change = 0;
+    for (std::size_t k = 0; k < sizes.size(); ++k) {
+      change += std::abs(std::log(sizes[k] / before[k])) / static_cast<double>(sizes.size());
     }
     if (change < kSettled) break;
   }
