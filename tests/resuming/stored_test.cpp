@@ -1,20 +1,121 @@
-// A checkpoint of each released format must go on working. version_1 is from this command, stopped
-// with one block merged and the next in mid-walk:
-//
-//   shoal run --synthetic linear --features 1 --rows 64 --scale none --batch 1 --chains 34
-//     --keep 0 --times 0,5e5 --no-densities --device cpu --simd portable --threads 1
+// What a release wrote must open in every later version. tests/stored/README.md lists the files.
+#include <fmt/core.h>
+
 #include "../support.hpp"
+#include "report/saved_curves.hpp"
 #include "resume/checkpoint_file.hpp"
 #include "stopped.hpp"
 
 namespace shoal::testing {
 namespace {
 
-constexpr const char* kStored = SHOAL_REFERENCE "/../resuming/version_1";
+constexpr const char* kVersion1 = SHOAL_REFERENCE "/../stored/version_1";
 
-class Stored : public Stopped {};
+// The scratch folder is a copy of the stored one.
+class Stored : public Stopped {
+ protected:
+  void SetUp() override {
+    Stopped::SetUp();
+    std::filesystem::copy(kVersion1, path_of(""), std::filesystem::copy_options::recursive);
+  }
 
-TEST_F(Stored, Version1KeepsItsWorkAndGivesTheRunsCurves) {
+  void expect_done(const std::string& command) const {
+    const Finished done = shoal(command);
+    EXPECT_EQ(done.status, 0) << command << "\n" << done.err;
+  }
+
+  // Another compiler may round otherwise, and a later version may add columns.
+  void expect_curves_of(const std::string& stored, const std::string& folder) const {
+    const SavedCurves then = parse_curves(read(stored + "/curves.csv"), stored);
+    const SavedCurves now = parse_curves(read(folder + "/curves.csv"), folder);
+    ASSERT_EQ(now.times, then.times);
+    for (const char* name : {"train_risk", "test_risk", "weight_sq", "kl_path", "certificate"}) {
+      EXPECT_THAT(now.find(name)->values,
+                  ::testing::Pointwise(::testing::DoubleNear(1e-3), then.find(name)->values))
+          << folder << ", " << name;
+    }
+  }
+
+  void expect_predictions_of(const std::string& name, const std::string& folder,
+                             const std::string& rows) const {
+    const Finished done = shoal(fmt::format("predict {} --data {} --seed 1", folder, rows));
+    EXPECT_EQ(done.status, 0) << done.err;
+    EXPECT_EQ(done.out, read(name + "_predictions.csv")) << folder;
+  }
+
+  // Work that is started again gives the same result, so only a damaged entry shows that it is read.
+  void expect_every_entry_to_be_read(const std::string& folder) const {
+    const Checkpoint whole = read_checkpoint(path_of(folder));
+    ASSERT_FALSE(whole.entries.empty());
+    for (const auto& [key, bytes] : whole.entries) {
+      Checkpoint damaged = whole;
+      damaged.entries[key] = std::make_shared<const std::string>("x");
+      write_checkpoint(damaged, path_of(folder));
+      EXPECT_THAT(shoal("resume " + folder).err, HasSubstr("saved work ends too early")) << key;
+    }
+    write_checkpoint(whole, path_of(folder));
+  }
+
+  void resume_with_its_work(const std::string& folder) const {
+    expect_every_entry_to_be_read(folder);
+    expect_done("resume " + folder);
+    EXPECT_FALSE(exists(folder + "/checkpoint.shoal"));
+  }
+};
+
+TEST_F(Stored, ConfigurationsGiveTheirCurvesAgain) {
+  expect_done("run run.toml --device cpu --simd portable --out again");
+  expect_curves_of("run", "again");
+  for (const char* folder : {"certify", "sweep/run-002"}) {
+    expect_done(fmt::format("run {}/run.toml --out again", folder));
+    expect_curves_of(folder, "again");
+  }
+}
+
+TEST_F(Stored, FinishedFoldersAreDrawnAndCompared) {
+  for (const std::string folder : {"run", "visits", "certify", "sweep/run-001"}) {
+    expect_done("report " + folder);
+    const auto stored = nlohmann::json::parse(read(folder + "/result.json"));
+    EXPECT_THAT(read(folder + "/report.html"), HasSubstr(stored["best"]["certificate"].dump()));
+  }
+  expect_done("report run visits certify sweep/run-001 sweep/run-002");
+  EXPECT_THAT(read("comparison.html"), HasSubstr("sweep/run-002"));
+}
+
+TEST_F(Stored, FinishedFoldersPredictAsTheyDid) {
+  expect_predictions_of("run", "run", "new_points.csv");
+  expect_predictions_of("certify", "certify", "new_points.csv");
+  expect_predictions_of("sweep", "sweep/run-002", "new_points.csv");
+  expect_predictions_of("visits", "visits", "new_visits.csv");
+}
+
+TEST_F(Stored, ARunResumes) {
+  resume_with_its_work("run_interrupted");
+  expect_curves_of("run", "run_interrupted");
+}
+
+TEST_F(Stored, ARunOnPatientsVisitsResumesAndPredicts) {
+  resume_with_its_work("visits_interrupted");
+  expect_curves_of("visits", "visits_interrupted");
+  expect_predictions_of("visits", "visits_interrupted", "new_visits.csv");
+}
+
+TEST_F(Stored, ASearchResumes) {
+  resume_with_its_work("certify_interrupted");
+  expect_curves_of("certify", "certify_interrupted");
+}
+
+TEST_F(Stored, ASweepResumesAndKeepsItsFinishedRun) {
+  const std::string first = read("sweep_interrupted/run-001/result.json");
+  resume_with_its_work("sweep_interrupted");
+  EXPECT_EQ(read("sweep_interrupted/run-001/result.json"), first);
+  expect_curves_of("sweep/run-002", "sweep_interrupted/run-002");
+  const auto index = nlohmann::json::parse(read("sweep_interrupted/sweep.json"));
+  EXPECT_EQ(index["runs"].size(), 2U);
+  EXPECT_EQ(index["best"]["run"], nlohmann::json::parse(read("sweep/sweep.json"))["best"]["run"]);
+}
+
+TEST_F(Stored, ChainsInMidWalkKeepTheirWorkAndGiveTheRunsCurves) {
   const Plan plan = make_plan({.synthetic = SyntheticLaw::kLinear,
                                .features = 1,
                                .preparation = {.standardize = false, .rows = 64},
@@ -24,7 +125,7 @@ TEST_F(Stored, Version1KeepsItsWorkAndGivesTheRunsCurves) {
                                .keep = 0,
                                .densities = {.wanted = false}});
   Journal journal(std::chrono::hours(1), [](const Journal::Entries& /*entries*/) {});
-  journal.reset(read_checkpoint(kStored).entries);
+  journal.reset(read_checkpoint(path_of("long_chains_interrupted")).entries);
   double first_report = 0;
   const auto note_the_first = [&](double done) {
     if (first_report == 0) first_report = done;
@@ -34,7 +135,7 @@ TEST_F(Stored, Version1KeepsItsWorkAndGivesTheRunsCurves) {
   const Result resumed = run(plan, {.backend = portable(), .journal = &journal}, note_the_first);
   EXPECT_GE(first_report, 16) << "the saved work was not taken up";
 
-  const Finished done = shoal(std::string("resume '") + kStored + "' --out out");
+  const Finished done = shoal("resume long_chains_interrupted --out out");
   ASSERT_EQ(done.status, 0) << done.err;
   EXPECT_EQ(read("out/curves.csv"), to_csv(resumed.curves));
   const Result whole = run(plan, {.backend = portable()});
