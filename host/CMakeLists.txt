@@ -20,10 +20,11 @@ target_link_libraries(shoal_theory PUBLIC shoal_core PRIVATE Boost::headers)
 
 # Whoever links this also links one CUDA back end: the real one, the stand-in, or the absent one.
 add_library(shoal_host STATIC
-  bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp
-  data/array.cpp data/columns.cpp data/csv.cpp data/dataset.cpp data/element.cpp data/encode.cpp
-  data/encoding.cpp data/header.cpp data/idx.cpp data/input_file.cpp data/inspect.cpp
-  data/layout.cpp data/libsvm.cpp data/lines.cpp data/numbers.cpp data/numpy_archive.cpp
+  bounds/certificate.cpp bounds/gaussian_kl.cpp bounds/kl_inverse.cpp bounds/lower_limit.cpp
+  data/arrangement.cpp data/array.cpp data/column_names.cpp data/columns.cpp data/copies.cpp
+  data/csv.cpp data/dataset.cpp data/dates.cpp data/element.cpp data/encode.cpp data/encoding.cpp
+  data/examine.cpp data/header.cpp data/idx.cpp data/input_file.cpp data/key_column.cpp
+  data/layout.cpp data/leaks.cpp data/libsvm.cpp data/lines.cpp data/numbers.cpp data/numpy_archive.cpp
   data/numpy_header.cpp data/raw_table.cpp data/read_table.cpp data/separator.cpp data/synthetic.cpp
   data/table_builder.cpp data/targets.cpp data/text.cpp data/text_table.cpp
   estimates/binned.cpp estimates/exact_kl.cpp estimates/gaussian_fit.cpp estimates/prior_law.cpp
@@ -36,8 +37,9 @@ add_library(shoal_host STATIC
   run/combinations.cpp
   run/data_json.cpp run/density_arrays.cpp run/density_pilot.cpp run/density_plan.cpp run/device.cpp
   run/envelope.cpp run/estimate_columns.cpp run/estimate_limits.cpp run/gain_pilot.cpp
-  run/gradient_check.cpp run/kl_columns.cpp run/least_squares.cpp run/model_plan.cpp run/observe.cpp
-  run/plan.cpp run/pool.cpp run/predict.cpp run/run.cpp run/save.cpp run/saved_run.cpp run/selftest.cpp
+  run/findings.cpp run/gradient_check.cpp run/kl_columns.cpp run/least_squares.cpp run/model_plan.cpp
+  run/new_rows.cpp run/observe.cpp run/plan.cpp run/pool.cpp run/predict.cpp run/refutation.cpp
+  run/row_risks.cpp run/run.cpp run/save.cpp run/saved_run.cpp run/selftest.cpp
   run/settings.cpp run/simulate.cpp run/step.cpp run/step_size_pilot.cpp run/temperature_columns.cpp
   run/true_risk.cpp run/validation.cpp run/warm_start.cpp run/wasserstein.cpp
   search/cost.cpp search/priors.cpp search/rounds.cpp search/search.cpp search/trial.cpp

@@ -19,7 +19,8 @@ set_target_properties(shoal_theory PROPERTIES
 target_compile_features(shoal_theory INTERFACE cxx_std_20)
 install(TARGETS shoal_library shoal_theory EXPORT shoal
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ../include/shoal/errors.hpp ../include/shoal/shoal.hpp ../include/shoal/theory.hpp
+install(FILES ../include/shoal/errors.hpp ../include/shoal/finding.hpp ../include/shoal/shoal.hpp
+  ../include/shoal/theory.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shoal)
 
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)

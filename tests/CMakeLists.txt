@@ -16,7 +16,7 @@ endfunction()
 
 shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
-  densities_test.cpp estimates_test.cpp
+  densities_test.cpp estimates_test.cpp groups_test.cpp refutation_test.cpp
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
   random_test.cpp search_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
@@ -24,7 +24,7 @@ shoal_compile_together(library_tests)
 shoal_register_tests(library_tests)
 
 shoal_add_test_program(reader_tests
-  encoding_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp)
+  encoding_test.cpp examine_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp)
 target_link_libraries(reader_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json ZLIB::ZLIB)
 shoal_compile_together(reader_tests)
 shoal_register_tests(reader_tests)
@@ -32,7 +32,7 @@ shoal_register_tests(reader_tests)
 shoal_add_test_program(program_tests
   certify_test.cpp cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
   input_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp repeat_command_test.cpp
-  report_test.cpp sweep_test.cpp terminal_plot_test.cpp)
+  claims_test.cpp report_test.cpp sweep_test.cpp terminal_plot_test.cpp)
 target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip ZLIB::ZLIB)
 target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"

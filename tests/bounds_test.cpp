@@ -11,7 +11,7 @@ namespace shoal {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr Evidence kWorkedCase{.certified_rows = 398,
+constexpr Evidence kWorkedCase{.draws = 398,
                                .chains = 1000,
                                .sampled_rows = 8,
                                .mean_risk = 0.06,

@@ -1,8 +1,9 @@
 // Over many data sets from a known law, the true risk may pass a certificate, at any reported time,
-// no more often than delta allows.
+// no more often than delta allows. Nor may the certificate be far above it.
 #include <numbers>
 
 #include "bounds/certificate.hpp"
+#include "coverage.hpp"
 #include "data/synthetic.hpp"
 #include "support.hpp"
 
@@ -11,9 +12,6 @@ namespace {
 
 constexpr int kDataSets = 300;
 constexpr std::uint64_t kChainsEach = 32;
-constexpr double kDelta = 0.05;
-// The count is at most binomial, and this is three of its deviations above its mean.
-const double kMostFailures = kDataSets * kDelta + 3 * std::sqrt(kDataSets * kDelta * (1 - kDelta));
 
 Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::uint64_t seed) {
   return {.preparation = kAsItStands,
@@ -29,22 +27,22 @@ Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::u
 
 // Labels that are independent of the features give every model a true risk of one half.
 TEST(Coverage, HoldsWhereChainsMemorizeRandomLabelsButNotWithALedgerOfZero) {
-  int failures = 0;
-  int failures_without_ledger = 0;
+  Covered covered;
+  Covered without_ledger;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     RawTable table = gaussian_table(100, 200, TargetKind::kSign, seed);
     table.targets = gaussian_table(100, 1, TargetKind::kSign, seed + kDataSets).targets;
     const Result result = run_on_cpu(make_plan(
         logistic_settings({.eta = 0.5, .beta = 1000, .prior_std = 0.1}, kAllRows, seed), table));
-    failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
-    const Evidence zeroed{.certified_rows = 100,
+    covered.add(result.at_best("certificate"), 0.5);
+    const Evidence zeroed{.draws = 100,
                           .chains = kChainsEach,
                           .mean_risk = result.curves["train_risk"].back().mean,
                           .ledger_weight = result.ledger_weight};
-    failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
+    without_ledger.add(certificate(zeroed, result.delta), 0.5);
   }
-  EXPECT_LE(failures, kMostFailures);
-  EXPECT_GT(failures_without_ledger, kDataSets / 2);
+  EXPECT_TRUE(covered.holds_within(0.4));
+  EXPECT_TRUE(without_ledger.fails_on(0.5));
 }
 
 struct Memorizer {
@@ -72,29 +70,29 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& one) { return one.param.name; });
 
 TEST_P(AlgorithmCoverage, HoldsButNotWithALedgerOfZero) {
-  int failures = 0;
-  int failures_without_ledger = 0;
+  Covered covered;
+  Covered without_ledger;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     Settings settings = logistic_settings(GetParam().step, kAllRows, seed);
     settings.synthetic = SyntheticLaw::kRandomLabels;
     settings.features = 100;
     settings.preparation.rows = 60;
-    settings.times = {1, 10, GetParam().time};
+    settings.times = {0.1, 1, 10, GetParam().time};
     const Result result = run_on_cpu(make_plan(settings));
-    failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
-    const Evidence zeroed{.certified_rows = 60,
-                          .chains = kChainsEach,
-                          .mean_risk = result.curves["train_risk"].back().mean};
-    failures_without_ledger += static_cast<int>(certificate(zeroed, result.delta) < 0.5);
+    covered.add(result.at_best("certificate"), 0.5);
+    const Evidence zeroed{
+        .draws = 60, .chains = kChainsEach, .mean_risk = result.curves["train_risk"].back().mean};
+    without_ledger.add(certificate(zeroed, result.delta), 0.5);
   }
-  EXPECT_LE(failures, kMostFailures);
-  EXPECT_GT(failures_without_ledger, kDataSets / 2);
+  EXPECT_TRUE(covered.holds_within(0.4));
+  EXPECT_TRUE(without_ledger.fails_on(0.5));
 }
 
 // With one chain kept, true_risk is that of the model that certificate_single is about.
 TEST(Coverage, HoldsForASingleDrawnModelButNotWithoutItsDensity) {
-  int failures = 0;
-  int failures_without_density = 0;
+  Covered covered;
+  Covered covered_when_warm;
+  Covered without_density;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     Settings settings = logistic_settings(
         {.eta = 5e-3, .beta = 300, .prior_std = 0.3, .algorithm = AlgorithmKind::kMala}, kAllRows,
@@ -106,18 +104,20 @@ TEST(Coverage, HoldsForASingleDrawnModelButNotWithoutItsDensity) {
     settings.chains = 1;
     const Result result = run_on_cpu(make_plan(settings));
     const auto bounds = result.curves["certificate_single"];
-    failures += static_cast<int>(std::ranges::min(bounds, {}, &Estimate::mean).mean < 0.5);
+    covered.add(std::ranges::min(bounds, {}, &Estimate::mean).mean, 0.5);
     const double risk = result.curves["train_risk"].back().mean;
-    failures_without_density +=
-        static_cast<int>(certificate_single(risk, 0, 60, result.delta) < 0.5);
+    without_density.add(certificate_single(risk, 0, 60, result.delta), 0.5);
+    // That density leaves a bound of nearly 1, so a higher temperature shows its upper side.
+    settings.step.beta = 10;
+    covered_when_warm.add(run_on_cpu(make_plan(settings)).at_best("certificate_single"), 0.5);
   }
-  EXPECT_LE(failures, kMostFailures);
-  EXPECT_GT(failures_without_density, kDataSets / 2);
+  EXPECT_TRUE(covered.holds_within(0.5));
+  EXPECT_TRUE(covered_when_warm.holds_within(0.42));
+  EXPECT_TRUE(without_density.fails_on(0.5));
 }
 
 TEST(Coverage, HoldsWhereMetropolisCertifiesSomething) {
-  int failures = 0;
-  double slack = 0;
+  Covered covered;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     Settings settings = logistic_settings(
         {.eta = 0.1, .beta = 25, .prior_std = 2, .algorithm = AlgorithmKind::kMala}, kAllRows,
@@ -127,22 +127,37 @@ TEST(Coverage, HoldsWhereMetropolisCertifiesSomething) {
     settings.loss_bound = 1;
     settings.keep = 1;
     const Result result = run_on_cpu(make_plan(settings));
-    bool failed = false;
+    bool hold = true;
     for (std::size_t time = 0; time < settings.times.size(); ++time) {
       const double risk = result.curves["true_risk"][time].mean;
-      const double bound = result.curves["certificate_single"][time].mean;
-      failed = failed || risk > bound || risk > result.curves["certificate_kept"][time].mean;
-      slack += (bound - risk) / kDataSets / static_cast<double>(settings.times.size());
+      hold = hold && result.curves["certificate_single"][time].mean >= risk &&
+             result.curves["certificate_kept"][time].mean >= risk;
     }
-    failures += static_cast<int>(failed);
+    covered.add(result.at_best("certificate_single"), result.at_best("true_risk"), hold);
   }
-  EXPECT_LE(failures, kMostFailures);
-  EXPECT_LT(slack, 0.15);
+  EXPECT_TRUE(covered.holds_within(0.15));
+}
+
+// The prior is symmetric, so a fresh draw from it errs on exactly one half. The few that were
+// drawn may well err on less, and `certificate` is about them alone.
+TEST(Coverage, HoldsForAFreshRunButNotByTheChainsOwnCertificate) {
+  Covered covered;
+  Covered of_the_chains;
+  for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
+    Settings settings = logistic_settings({.prior_std = 1}, 32, seed);
+    settings.times = {0};
+    const Result result =
+        run_on_cpu(make_plan(settings, gaussian_table(4000, 1, TargetKind::kSign, seed)));
+    covered.add(result.at_best("certificate_law"), 0.5);
+    of_the_chains.add(result.at_best("certificate"), 0.5);
+  }
+  EXPECT_TRUE(covered.holds_within(0.32));
+  EXPECT_TRUE(of_the_chains.fails_on(0.1));
 }
 
 // A centre that had seen a certified row would fail here, since it memorizes what it sees.
 TEST(Coverage, HoldsForAWarmStartedNetworkThatMemorizesRandomLabels) {
-  int failures = 0;
+  Covered covered;
   double least_risk = 1;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     RawTable table = gaussian_table(120, 100, TargetKind::kSign, seed);
@@ -152,12 +167,13 @@ TEST(Coverage, HoldsForAWarmStartedNetworkThatMemorizesRandomLabels) {
     settings.model = ModelKind::kMlp;
     settings.hidden = {4};
     settings.ledger_batches = 2;
+    settings.times = {0, 3, 30};
     settings.warm = {.wanted = true, .steps = 100};
     const Result result = run_on_cpu(make_plan(settings, table));
-    failures += static_cast<int>(result.curves["certificate"][result.best].mean < 0.5);
+    covered.add(result.at_best("certificate"), 0.5);
     least_risk = std::min(least_risk, result.curves["train_risk"].back().mean);
   }
-  EXPECT_LE(failures, kMostFailures);
+  EXPECT_TRUE(covered.holds_within(0.32));
   EXPECT_LT(least_risk, 0.2);
 }
 
@@ -174,27 +190,26 @@ double true_risk(const float* weights, std::uint32_t dimension) {
 
 TEST(Coverage, HoldsWhereTheCertificateSaysSomething) {
   constexpr std::uint32_t kDimension = 5;
-  int failures = 0;
-  double slack = 0;
+  Covered covered;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     Settings settings = logistic_settings({.eta = 0.3, .beta = 60, .prior_std = 0.35}, 32, seed);
     settings.score_rows = 200;
     const Result result =
         run_on_cpu(make_plan(settings, gaussian_table(2000, kDimension, TargetKind::kSign, seed)));
-    bool failed = false;
+    std::vector<double> risks;
+    bool hold = true;
     for (std::size_t time = 0; time < settings.times.size(); ++time) {
       const double risk = mean_of(kChainsEach, [&](std::size_t chain) {
                             const std::size_t model = time * kChainsEach + chain;
                             return true_risk(&result.samples[model * kDimension], kDimension);
                           }).mean;
-      const double bound = result.curves["certificate"][time].mean;
-      failed = failed || risk > bound || risk > result.curves["certificate_kept"][time].mean;
-      if (time == result.best) slack += (bound - risk) / kDataSets;
+      risks.push_back(risk);
+      hold = hold && result.curves["certificate"][time].mean >= risk &&
+             result.curves["certificate_kept"][time].mean >= risk;
     }
-    failures += static_cast<int>(failed);
+    covered.add(result.at_best("certificate"), risks[result.best], hold);
   }
-  EXPECT_LE(failures, kMostFailures);
-  EXPECT_LT(slack, 0.1);
+  EXPECT_TRUE(covered.holds_within(0.1));
 }
 
 }  // namespace

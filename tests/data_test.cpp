@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "data/shuffle.hpp"
 #include "data/synthetic.hpp"
 #include "data/targets.hpp"
 #include "support.hpp"

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "data/dataset.hpp"
+#include "data/shuffle.hpp"
 #include "files.hpp"
 #include "run/data_json.hpp"
 
@@ -21,7 +22,9 @@ Dataset prepared(const Strings& prior, const Strings& others, Preparation prepar
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[order[i]] = i < prior.size() ? prior[i] : others[i - prior.size()];
   }
-  const RawTable table = read_bytes(fmt::format("{}{}", header, fmt::join(rows, "\n")));
+  const ColumnChoice as_given{.use = Strings(header.starts_with('x') ? 1 : 0, "x"),
+                              .group = "none"};
+  const RawTable table = read_bytes(fmt::format("{}{}", header, fmt::join(rows, "\n")), as_given);
   preparation.prior_fraction = static_cast<double>(prior.size()) / static_cast<double>(rows.size());
   preparation.test_fraction = preparation.test_fraction.value_or(0);
   return prepare_dataset(table, class_targets(table), preparation, 0);
@@ -124,7 +127,7 @@ TEST(Encoding, ComesBackFromResultJson) {
 TEST(Encoding, NamesAClassThatNoPriorRowHas) {
   const Dataset data = prepared({"1,a", "2,b"}, {"1,a", "3,slip"});
   EXPECT_THAT(data.classes_without_prior_rows, ElementsAre("slip"));
-  EXPECT_THAT(data.warnings, ElementsAre(HasSubstr("\"slip\" (1 row)")));
+  EXPECT_THAT(texts_of(data.findings), ElementsAre(HasSubstr("\"slip\" (1 row)")));
 }
 
 Strings rows_from(const std::function<double(double)>& law, double unit = 1) {

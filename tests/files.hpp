@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "data/read_table.hpp"
+#include "report/guarantee.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::testing {

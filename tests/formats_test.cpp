@@ -45,7 +45,7 @@ TEST(Libsvm, AnotherFileTakesTheTrainingTablesWidth) {
   }
   const RawTable wider = read_bytes("1 2:5 9:1\n", {.like = &sparse.columns});
   EXPECT_EQ(cells_of(wider), "0,5,0,1");
-  EXPECT_THAT(wider.warnings, ElementsAre(HasSubstr("The others are left out")));
+  EXPECT_THAT(texts_of(wider.findings), ElementsAre(HasSubstr("The others are left out")));
   EXPECT_THAT(refusal_of("1 0:5\n", {.like = &dense.columns}), HasSubstr("indices from 0"));
 }
 

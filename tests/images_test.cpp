@@ -53,7 +53,7 @@ TEST_F(Images, EveryFormGivesTheCurvesOfTheSameTableAsCsv) {
   run_ok("--data table.csv --test-data table.csv --model softmax" + options);
   const std::string wanted = read("out/curves.csv");
   EXPECT_EQ(result()["data"]["test_rows"], 40);
-  EXPECT_EQ(result()["data"]["certified_rows"], 36);
+  EXPECT_EQ(result()["data"]["independent_draws"], 22);  // of 24 distinct rows
   for (const char* files :
        {"--data images --labels labels --test-data images --test-labels labels",
         "--data images.gz --labels labels.gz --test-data table.csv.gz",

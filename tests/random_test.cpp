@@ -5,6 +5,7 @@
 #include <set>
 
 #include "data/dataset.hpp"
+#include "data/shuffle.hpp"
 #include "stats/clock_table.hpp"
 #include "support.hpp"
 

@@ -1,5 +1,6 @@
 // The search behind `shoal certify`.
 #include "search/search.hpp"
+#include "data/shuffle.hpp"
 
 #include <gmock/gmock.h>
 

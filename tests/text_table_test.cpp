@@ -1,5 +1,4 @@
 // Text tables as people save them, and those that must be refused.
-#include "data/inspect.hpp"
 #include "files.hpp"
 
 namespace shoal::testing {
@@ -186,43 +185,15 @@ TEST(TextTable, SaysWhatItPassedOver) {
             "passed over");
 }
 
-std::string column_of(const std::function<std::string(int)>& cell, std::string_view name = "x") {
-  std::string text = fmt::format("{},noise,y\n", name);
-  for (int i = 0; i < 100; ++i) text += fmt::format("{},{}.5,a\n", cell(i), i);
-  return text;
-}
-
-TEST(Warnings, NameIdsDatesAndDuplicatesAndNothingElse) {
-  const auto number = [](int factor, int modulus, int offset) {
-    return [=](int i) { return std::to_string(offset + i * factor % modulus); };
-  };
-  const auto date = [](int i) { return fmt::format("2024-01-{:02}", 1 + i % 9); };
-  const auto name = [](int i) { return fmt::format("user{}", i); };
-  const auto prices = number(61'803, 100'003, 50'000);
-  for (const auto& [text, warning] : std::vector<std::pair<std::string, const char*>>{
-           {column_of(number(13, 9999, 1000)), "column \"x\" looks like an id"},
-           {column_of(number(37, 100, 1)), "an id"},
-           {column_of(prices, "patient_id"), "an id"},
-           {column_of(name), "--ignore 1"},
-           {column_of(date), "a date"},
-           {column_of(number(1, 9, 20240101)), "a date"},
-           {column_of(prices) + repeated("50000,0.5,a\n", 10),
-            "10 of the 110 rows (9 %) repeat"}}) {
-    EXPECT_THAT(inspect(read_bytes(text)), ElementsAre(HasSubstr(warning))) << text.substr(0, 60);
-  }
-  EXPECT_THAT(inspect(read_bytes(column_of(prices))), IsEmpty());
-  EXPECT_THAT(inspect(read_bytes(column_of(number(7, 60, 18)))), IsEmpty());
-}
-
-TEST(Warnings, NameTwoSpellingsThatAreReadAsOneCategory) {
-  EXPECT_THAT(read_bytes("gene,y\nAA,1\nAa,0\naa,0\n").warnings,
+TEST(Findings, NameTwoSpellingsThatAreReadAsOneCategory) {
+  EXPECT_THAT(texts_of(read_bytes("gene,y\nAA,1\nAa,0\naa,0\n").findings),
               ElementsAre(HasSubstr("line 3, column \"gene\": \"Aa\" is read as \"AA\"")));
 }
 
-TEST(Warnings, NameAColumnThatFloat32Blurs) {
-  EXPECT_THAT(read_bytes("x,y\n52.5200001,a\n52.5200009,b\n").warnings,
+TEST(Findings, NameAColumnThatFloat32Blurs) {
+  EXPECT_THAT(texts_of(read_bytes("x,y\n52.5200001,a\n52.5200009,b\n").findings),
               ElementsAre(HasSubstr("column \"x\" runs only from 52.5200001")));
-  EXPECT_THAT(read_bytes("x,z,y\n52.51,0.1,a\n52.59,0.1,b\n").warnings, IsEmpty());
+  EXPECT_THAT(texts_of(read_bytes("x,z,y\n52.51,0.1,a\n52.59,0.1,b\n").findings), IsEmpty());
 }
 
 }  // namespace

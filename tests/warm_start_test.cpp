@@ -1,4 +1,5 @@
 #include "run/warm_start.hpp"
+#include "data/shuffle.hpp"
 
 #include "data/synthetic.hpp"
 #include "support.hpp"

@@ -11,7 +11,7 @@ int main(int argc, char** argv) try {
     std::fprintf(stderr, "%3.0f %%\r", 100 * share);
     return true;
   });
-  for (const auto& warning : outcome.warnings()) std::fprintf(stderr, "%s\n", warning.c_str());
+  for (const auto& found : outcome.findings()) std::fprintf(stderr, "%s\n", found.text.c_str());
   outcome.save(argv[2]);
 
   const std::size_t best = outcome.best();

@@ -33,7 +33,7 @@ std::size_t Outcome::best() const { return result_of(*this).best; }
 
 std::optional<double> Outcome::certificate() const {
   const double value = column_of(*this, "certificate").at(best()).mean;
-  return std::isnan(value) ? std::nullopt : std::optional(value);
+  return std::isnan(value) || refuted() ? std::nullopt : std::optional(value);
 }
 
 std::vector<std::string> Outcome::curves() const {
@@ -89,7 +89,13 @@ std::vector<float> Outcome::samples(std::size_t index) const {
   return {part.begin(), part.end()};
 }
 
-std::vector<std::string> Outcome::warnings() const { return Contents::of(*this).plan.warnings; }
+std::vector<Finding> Outcome::findings() const { return result_of(*this).findings; }
+
+std::vector<std::string> Outcome::warnings() const {
+  return texts_of(Contents::of(*this).plan.findings);
+}
+
+bool Outcome::refuted() const { return result_of(*this).refuted(); }
 
 std::uint64_t Outcome::diverged() const { return result_of(*this).diverged; }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "cli/config_file.hpp"
-#include "data/inspect.hpp"
 #include "data/text.hpp"
 #include "run/validation.hpp"
 
@@ -77,9 +76,7 @@ InputRows rows_of(const Options::Contents& given, const Settings& settings) {
   if (!given.table) return read_rows(settings);
   validate(settings);
   InputFile file = InputFile::in_memory("the table in memory", *given.table);
-  RawTable table = read_table(file, nullptr, settings.columns);
-  for (std::string& warning : inspect(table)) table.warnings.push_back(std::move(warning));
-  return {std::move(table)};
+  return {read_table(file, nullptr, settings.columns)};
 }
 
 }  // namespace shoal::api

@@ -17,10 +17,10 @@ constexpr double kRiskRounding = 1 + 0x1p-21;
 double empirical_risk_bound(const Evidence& evidence, const DeltaShares& delta) {
   const double measured = evidence.mean_risk * kRiskRounding;
   if (evidence.sampled_rows == 0) return measured;
-  const double draws = evidence.chains * evidence.sampled_rows;
+  const double scores = evidence.chains * evidence.sampled_rows;
   // A 32-bit word cannot pick among n rows quite evenly: none has less than this of its due.
-  const double least_share = 1 - evidence.certified_rows * 0x1p-32;
-  return kl_inverse(measured, -std::log(delta.rows) / draws) / least_share;
+  const double least_share = 1 - evidence.rows * 0x1p-32;
+  return kl_inverse(measured, -std::log(delta.rows) / scores) / least_share;
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ DeltaShares spend_delta(double delta, std::size_t times, double candidates, Delt
 
 double certificate(const Evidence& evidence, const DeltaShares& delta) {
   if (!std::isfinite(evidence.mean_ledger)) return 1;
-  const double n = evidence.certified_rows;
+  const double n = evidence.draws;
   const double complexity = evidence.mean_ledger -
                             evidence.ledger_weight * std::log(delta.chains) / evidence.chains +
                             std::log(2 * std::sqrt(n) / delta.prior);
@@ -50,17 +50,13 @@ double certificate_law(double certificate, double chains, const DeltaShares& del
   return kl_inverse(certificate, -std::log(delta.law) / chains);
 }
 
-double certificate_single(double risk, double log_density, double certified_rows,
-                          const DeltaShares& delta) {
-  return certificate({.certified_rows = certified_rows,
-                      .chains = 1,
-                      .mean_risk = risk,
-                      .mean_ledger = log_density},
+double certificate_single(double risk, double log_density, double draws, const DeltaShares& delta) {
+  return certificate({.draws = draws, .chains = 1, .mean_risk = risk, .mean_ledger = log_density},
                      {.prior = delta.single, .chains = 1});
 }
 
-double gap_bound(double kl, double certified_rows, double delta) {
-  return std::sqrt(((kl < 0 ? 0 : kl) + std::log(3 / delta)) / certified_rows);
+double gap_bound(double kl, double draws, double delta) {
+  return std::sqrt(((kl < 0 ? 0 : kl) + std::log(3 / delta)) / draws);
 }
 
 }  // namespace shoal

@@ -24,12 +24,13 @@ DeltaShares spend_delta(double delta, std::size_t times, double candidates, Delt
 
 // What a set of chains showed at one time.
 struct Evidence {
-  double certified_rows = 0;
+  double draws = 0;  // the bound's n: certified rows, or their groups
   double chains = 0;
   double sampled_rows = 0;  // for each chain; 0 if each was scored on all certified rows
   double mean_risk = 0;
   double mean_ledger = 0;
   double ledger_weight = 1;
+  double rows = draws;  // that the sampled ones were picked from
 };
 
 // Bounds the mean true risk of these chains' models.
@@ -40,10 +41,9 @@ double certificate_law(double certificate, double chains, const DeltaShares& del
 
 // Bounds the true risk of one drawn model, from its risk on all certified rows, where the law that
 // drew it has a density of at most exp(log_density) over the prior.
-double certificate_single(double risk, double log_density, double certified_rows,
-                          const DeltaShares& delta);
+double certificate_single(double risk, double log_density, double draws, const DeltaShares& delta);
 
 // Theorem 2 of the Poissonization paper, for a risk in [0, 1].
-double gap_bound(double kl, double certified_rows, double delta);
+double gap_bound(double kl, double draws, double delta);
 
 }  // namespace shoal

@@ -39,7 +39,7 @@ ExitStatus search_and_run(const CertifyRequest& asked, const InputRows& rows, co
   save(plan, result, folder, provenance);
   say(fmt::format("\n`{} run {}` repeats the run. That file is:\n\n{}\n", program_name(own),
                   (folder / kConfigurationFile).string(), provenance.configuration));
-  return conclude(plan, result, folder);
+  return conclude(result, folder);
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ enum class ExitStatus : std::uint8_t {
   kBadInput = 2,
   kDiverged = 3,
   kSystemFailure = 4,
+  kRefuted = 5,
   kInterrupted = 130,
 };
 

@@ -23,6 +23,8 @@ void put(const std::string& text, std::FILE* stream) {
 
 void say(const std::string& text) { put(text, stdout); }
 
+void complain(const std::string& text) { put("shoal: " + text + '\n', stderr); }
+
 void warn(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) put("shoal: warning: " + warning + '\n', stderr);
 }

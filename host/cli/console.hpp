@@ -13,6 +13,7 @@ namespace shoal::cli {
 // Neither fails if nobody listens: a reader that leaves, as `head` does, must not cost the files.
 void say(const std::string& text);
 void warn(const std::vector<std::string>& warnings);
+void complain(const std::string& text);
 
 // From here on, SIGINT and SIGTERM only ask the work to stop.
 void catch_signals();

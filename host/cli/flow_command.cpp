@@ -9,6 +9,7 @@
 #include "cli/flow_options.hpp"
 #include "cli/flow_summary.hpp"
 #include "report/destination.hpp"
+#include "report/guarantee.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -31,7 +32,7 @@ ExitStatus flow_command(const std::optional<std::string>& config_file, const Val
   const Destination destination(request.out);
 
   say(describe_flow_plan(plan));
-  warn(plan.run.warnings);
+  warn(texts_of(plan.run.findings));
   const flow::FlowResult result = solve_with_progress(plan, request.quiet);
   say(describe_flow(result));
   warn(result.warnings);

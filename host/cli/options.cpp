@@ -13,8 +13,9 @@
 namespace shoal::cli {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 17> kAlternatives{
+constexpr std::array<std::pair<const char*, const char*>, 18> kAlternatives{
     {{"test-data", "test-fraction"},
+     {"test-data", "order-by"},
      {"no-warm-start", "warm-start"},
      {"no-warm-start", "warm-eta"},
      {"no-warm-start", "warm-batch"},

@@ -23,11 +23,15 @@ std::string describe_data(const Plan& plan) {
     text += fmt::format(
         "        each row, test rows too, has another label with probability {:g}\n", *noise);
   }
-  return text + fmt::format("        {} ({} prior, {} certified, {} test), {}\n",
-                            counted(split.prior + split.certified + split.test, "row"),
-                            with_commas(split.prior), with_commas(split.certified),
-                            with_commas(split.test),
-                            counted(data.columns.features.size(), "feature"));
+  text += fmt::format("        {} ({} prior, {} certified, {} test), {}\n",
+                      counted(split.prior + split.certified + split.test, "row"),
+                      with_commas(split.prior), with_commas(split.certified),
+                      with_commas(split.test), counted(data.columns.features.size(), "feature"));
+  if (!data.columns.grouping.any()) return text;
+  return text + fmt::format("        in {} ({} prior, {} certified, {} test)\n",
+                            counted(data.ends.size(), "independent group"),
+                            with_commas(data.draws.prior), with_commas(data.draws.certified),
+                            with_commas(data.draws.test));
 }
 
 std::string describe_shape(const Plan& plan) {

@@ -16,7 +16,8 @@
 #include "report/csv_cell.hpp"
 #include "report/output_folder.hpp"
 #include "report/wording.hpp"
-#include "run/predict.hpp"
+#include "run/model_plan.hpp"
+#include "run/new_rows.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::cli {
@@ -40,25 +41,14 @@ std::string to_csv(const SavedRun& run, const std::vector<Prediction>& predictio
   return text;
 }
 
-std::string describe_errors(const SavedRun& run, const RawTable& table,
-                            const std::vector<Prediction>& predictions) {
-  std::size_t labelled = 0;
-  double drawn = 0;
-  double voted = 0;
-  for (std::size_t row = 0; row < table.rows() && predicts_classes(run); ++row) {
-    if (table.targets[row].empty()) continue;
-    const auto error = [&](double answer) {
-      return is_of_class(run, table.targets[row], static_cast<std::size_t>(answer)) ? 0 : 1;
-    };
-    ++labelled;
-    drawn += error(predictions[row].drawn);
-    voted += error(predictions[row].combined);
-  }
-  if (labelled == 0) return "";
-  const double percent = 100 / static_cast<double>(labelled);
-  return fmt::format(
-      "On the {} labelled rows here, `prediction` errs on {:.2f} % and `vote` on {:.2f} %.\n",
-      labelled, drawn * percent, voted * percent);
+std::string describe_errors(const SavedRun& run, const NewRows& judged) {
+  if (judged.labelled == 0) return "";
+  const RiskDefinition risk = risk_of(run.model, run.settings);
+  const std::string drawn = risk_figure(risk, judged.drawn_risk);
+  return fmt::format("On the {} labelled rows here, {}.\n", judged.labelled,
+                     predicts_classes(run) ? fmt::format("`prediction` errs on {} and `vote` on {}",
+                                                         drawn, risk_figure(risk, judged.vote_risk))
+                                           : "the kept models' mean risk is " + drawn);
 }
 
 std::string describe_rows(const SavedRun& run, const RawTable& table) {
@@ -105,8 +95,8 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
       load_run(from, given("time", [](const Value& value) { return value.number(); }), own);
   const RawTable table = read_table(
       files, {.like = &run.data.columns, .may_lack_target = true, .dialect = dialect_in(options)});
-  for (const auto& warning : table.warnings) fmt::print(stderr, "shoal: warning: {}\n", warning);
   const auto predictions = predict(run, table, seed);
+  const NewRows judged = judge_predictions(run, table, predictions);
 
   const std::string csv = to_csv(run, predictions);
   if (out) {
@@ -117,10 +107,12 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
     throw SystemError("cannot write the predictions", "Check the free space where they go");
   }
   fmt::print(out ? stdout : stderr,
-             "{}{}{}--seed {} repeats these draws; new rows need new ones.\n",
-             describe_rows(run, table), describe_predictor(run),
-             describe_errors(run, table, predictions), seed);
-  return ExitStatus::kDone;
+             "{}{}{}--seed {} repeats these draws; new rows need new ones.\n{}{}",
+             describe_rows(run, table), describe_predictor(run, judged.findings),
+             describe_errors(run, judged), seed,
+             describe_findings(judged.findings, "Findings on these rows"),
+             describe_findings(run.findings, "Findings of the run"));
+  return is_refuted(judged.findings) ? ExitStatus::kRefuted : ExitStatus::kDone;
 }
 
 }  // namespace shoal::cli

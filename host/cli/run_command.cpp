@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <functional>
 
 #include "cli/commands.hpp"
@@ -43,23 +42,20 @@ ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
 Result announce_and_run(const Plan& plan, const Device& device, bool quiet) {
   require_room(plan, device);
   say(describe_plan(plan, device));
-  warn(plan.warnings);
-  // Only a warning: the bounds hold for any gradient, a surrogate's too.
-  if (const auto fault =
-          plan.model == ModelKind::kOwn ? check_gradient(plan).fault : std::nullopt) {
-    warn({*fault + "."});
-  }
+  warn(texts_of(plan.findings));
   Watch watch(static_cast<double>(plan.chains), quiet);
   return run(plan, device, std::ref(watch));
 }
 
-ExitStatus conclude(const Plan& plan, const Result& result, const std::filesystem::path& folder) {
+ExitStatus conclude(const Result& result, const std::filesystem::path& folder) {
   say(fmt::format(
       "Wrote report.html, curves.csv, result.json, densities.npz and samples.npy to {}\n",
       folder.string()));
-  if (result.diverged == 0) return ExitStatus::kDone;
-  std::fputs(fmt::format("shoal: {}\n", describe_divergence(plan, result)).c_str(), stderr);
-  return ExitStatus::kDiverged;
+  for (const auto& [kind, text] : result.findings) {
+    if (kind == kRefuted || kind == kDiverged) complain(text);
+  }
+  if (result.refuted()) return ExitStatus::kRefuted;
+  return result.diverged > 0 ? ExitStatus::kDiverged : ExitStatus::kDone;
 }
 
 ExitStatus run_command(const Call& call) {
@@ -75,7 +71,7 @@ ExitStatus run_command(const Call& call) {
     save(plan, result, job.folder(),
          {.command = repeat_command({program_name(call.own), config_path, call.options,
                                      request.values, result.device.kind})});
-    return conclude(plan, result, job.folder());
+    return conclude(result, job.folder());
   });
 }
 

@@ -13,10 +13,10 @@ inline std::string_view program_name(const OwnModel* own) {
   return own == nullptr ? "shoal" : own->name;
 }
 
-// Says what it is about to do, gives the plan's warnings, and shows progress.
+// Says what it is about to do, gives the plan's findings, and shows progress.
 Result announce_and_run(const Plan& plan, const Device& device, bool quiet);
 
-// Says where the files are, and whether chains diverged.
-ExitStatus conclude(const Plan& plan, const Result& result, const std::filesystem::path& folder);
+// Says where the files are, and whether chains diverged or rows refute the certificate.
+ExitStatus conclude(const Result& result, const std::filesystem::path& folder);
 
 }  // namespace shoal::cli

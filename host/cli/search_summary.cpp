@@ -58,12 +58,13 @@ std::string describe_search(const search::Outcome& outcome, const search::Reques
 
 std::string describe_comparison(const search::Outcome& outcome, const Plan& plan,
                                 const Result& result) {
-  const double certificate = rounded_up(result.curves["certificate"][result.best].mean);
+  const double certificate = rounded_up(result.at_best("certificate"));
   const auto line = [](std::string_view name, double value, const std::string& meaning) {
     return fmt::format("  {:<19}{:>11.4f}  {}\n", name, value, meaning);
   };
   std::string text = "\nFor comparison:\n" +
-                     line("certificate", certificate, "certified, with the search paid for");
+                     line("certificate", certificate,
+                          result.refuted() ? "refuted" : "certified, with the search paid for");
   if (const auto& plain = outcome.hold_out) {
     text += line(
         "plain hold-out", rounded_up(plain->bound),
@@ -78,7 +79,7 @@ std::string describe_comparison(const search::Outcome& outcome, const Plan& plan
   constexpr double kHardlyAnyKl = 1;
   if (certificate >= guess.risk) {
     text += fmt::format("No certificate beats {}.\n", guessing);
-  } else if (plan.warm && result.curves["kl_path"][result.best].mean < kHardlyAnyKl) {
+  } else if (plan.warm && result.at_best("kl_path") < kHardlyAnyKl) {
     text +=
         "The chains hardly moved from the warm start, so the certificate is no more than a "
         "hold-out bound.\n";

@@ -10,6 +10,7 @@
 #include "cli/terminal_plot.hpp"
 #include "report/guarantee.hpp"
 #include "report/wording.hpp"
+#include "run/model_plan.hpp"
 #include "run/predict.hpp"
 
 namespace shoal::cli {
@@ -114,13 +115,6 @@ std::string estimates_at_best(const Plan& plan, const Result& result) {
                      result.curves.times[result.best], text, describe_slack(result));
 }
 
-RiskDefinition risk_of(ModelKind model, const Settings& settings) {
-  if (!has_capped_risk(model)) return {.is_error_rate = model != ModelKind::kOwn};
-  return {.loss_cap = settings.loss_cap.value_or(kDefaultLossCap),
-          .is_squared_error = model == ModelKind::kLinear,
-          .standardized = settings.preparation.standardize};
-}
-
 }  // namespace
 
 std::string describe_guarantee(const Plan& plan, const Result& result) {
@@ -134,40 +128,50 @@ std::string describe_guarantee(const Plan& plan, const Result& result) {
                             .chains = plan.chains,
                             .time = result.curves.times[result.best],
                             .risk = risk_of(plan.model, plan.settings),
-                            .certificate = result.curves["certificate"][result.best].mean};
-  return guarantee_sentence(guarantee, '\n') + '\n';
+                            .certificate = result.at_best("certificate"),
+                            .scope = plan.data.scope};
+  return headline(guarantee, result.findings, '\n') + '\n';
+}
+
+std::string describe_findings(std::span<const Finding> findings, std::string_view title) {
+  std::string text;
+  for (const Finding& finding : findings) {
+    if (!is_in_headline(finding)) text += fmt::format("  - {}\n", finding.text);
+  }
+  return text.empty() ? text : fmt::format("\n{}:\n{}", title, text);
 }
 
 std::string describe_result(const Plan& plan, const Result& result) {
-  return fmt::format("\n{}\n{}{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
-                     terminal_plot(result.curves, result.best),
-                     bounds_at_best(result) + estimates_at_best(plan, result),
-                     describe_guarantee(plan, result), static_cast<double>(result.chain_steps),
-                     result.seconds);
+  return fmt::format(
+      "\n{}\n{}{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
+      terminal_plot(result.curves, result.best),
+      bounds_at_best(result) + estimates_at_best(plan, result),
+      describe_guarantee(plan, result) + describe_findings(result.findings, "Findings"),
+      static_cast<double>(result.chain_steps), result.seconds);
 }
 
-std::string describe_predictor(const SavedRun& run) {
+std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_new_rows) {
   std::string text = fmt::format(
       "For each row, `prediction` comes from one of the {} kept at t = {:g}, drawn afresh.\n",
       counted(run.models(), "model"), run.time);
   if (!run.certificate_kept)
     return text + "The run has no certificate, so nothing is guaranteed.\n";
+  for (const auto findings : {of_new_rows, std::span<const Finding>(run.findings)}) {
+    if (is_refuted(findings)) return text + texts_of_kind(findings, kRefuted, '\n') + '\n';
+  }
+  const std::string row_share = texts_of_kind(run.findings, kRowShare, '\n');
   text += "That is the predictor that certificate_kept covers";
   const double bound = rounded_up(*run.certificate_kept);
   if (bound >= 1) return text + ", but here it is 1, so nothing is guaranteed.\n";
   return fmt::format(
       "{}.\n{}, its {}\n{}\n{}", text, confidence_phrase(run.settings.delta),
-      risk_claim(risk_of(run.model, run.settings), *run.certificate_kept), kGuaranteeCondition,
+      risk_claim(risk_of(run.model, run.settings), *run.certificate_kept),
+      row_share.empty() ? run.data.scope : run.data.scope + '\n' + row_share,
       predicts_classes(run)
           ? fmt::format(
                 "`vote`, the class that most models give, errs on at most twice that, {:.2f} %.\n",
                 100 * std::min(2 * bound, 1.0))
           : "The guarantee does not extend to `mean`.\n");
-}
-
-std::string describe_divergence(const Plan& plan, const Result& result) {
-  return divergence_sentence(result.diverged, plan.chains, result.first_diverged_step,
-                             plan.step.has_ledger());
 }
 
 }  // namespace shoal::cli

@@ -1,7 +1,9 @@
 // What the commands tell a person about a run.
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "run/device.hpp"
 #include "run/plan.hpp"
@@ -18,9 +20,10 @@ std::string describe_plan(const Plan& plan, const Device& device);
 std::string describe_result(const Plan& plan, const Result& result);
 
 std::string describe_guarantee(const Plan& plan, const Result& result);
-std::string describe_divergence(const Plan& plan, const Result& result);
+// Those that no headline gives. Empty if there are none.
+std::string describe_findings(std::span<const Finding> findings, std::string_view title);
 
-// Which predictor certificate_kept covers, and what it says of it.
-std::string describe_predictor(const SavedRun& run);
+// Which predictor certificate_kept covers, and what it says of it unless rows refute that.
+std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_new_rows);
 
 }  // namespace shoal::cli

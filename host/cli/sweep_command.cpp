@@ -56,7 +56,7 @@ Texts check_and_announce(const Grid& grid, Planner& planner, const Device& devic
         first = describe_plan(plan, device);
         facts = facts_of(plan, point.request.values);
       }
-      for (const std::string& warning : plan.warnings) {
+      for (const std::string& warning : texts_of(plan.findings)) {
         if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
       }
     } catch (const InputError& error) {
@@ -105,8 +105,6 @@ Result run_watched(const Plan& plan, const Device& device, bool quiet) {
   if (!watch(0)) throw Interrupted();  // Ctrl-C came between two runs
   return run(plan, device, std::ref(watch));
 }
-
-void complain(const std::string& text) { std::fputs(("shoal: " + text + '\n').c_str(), stderr); }
 
 ExitStatus conclude_sweep(const SweepResults& results, const fs::path& folder) {
   write_sweep_report(results, folder);

@@ -15,9 +15,9 @@ namespace {
 
 constexpr std::size_t kMostRuns = 999;
 
-constexpr std::array<std::string_view, 10> kOfReading{
-    "data",   "labels",      "test-data", "test-labels", "target",
-    "ignore", "categorical", "header",    "separator",   "decimal"};
+constexpr std::array<std::string_view, 13> kOfReading{
+    "data",   "labels",    "test-data", "test-labels", "target", "ignore",  "categorical",
+    "header", "separator", "decimal",   "use",         "group",  "order-by"};
 
 bool is_of_reading(const GridAxis& axis) { return std::ranges::count(kOfReading, axis.name) > 0; }
 

@@ -109,6 +109,8 @@ void fill_numbers(InputFile& file, const ArrayHeader& header, Extent extent, Tab
     roles[table.columns.features[i].index] = i;
   }
   if (table.columns.target) roles[table.columns.target->index] = kTarget;
+  std::vector<std::size_t> keys(extent.width + 1, kIgnored);  // labels that stand apart come last
+  for (std::size_t i = 0; i < table.columns.keys.size(); ++i) keys[table.columns.keys[i].index] = i;
   const auto columns = column_order(header, extent.width);
 
   std::size_t row = 0;
@@ -125,6 +127,9 @@ void fill_numbers(InputFile& file, const ArrayHeader& header, Extent extent, Tab
         set_target(table, row, decode_label(bytes.substr(0, size), header.type), choice);
       } else if (role != kIgnored) {
         builder.set_number(row, role, value);
+      }
+      if (const std::size_t key = keys[columns[place]]; key != kIgnored) {
+        builder.set_key(row, key, decode_label(bytes.substr(0, size), header.type));
       }
       bytes.remove_prefix(size);
       if (++fast < fast_end) continue;
@@ -167,6 +172,7 @@ RawTable read_array_rows(InputFile& file, const ArrayHeader& header, bool labels
   const auto& features = builder.table().columns.features;
   const bool all_bytes = header.type.kind == ElementType::Kind::kUnsigned &&
                          header.type.bytes == 1 && features.size() == extent.width &&
+                         builder.table().columns.keys.empty() &&
                          std::ranges::none_of(features, &TableColumn::is_text);
   if (all_bytes && !header.fortran_order) {
     fill_bytes(file, header, extent, builder.table());

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
+#include "data/column_names.hpp"
 #include "data/text.hpp"
 #include "shoal/errors.hpp"
 
@@ -53,36 +55,87 @@ std::size_t find_column(const Names& names, const NameIndex& index, const std::s
                                quoted_list(names)));
 }
 
+// An ignored column may still be an id or a date, but a file may have thousands of others.
+void add_keys(Columns& columns, const std::vector<TableColumn>& all) {
+  constexpr std::size_t kMostUnnamed = 8;
+  std::size_t unnamed = 0;
+  for (const TableColumn& column : all) {
+    const auto is = [&](const auto& other) { return other && other->index == column.index; };
+    const Naming::Kind named = naming_of(column.name).kind;
+    const bool ignored = column.wish == Wish::kIgnore;
+    if (is(columns.target)) continue;
+    if (is(columns.grouping.column) || is(columns.order) || named == Naming::Kind::kId ||
+        (ignored && (named != Naming::Kind::kOther || ++unnamed <= kMostUnnamed))) {
+      columns.keys.push_back(column);
+    }
+  }
+}
+
+std::vector<TableColumn> columns_named(const Names& names) {
+  std::vector<TableColumn> all;
+  for (const std::string& name : names) all.push_back({name, all.size()});
+  return all;
+}
+
 void follow_choice(Columns& columns, const Names& names, const ColumnChoice& choice,
                    const std::string& source) {
   const NameIndex index(names);
-  std::vector<bool> ignored(names.size());
-  for (const auto& name : choice.ignore) {
-    ignored[find_column(names, index, name, "--ignore", source)] = true;
-  }
-  std::vector<Content> contents(names.size());
+  std::vector<TableColumn> all = columns_named(names);
+  const auto find = [&](const std::string& name, std::string_view option) -> TableColumn& {
+    return all[find_column(names, index, name, option, source)];
+  };
   for (const auto& name : choice.categorical) {
-    contents[find_column(names, index, name, "--categorical", source)] = Content::kCategorical;
+    find(name, "--categorical").content = Content::kCategorical;
   }
-  const std::size_t target = choice.target.empty()
-                                 ? names.size() - 1
-                                 : find_column(names, index, choice.target, "--target", source);
-  if (ignored[target]) {
-    throw InputError(fmt::format("--ignore names the target, {}", in_quotes(names[target])),
+  const TableColumn& target = choice.target.empty() ? all.back() : find(choice.target, "--target");
+  columns.target = target;
+  const auto find_other = [&](const std::string& name, std::string_view option) -> TableColumn& {
+    if (TableColumn& found = find(name, option); &found != &target) return found;
+    throw InputError(fmt::format("{} names the target, {}", option, in_quotes(target.name)),
                      "Name another column with --target");
+  };
+  for (const auto& name : choice.ignore) find_other(name, "--ignore").wish = Wish::kIgnore;
+  for (const auto& name : choice.use) {
+    if (std::exchange(find_other(name, "--use").wish, Wish::kUse) != Wish::kIgnore) continue;
+    throw InputError("--use and --ignore both name " + in_quotes(name), "Give it to one of them");
   }
-  columns.target = {names[target], target, contents[target]};
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (ignored[i]) continue;
+  if (!choice.group.empty() && choice.group != kNoGroups) {
+    columns.grouping.column = find_other(choice.group, "--group");
+  }
+  if (!choice.order_by.empty() && choice.order_by != kByRow) {
+    columns.order = find_other(choice.order_by, "--order-by");
+  }
+  add_keys(columns, all);
+  for (const TableColumn& column : all) {
+    if (column.wish == Wish::kIgnore) continue;
     // A data frame's row numbers are saved so, and in a sorted file they give the labels away.
-    if (names[i].empty()) {
-      throw InputError(fmt::format("{}: column {} has no name in the header", source, i + 1),
-                       fmt::format("Name it, or leave it out with --ignore {}; if that line is a "
-                                   "title, give --header the line of the names",
-                                   i + 1));
+    if (column.name.empty()) {
+      throw InputError(
+          fmt::format("{}: column {} has no name in the header", source, column.index + 1),
+          fmt::format("Name it, or leave it out with --ignore {}; if that line is a "
+                      "title, give --header the line of the names",
+                      column.index + 1));
     }
-    if (i != target) columns.features.push_back({names[i], i, contents[i]});
+    const auto& group = columns.grouping.column;
+    const bool id =
+        naming_of(column.name).kind == Naming::Kind::kId || (group && group->index == column.index);
+    if (&column != &target && (!id || column.wish == Wish::kUse))
+      columns.features.push_back(column);
   }
+}
+
+// New rows need not say which group they are in.
+void match_keys(Columns& columns, const Names& names, const Columns& like) {
+  if (const auto& group = like.grouping.column) {
+    std::vector<std::size_t> places;
+    if (columns.named && like.named) {
+      places = NameIndex(names).places(group->name);
+    } else if (names.size() == like.count) {
+      places = {group->index};
+    }
+    if (places.size() == 1) columns.grouping.column = {names[places.front()], places.front()};
+  }
+  add_keys(columns, columns_named(names));
 }
 
 void match_names(Columns& columns, const Names& names, const Columns& like,
@@ -164,6 +217,17 @@ std::string name_key(std::string_view name) {
   return folded(spaced);
 }
 
+Names ColumnChoice::named_columns() const {
+  Names names;
+  for (const Names* list : {&ignore, &categorical, &use}) {
+    names.insert(names.end(), list->begin(), list->end());
+  }
+  names.insert(names.end(),
+               {target, group == kNoGroups ? "" : group, order_by == kByRow ? "" : order_by});
+  std::erase(names, "");
+  return names;
+}
+
 Columns Columns::numbered(std::size_t features) {
   Columns columns{.count = features};
   for (std::size_t i = 0; i < features; ++i) columns.features.push_back({std::to_string(i + 1), i});
@@ -181,7 +245,9 @@ Columns choose_columns(Names first_row, bool named, const ColumnChoice& choice,
   } else if (!match_around_target(columns, first_row, *choice.like)) {
     match_positions(columns, first_row, *choice.like, source);
   }
-  if (choice.like != nullptr) inherit_contents(columns, *choice.like);
+  if (choice.like == nullptr) return columns;
+  inherit_contents(columns, *choice.like);
+  match_keys(columns, first_row, *choice.like);
   return columns;
 }
 

@@ -11,6 +11,7 @@
 
 #include "data/dialect.hpp"
 #include "data/limits.hpp"
+#include "shoal/finding.hpp"
 
 namespace shoal {
 
@@ -19,15 +20,29 @@ enum class Content : std::uint8_t { kUnknown, kNumbers, kWords, kCategorical };
 inline constexpr std::array<std::string_view, 4> kContentNames{"unknown", "numbers", "words",
                                                                "categorical"};
 
+// What --ignore or --use says of a column.
+enum class Wish : std::uint8_t { kNone, kIgnore, kUse };
+
 struct TableColumn {
   std::string name;       // its number, from 1, where there is no header
   std::size_t index = 0;  // from 0
   Content content = Content::kUnknown;
   std::vector<std::string> words;  // folded. A cell holds its word's place in this list
+  Wish wish = Wish::kNone;
+  std::vector<Finding> findings;  // until the column is known to be no id
 
   [[nodiscard]] bool is_text() const {
     return content == Content::kWords || content == Content::kCategorical;
   }
+};
+
+// What makes rows one independent draw.
+struct Grouping {
+  std::optional<TableColumn> column;
+  bool copies = false;
+  bool given = false;  // by --group, and so not looked for
+
+  [[nodiscard]] bool any() const { return column || copies; }
 };
 
 struct Columns {
@@ -37,21 +52,35 @@ struct Columns {
   std::optional<TableColumn> target;
   // Whether the features are LIBSVM's indices, whose range no file states.
   bool sparse = false;
+  Grouping grouping;
+  std::optional<TableColumn> order;  // the one that --order-by names
+  // Those that may say whose a row is, or from when. Any cell will do in them, and some are
+  // features too.
+  std::vector<TableColumn> keys;
 
   // So many features, and nothing else.
   static Columns numbered(std::size_t features);
 };
+
+inline constexpr std::string_view kNoGroups = "none";
+inline constexpr std::string_view kByRow = "row";
 
 // Columns are given by name, or by number from 1.
 struct ColumnChoice {
   std::string target;  // empty for the last column
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
-  // In place of those three: the columns of the training table, to be found again in this one.
+  std::vector<std::string> use;
+  std::string group;     // or kNoGroups, or empty to find them
+  std::string order_by;  // or kByRow, or empty
+  // In place of all those: the columns of the training table, to be found again in this one.
   const Columns* like = nullptr;
   bool may_lack_target = false;  // in some rows
   Dialect dialect;
   std::size_t most_values = kMostValues;
+
+  // All that the options give.
+  [[nodiscard]] std::vector<std::string> named_columns() const;
 };
 
 // One spelling for "mean_radius" and "Mean Radius".

@@ -4,68 +4,72 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <span>
 #include <utility>
 
+#include "data/leaks.hpp"
 #include "data/text.hpp"
-#include "shoal/errors.hpp"
-#include "shoal/random/stream.hpp"
 
 namespace shoal {
 namespace {
 
-Split split_rows(const RawTable& table, const Preparation& preparation) {
-  const std::size_t available = table.rows() - table.test_rows;
-  if (preparation.rows > available) {
-    throw InputError(fmt::format("--rows is {}, and {} has {}", preparation.rows.value_or(0),
-                                 table.source, available),
-                     "Give at most that many");
+std::string scope_of(const RawTable& table) {
+  const Grouping& grouping = table.columns.grouping;
+  std::string scope(kPlainScope);
+  if (grouping.column) {
+    scope = fmt::format(
+        "averaged over unseen values of column {}, each counting once{}, if those and the table's "
+        "are independent draws from one source.",
+        table.shown(grouping.column->name), grouping.copies ? " and copies merged" : "");
+  } else if (grouping.copies) {
+    scope =
+        "averaged over unseen distinct rows, each counting once, if those and the table's distinct "
+        "rows are independent draws from one source.";
   }
-  const auto rows = static_cast<std::uint32_t>(preparation.rows.value_or(available));
-  const auto share = [&](double fraction) {
-    return static_cast<std::uint32_t>(std::llround(fraction * rows));
-  };
-  const std::uint32_t prior = share(preparation.prior_fraction);
-  const std::uint32_t test =
-      table.test_rows > 0 ? 0 : share(preparation.test_fraction.value_or(kDefaultTestFraction));
-  if (prior + test >= rows) {
-    throw InputError(fmt::format("the {} rows of {} leave none to certify after {} prior and {} "
-                                 "test rows",
-                                 rows, table.source, prior, test),
-                     "Lower --prior-fraction or --test-fraction");
+  if (!table.ordered) return scope;
+  return fmt::format(
+      "{} That source ends where the test rows begin, by {}: no later row is covered.", scope,
+      table.time_name);
+}
+
+// Then errors change along the file only because the target does.
+bool is_sorted_by_target(std::span<const double> values, std::size_t classes) {
+  constexpr std::size_t kRunsOfEachClass = 2;
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (std::size_t row = 1; row < values.size(); ++row) {
+    rises += values[row] > values[row - 1] ? 1 : 0;
+    falls += values[row] < values[row - 1] ? 1 : 0;
   }
-  if (preparation.standardize && prior < 2) {
-    throw InputError(
-        fmt::format("--scale {} needs at least 2 prior rows, and the {} rows of {} give {}; "
-                    "scaling by the certified rows would void the bound",
-                    preparation.compress_tails ? "robust" : "standard", rows, table.source, prior),
-        "Add rows, raise --prior-fraction, or use --scale none");
+  return std::min(rises, falls) == 0 || rises + falls < kRunsOfEachClass * classes;
+}
+
+Timeline timeline_of(const RawTable& table, const Targets& targets, const Arrangement& arranged) {
+  const std::size_t rows = table.rows() - table.test_rows;
+  const bool dated = !table.times.empty();
+  Timeline timeline{.name = table.time_name};
+  if (!dated &&
+      is_sorted_by_target(std::span(targets.values).first(rows), targets.classes.size())) {
+    return timeline;
   }
-  if (preparation.center && prior == 0) {
-    throw InputError(
-        "--center has no prior rows to take the means from, and the certified rows' "
-        "means would void the bound",
-        "Raise --prior-fraction, or leave --center out");
+  for (std::uint32_t draw = 0; draw < arranged.ends.size(); ++draw) {
+    const std::uint32_t row = arranged.order[arranged.rows_of(draw).first];
+    timeline.times.push_back(row >= rows ? NAN : (dated ? table.times[row] : row));
   }
-  return {prior, rows - prior - test, test + static_cast<std::uint32_t>(table.test_rows)};
+  return timeline;
 }
 
 void count_classes(Dataset& data) {
   if (data.classes.empty()) return;
   data.class_rows.resize(data.classes.size());
-  const auto& targets = data.matrix->targets;
   const auto count = [&](std::size_t begin, std::size_t end) {
-    // Of two classes the first may be -1.
-    for (std::size_t row = begin; row < end; ++row) {
-      ++data.class_rows[static_cast<std::size_t>(std::max(targets[row], 0.0F))];
-    }
+    for (std::size_t row = begin; row < end; ++row) ++data.class_rows[data.class_of(row)];
   };
   count(0, data.split.prior);
   for (std::size_t i = 0; i < data.classes.size(); ++i) {
     if (data.class_rows[i] == 0) data.classes_without_prior_rows.push_back(data.classes[i]);
   }
-  count(data.split.prior, targets.size());
+  count(data.split.prior, data.order.size());
 }
 
 // Two classes always make one model, but each further one adds an output.
@@ -81,13 +85,24 @@ void warn_of_rare_classes(Dataset& data) {
   constexpr std::size_t kMostShown = 6;
   const bool more = rare.size() > kMostShown;
   rare.resize(std::min(rare.size(), kMostShown));
-  data.warnings.push_back(
-      fmt::format("no prior row has the label {}{}. Check that it is no slip: the certificate "
-                  "takes the list of classes as known beforehand.",
-                  fmt::join(rare, " or "), more ? ", among others" : ""));
+  data.findings.push_back(
+      {"rare_class",
+       fmt::format("No prior row has the label {}{}. Check that it is no slip: the certificate "
+                   "takes the list of classes as known beforehand.",
+                   fmt::join(rare, " or "), more ? ", among others" : "")});
 }
 
 }  // namespace
+
+ClassShare Dataset::commonest_class(RowRange some) const {
+  std::vector<double> weights(classes.size());
+  some.for_each([&](std::uint32_t draw) {
+    const RowRange rows = rows_of(draw);
+    rows.for_each([&](std::size_t row) { weights[class_of(row)] += 1.0 / rows.count; });
+  });
+  const auto most = std::ranges::max_element(weights);
+  return {classes[most - weights.begin()], *most / some.count};
+}
 
 double Dataset::largest_row_norm() const {
   double largest = 0;
@@ -100,18 +115,6 @@ double Dataset::largest_row_norm() const {
   return std::sqrt(largest);
 }
 
-std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed) {
-  const PhiloxKey key = PhiloxKey::from_seed(seed);
-  const Stream<OneLane> stream(key, {0});
-  std::vector<std::uint32_t> order(rows);
-  std::iota(order.begin(), order.end(), 0U);
-  for (std::uint32_t left = rows; left > 1; --left) {
-    const auto words = stream.words(Purpose::kShuffle, left, 0);
-    std::swap(order[left - 1], order[(std::uint64_t{words[0]} << 32U | words[1]) % left]);
-  }
-  return order;
-}
-
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
                      const std::vector<std::uint32_t>& order, const Dataset& data, bool bias) {
   return encode_rows(table, order, data, targets, data.target_scaling, bias);
@@ -120,18 +123,18 @@ Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
 Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
                         std::uint64_t seed) {
   Dataset data;
-  data.split = split_rows(table, preparation);
+  static_cast<Arrangement&>(data) = arrange(table, preparation, seed);
   data.source = table.source;
   data.format = table.format;
   data.test_source = table.test_source;
   data.test_format = table.test_format;
-  data.warnings = table.warnings;
+  data.findings = table.findings;
+  if (auto leak = find_leaks(table, targets, data)) data.findings.push_back(*std::move(leak));
+  data.scope = scope_of(table);
+  data.timeline = timeline_of(table, targets, data);
+  data.test_lacks_groups = table.lacks_groups;
   data.classes = targets.classes;
-  auto order = shuffled_order(static_cast<std::uint32_t>(table.rows() - table.test_rows), seed);
-  order.resize(preparation.rows.value_or(order.size()));
-  for (std::size_t row = table.rows() - table.test_rows; row < table.rows(); ++row) {
-    order.push_back(static_cast<std::uint32_t>(row));
-  }
+  const auto& order = data.order;
   if (preparation.label_noise) add_label_noise(targets, *preparation.label_noise, seed);
 
   const std::span prior_rows(order.data(), data.split.prior);

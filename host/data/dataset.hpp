@@ -1,21 +1,34 @@
-// Shuffles a table, splits it into prior, certified and test rows, and encodes it.
+// A table, split into prior, certified and test rows, and encoded.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "data/arrangement.hpp"
 #include "data/encode.hpp"
 #include "data/raw_table.hpp"
+#include "data/scope.hpp"
 #include "data/targets.hpp"
 #include "shoal/backend/problem.hpp"
 
 namespace shoal {
 
-struct Dataset : Encoding {
+// When each draw was made, judged by one of its rows at random.
+struct Timeline {
+  std::vector<double> times;  // NaN where that is unknown; empty if the file's order says nothing
+  std::string name;           // empty if they are only places in the file
+};
+
+struct ClassShare {
+  std::string label;
+  double share = 0;
+};
+
+struct Dataset : Encoding, Arrangement {
   std::shared_ptr<const Matrix> matrix;
-  Split split;
   std::string source;
   std::vector<std::string> classes;
   Scaling target_scaling;
@@ -28,20 +41,27 @@ struct Dataset : Encoding {
   std::vector<std::size_t> class_rows;
   // Classes that no prior row has. The list of classes is taken as known beforehand.
   std::vector<std::string> classes_without_prior_rows;
-  std::vector<std::string> warnings;
+  std::vector<Finding> findings;
+  std::string scope{kPlainScope};  // what a claim averages over, and its condition
+  Timeline timeline;
+  bool test_lacks_groups = false;
+
+  // A row's place among the classes. Of two, the first may have the target -1.
+  [[nodiscard]] std::size_t class_of(std::size_t row) const {
+    return static_cast<std::size_t>(std::max(matrix->targets[row], 0.0F));
+  }
+
+  // Of a range of draws, each of which counts once.
+  [[nodiscard]] ClassShare commonest_class(RowRange some) const;
 
   // Over the training rows, bias included.
   [[nodiscard]] double largest_row_norm() const;
 };
 
-// A uniformly random order of `rows` rows, the same on every platform.
-std::vector<std::uint32_t> shuffled_order(std::uint32_t rows, std::uint64_t seed);
-
 // The table's rows in this order, encoded as `data` says, with these targets.
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
                      const std::vector<std::uint32_t>& order, const Dataset& data, bool bias);
 
-// The test rows come last in the shuffled order, so the prior fraction does not change them.
 Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
                         std::uint64_t seed);
 

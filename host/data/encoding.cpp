@@ -172,7 +172,7 @@ Encoding learn_encoding(const RawTable& table, Rows prior_rows, const Preparatio
   require_prior_rows(table, prior_rows);
   const auto [first, end] = used_features(table, prior_rows);
   const Columns& all = table.columns;
-  Encoding encoding{.columns = {all.named, all.count, {}, all.target, all.sparse},
+  Encoding encoding{.columns = {all.named, all.count, {}, all.target, all.sparse, all.grouping},
                     .first_feature = first};
   if (all.sparse) {
     encoding.columns.count = end - first + 1;

@@ -111,8 +111,7 @@ bool has_expected_names(const CsvRecord& record, const ColumnChoice& choice) {
            std::ranges::all_of(choice.like->features, has, &TableColumn::name);
   }
   const auto has_word = [&](const std::string& name) { return is_word(name) && has(name); };
-  return has_word(choice.target) || std::ranges::any_of(choice.ignore, has_word) ||
-         std::ranges::any_of(choice.categorical, has_word);
+  return std::ranges::any_of(choice.named_columns(), has_word);
 }
 
 bool starts_with_header(std::span<const CsvRecord> records, const ColumnChoice& choice,

@@ -151,7 +151,7 @@ void note_other_indices(RawTable& table, const SparseRows& sparse, std::size_t f
       fmt::format("{} has indices from {} to {}, and the features are {} to {}", table.source,
                   sparse.lowest, sparse.highest, first, end - 1);
   if (like.sparse) {
-    table.warnings.push_back(ranges + ". The others are left out.");
+    table.findings.push_back({"indices", ranges + ". The others are left out."});
   } else if (sparse.lowest < first || sparse.highest >= end) {
     throw InputError(ranges, "Number them from 1, in the training table's order");
   } else if (std::ranges::any_of(like.features, &TableColumn::is_text)) {

@@ -26,6 +26,37 @@ std::string RawTable::shown(std::string_view column) const {
   return columns.named ? in_quotes(column) : std::string(column);
 }
 
+std::string RawTable::shown(const std::vector<std::string>& names) const {
+  return names.size() == 1 ? "column " + shown(names.front()) : "columns " + quoted_list(names);
+}
+
+std::size_t RawTable::training_draws() const {
+  // The test file's groups are numbered on from those.
+  if (test_rows > 0) return group_of(rows() - test_rows);
+  return groups.empty() ? rows() : std::ranges::max(groups) + 1;
+}
+
+void RawTable::drop_features(const std::set<std::size_t>& indices) {
+  const std::size_t width = columns.features.size();
+  std::vector<std::size_t> kept;
+  for (std::size_t i = 0; i < width; ++i) {
+    if (!indices.contains(columns.features[i].index)) kept.push_back(i);
+  }
+  if (kept.size() == width) return;
+  std::size_t cells = 0;
+  for (std::size_t row = 0; row < rows(); ++row) {
+    for (const std::size_t i : kept) features[cells++] = features[row * width + i];
+  }
+  features.resize(cells);
+  remainders.resize(width);
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    std::swap(columns.features[i], columns.features[kept[i]]);
+    std::swap(remainders[i], remainders[kept[i]]);
+  }
+  columns.features.resize(kept.size());
+  remainders.resize(kept.size());
+}
+
 std::string RawTable::place(std::size_t row, std::string_view column) const {
   const bool training = row + test_rows < rows() || test_rows == 0;
   return fmt::format("{}, {} {}, column {}", training ? source : test_source,
@@ -48,11 +79,18 @@ void RawTable::append_test_rows(RawTable test) {
     remainders[i].resize(rows());
     append(remainders[i], test.remainders[i]);
   }
+  if (!groups.empty() || !test.groups.empty()) {
+    const auto first = static_cast<std::uint32_t>(training_draws());
+    while (groups.size() < rows()) groups.push_back(static_cast<std::uint32_t>(groups.size()));
+    for (std::size_t row = 0; row < test.rows(); ++row)
+      groups.push_back(first + test.group_of(row));
+  }
+  lacks_groups = test.lacks_groups;
   append(features, test.features);
   append(bytes, test.bytes);
   append(targets, test.targets);
   append(lines, test.lines);
-  append(warnings, test.warnings);
+  append(findings, test.findings);
   test_rows = test.rows();
   test_source = test.source;
   test_format = test.format;

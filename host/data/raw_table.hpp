@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,9 +30,22 @@ struct RawTable {
   std::string test_source;
   std::string test_format;
   std::string_view test_row_noun = "line";
-  std::vector<std::string> warnings;
+  std::vector<Finding> findings;
+  std::vector<std::vector<std::string>> key_cells;  // by key and row, until the table is examined
+  // By row, numbered in the order of their first rows. Empty if each row is its own.
+  std::vector<std::uint32_t> groups;
+  bool lacks_groups = false;  // in rows whose training table had a column of them
+  // By row of the training file, with NaN where it is missing. Empty if no column tells.
+  std::vector<double> times;
+  std::string time_name;
+  bool ordered = false;  // whether the latest rows are to be the test rows
 
   [[nodiscard]] std::size_t rows() const { return targets.size(); }
+  [[nodiscard]] std::uint32_t group_of(std::size_t row) const {
+    return groups.empty() ? static_cast<std::uint32_t>(row) : groups[row];
+  }
+  // The groups of the training file.
+  [[nodiscard]] std::size_t training_draws() const;
   [[nodiscard]] double feature(std::size_t row, std::size_t index) const {
     const std::size_t cell = row * columns.features.size() + index;
     if (!bytes.empty()) return static_cast<unsigned char>(bytes[cell]);
@@ -40,10 +55,13 @@ struct RawTable {
   [[nodiscard]] std::string target_name() const {
     return columns.target ? columns.target->name : "";
   }
-  // For a message: a column, and the place of a cell.
+  // For a message: a column, some columns, and the place of a cell.
   [[nodiscard]] std::string shown(std::string_view column) const;
+  [[nodiscard]] std::string shown(const std::vector<std::string>& names) const;
   [[nodiscard]] std::string place(std::size_t row, std::string_view column) const;
 
+  // By their indices among all columns.
+  void drop_features(const std::set<std::size_t>& indices);
   // The test table's columns must have been matched to this one's.
   void append_test_rows(RawTable test);
 };

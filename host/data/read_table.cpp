@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/examine.hpp"
 #include "data/example.hpp"
 #include "data/idx.hpp"
-#include "data/inspect.hpp"
 #include "data/libsvm.hpp"
 #include "data/numpy_archive.hpp"
 #include "data/numpy_header.hpp"
@@ -33,9 +33,10 @@ RawTable read_text(InputFile& file, const ColumnChoice& choice) {
   Lines lines(file);
   if (choice.dialect.separator || !is_libsvm(lines.sample())) return read_text_table(lines, choice);
   refuse_dialect(file, choice);
-  if (!choice.target.empty() || !choice.ignore.empty() || !choice.categorical.empty()) {
+  if (!choice.named_columns().empty()) {
     throw InputError(
-        "--target, --ignore and --categorical do not apply to the LIBSVM file " + file.path(),
+        "--target, --ignore and other options that name a column do not apply to the LIBSVM file " +
+            file.path(),
         "Leave them out: each line begins with its label");
   }
   return read_libsvm(lines, choice);
@@ -75,9 +76,7 @@ void require_one_standard_input(std::initializer_list<std::optional<std::string>
   throw InputError("two files are to come from standard input", "Give all but one a path");
 }
 
-}  // namespace
-
-RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice) {
+RawTable read_any(InputFile& data, InputFile* labels, const ColumnChoice& choice) {
   if (is_idx(data) || is_npy(data) || is_zip(data)) {
     RawTable table = read_array(data, labels != nullptr, choice);
     if (labels != nullptr) read_array_labels(*labels, read_array_header(*labels), table, choice);
@@ -88,6 +87,14 @@ RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choi
                                "is neither",
                                labels->path(), data.path()),
                    "Leave the labels out: a text file has its target in a column");
+}
+
+}  // namespace
+
+RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice) {
+  RawTable table = read_any(data, labels, choice);
+  examine(table, choice);
+  return table;
 }
 
 RawTable read_table(const TableFiles& files, const ColumnChoice& choice) {
@@ -105,7 +112,6 @@ RawTable read_training_table(const TableFiles& training, const TableFiles& test,
                        ? read_table(training, choice)
                        : parse_csv_table(example_csv(), std::string(kExampleName), choice);
   require_target(table, "--labels", "");
-  for (std::string& warning : inspect(table)) table.warnings.push_back(std::move(warning));
   if (!test.data) return table;
   RawTable held_out = read_table(test, {.like = &table.columns, .dialect = choice.dialect});
   require_target(held_out, "--test-labels", table.target_name());

@@ -48,6 +48,7 @@ void set_target(RawTable& table, std::size_t row, std::string_view label,
 
 TableBuilder::TableBuilder(RawTable table, const ColumnChoice& choice)
     : table_(std::move(table)), choice_(&choice), seen_(table_.columns.features.size()) {
+  table_.key_cells.resize(table_.columns.keys.size());
   for (std::size_t i = 0; i < seen_.size(); ++i) {
     const auto& words = table_.columns.features[i].words;
     seen_[i].spellings.resize(words.size());
@@ -64,8 +65,13 @@ std::size_t TableBuilder::add_row(std::size_t line, float value) {
   }
   table_.features.resize(table_.features.size() + seen_.size(), value);
   table_.targets.emplace_back();
+  for (auto& cells : table_.key_cells) cells.emplace_back();
   table_.lines.push_back(line);
   return table_.rows() - 1;
+}
+
+void TableBuilder::set_key(std::size_t row, std::size_t key, std::string_view cell) {
+  if (!is_missing(cell)) table_.key_cells[key][row] = cell;
 }
 
 void TableBuilder::refuse_word(std::size_t feature, std::string_view word, std::size_t word_row,
@@ -139,9 +145,10 @@ void TableBuilder::set_word(std::size_t row, std::size_t feature, std::string_vi
   // Letter case is mostly a slip, but in a genotype it is the point.
   const std::string& first = seen.spellings[entry->second];
   if (first != word && !first.empty() && !std::exchange(seen.respelt, true)) {
-    table_.warnings.push_back(fmt::format("{}: {} is read as {}. If they differ, rename one.",
-                                          table_.place(row, column.name), in_quotes(word),
-                                          in_quotes(first)));
+    column.findings.push_back(
+        {"spelling",
+         fmt::format("{}: {} is read as {}. If they differ, rename one.",
+                     table_.place(row, column.name), in_quotes(word), in_quotes(first))});
   }
   if (column.words.size() > kMostWordsInColumn) {
     throw InputError(fmt::format("{}: the column has more than {} different words",
@@ -176,10 +183,12 @@ RawTable TableBuilder::finish() {
     const double range = seen.highest - seen.lowest;
     const bool blurred = seen.rounded && size < kLargeNumber && range < kNarrowest * size;
     if (!blurred || range <= 0 || choice_->like != nullptr) continue;
-    table_.warnings.push_back(fmt::format(
-        "column {} runs only from {} to {}, and float32 blurs such small differences. Subtract a "
-        "constant from it, or rescale it.",
-        table_.shown(table_.columns.features[i].name), seen.lowest, seen.highest));
+    table_.columns.features[i].findings.push_back(
+        {"precision",
+         fmt::format("The column {} runs only from {} to {}, and float32 blurs such small "
+                     "differences. Subtract a "
+                     "constant from it, or rescale it.",
+                     table_.shown(table_.columns.features[i].name), seen.lowest, seen.highest)});
   }
   return std::move(table_);
 }

@@ -44,6 +44,7 @@ class TableBuilder {
     cell(row, feature) = static_cast<float>(value);
   }
   void set_word(std::size_t row, std::size_t feature, std::string_view word);
+  void set_key(std::size_t row, std::size_t key, std::string_view cell);
 
   RawTable& table() { return table_; }
   RawTable finish();

@@ -9,6 +9,9 @@
 
 namespace shoal {
 
+// Up to this many different numbers may well be classes.
+inline constexpr std::size_t kMostLikelyClasses = 20;
+
 struct Targets {
   std::vector<double> values;
   // The names of -1 and +1, or of 0, 1, ... Empty for regression.

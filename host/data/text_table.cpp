@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/examine.hpp"
 #include "data/layout.hpp"
 #include "data/separator.hpp"
 #include "data/table_builder.hpp"
@@ -60,6 +61,9 @@ class RowReader {
       } else if (!is_missing(cell)) {
         builder_->set_word(row_, i, cell);
       }
+    }
+    for (std::size_t i = 0; i < columns.keys.size(); ++i) {
+      builder_->set_key(row_, i, record.cells[columns.keys[i].index]);
     }
     if (!columns.target) return;
     const std::string_view label = record.cells[columns.target->index];
@@ -220,7 +224,9 @@ RawTable parse_csv_table(std::string_view text, const std::string& source,
                          const ColumnChoice& choice) {
   InputFile file = InputFile::in_memory(source, text);
   Lines lines(file);
-  return read_text_table(lines, choice);
+  RawTable table = read_text_table(lines, choice);
+  examine(table, choice);
+  return table;
 }
 
 }  // namespace shoal

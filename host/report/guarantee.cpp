@@ -24,23 +24,51 @@ std::string confidence_phrase(double delta) {
   return fmt::format("With {:.15g} % confidence", 100 * (1 - std::max(delta, 1e-14)));
 }
 
+bool is_in_headline(const Finding& finding) {
+  return finding.kind == kRefuted || finding.kind == kRowShare || finding.kind == kDiverged;
+}
+
+bool is_refuted(std::span<const Finding> findings) {
+  return std::ranges::count(findings, kRefuted, &Finding::kind) > 0;
+}
+
+std::vector<std::string> texts_of(std::span<const Finding> findings) {
+  std::vector<std::string> texts(findings.size());
+  std::ranges::transform(findings, texts.begin(), &Finding::text);
+  return texts;
+}
+
+std::string texts_of_kind(std::span<const Finding> findings, std::string_view kind, char between) {
+  std::string texts;
+  for (const Finding& finding : findings) {
+    if (finding.kind == kind) texts += (texts.empty() ? "" : std::string{between}) + finding.text;
+  }
+  return texts;
+}
+
+std::string risk_figure(const RiskDefinition& risk, double value) {
+  return risk.is_error_rate ? fmt::format("{:.2f} %", 100 * value) : fmt::format("{:.4f}", value);
+}
+
 std::string certificate_figure(const RiskDefinition& risk, double certificate) {
-  const double bound = rounded_up(certificate);
-  return risk.is_error_rate ? fmt::format("{:.2f} %", 100 * bound) : fmt::format("{:.4f}", bound);
+  return risk_figure(risk, rounded_up(certificate));
 }
 
 std::string risk_claim(const RiskDefinition& risk, double certificate) {
   return fmt::format("{} is at most {}", risk_name(risk), certificate_figure(risk, certificate));
 }
 
-std::string guarantee_sentence(const Guarantee& guarantee, char before_condition) {
+std::string headline(const Guarantee& guarantee, std::span<const Finding> findings, char between) {
+  if (auto refuted = texts_of_kind(findings, kRefuted, between); !refuted.empty()) return refuted;
   if (rounded_up(guarantee.certificate) >= 1) {
     return "Nothing is guaranteed: the certificate is 1 at every reported time.";
   }
-  return fmt::format("{}, over the {} trained to t = {:g}, the mean {}{}{}",
-                     confidence_phrase(guarantee.delta), counted(guarantee.chains, "model"),
-                     guarantee.time, risk_claim(guarantee.risk, guarantee.certificate),
-                     before_condition, kGuaranteeCondition);
+  const std::string claim = fmt::format(
+      "{}, over the {} trained to t = {:g}, the mean {}{}{}", confidence_phrase(guarantee.delta),
+      counted(guarantee.chains, "model"), guarantee.time,
+      risk_claim(guarantee.risk, guarantee.certificate), between, guarantee.scope);
+  const std::string row_share = texts_of_kind(findings, kRowShare, between);
+  return row_share.empty() ? claim : claim + between + row_share;
 }
 
 std::string divergence_sentence(std::uint64_t diverged, std::uint64_t chains,

@@ -3,8 +3,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "shoal/finding.hpp"
 
 namespace shoal {
 
@@ -22,19 +26,30 @@ struct Guarantee {
   double time = 0;
   RiskDefinition risk;
   double certificate = 1;
+  std::string scope;
 };
 
-inline constexpr std::string_view kGuaranteeCondition =
-    "on unseen rows, if those and the table's rows are independent draws from one source.";
+// Findings of these kinds are part of the headline.
+inline constexpr const char* kRefuted = "refuted";     // in place of the guarantee
+inline constexpr const char* kRowShare = "row_share";  // after it
+inline constexpr const char* kDiverged = "diverged";   // beside it
+
+bool is_in_headline(const Finding& finding);
+bool is_refuted(std::span<const Finding> findings);
+std::vector<std::string> texts_of(std::span<const Finding> findings);
+// Empty if there is none.
+std::string texts_of_kind(std::span<const Finding> findings, std::string_view kind, char between);
 
 std::string confidence_phrase(double delta);
+
+std::string risk_figure(const RiskDefinition& risk, double value);
 
 // These round the certificate up.
 std::string certificate_figure(const RiskDefinition& risk, double certificate);
 std::string risk_claim(const RiskDefinition& risk, double certificate);
 
-// `before_condition` is a space, or a terminal's line break.
-std::string guarantee_sentence(const Guarantee& guarantee, char before_condition);
+// The guarantee, or what refutes it. `between` is a space, or a terminal's line break.
+std::string headline(const Guarantee& guarantee, std::span<const Finding> findings, char between);
 
 std::string divergence_sentence(std::uint64_t diverged, std::uint64_t chains,
                                 std::uint64_t first_step, bool has_certificate);

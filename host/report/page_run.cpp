@@ -71,11 +71,12 @@ std::string column_json(const PageRun& run, const SavedColumn& column,
 }
 
 std::string verdict_json(const Verdict& verdict) {
-  return fmt::format(
-      R"({{"certificate":{},"sentence":{},"figure":{},"caveat":{},"divergence":{},"isErrorRate":{}}})",
-      verdict.certificate ? fmt::format("{}", *verdict.certificate) : "null",
-      json_text(verdict.sentence), json_text(verdict.figure), json_text(verdict.caveat),
-      json_text(verdict.divergence), verdict.is_error_rate);
+  return fmt::format(R"({{"certificate":{},"sentence":{},"figure":{},"caveat":{},"divergence":{},)"
+                     R"("isErrorRate":{},"refuted":{}}})",
+                     verdict.certificate ? fmt::format("{}", *verdict.certificate) : "null",
+                     json_text(verdict.sentence), json_text(verdict.figure),
+                     json_text(verdict.caveat), json_text(verdict.divergence),
+                     verdict.is_error_rate, verdict.refuted);
 }
 
 }  // namespace

@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "data/scope.hpp"
 #include "report/damaged.hpp"
+#include "report/guarantee.hpp"
 
 namespace shoal {
 namespace {
@@ -96,6 +98,25 @@ Json slack_for_page(const Fields& fields, const SavedResult& result) {
           {"estimate_value", *estimate}};
 }
 
+std::vector<Finding> saved_findings(const Fields& fields) {
+  std::vector<Finding> findings(
+      fields.optional<std::vector<Json>>("/findings").value_or(std::vector<Json>{}).size());
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    findings[i] = {fields.required<std::string>(fmt::format("/findings/{}/kind", i)),
+                   fields.required<std::string>(fmt::format("/findings/{}/text", i))};
+  }
+  return findings;
+}
+
+Json findings_for_page(const SavedResult& result) {
+  Json findings = Json::array();
+  for (const Finding& finding : result.findings) {
+    if (!is_in_headline(finding))
+      findings.push_back({{"kind", finding.kind}, {"text", finding.text}});
+  }
+  return findings;
+}
+
 std::string problem_of(const Fields& fields, const SavedResult& result) {
   Texts keys{"/settings/data",     "/settings/labels",    "/settings/synthetic",
              "/settings/features", "/settings/rows",      "/settings/label_noise",
@@ -103,7 +124,7 @@ std::string problem_of(const Fields& fields, const SavedResult& result) {
   if (fields.optional<std::string>("/settings/synthetic")) keys.emplace_back("/settings/seed");
   // A regression's risk is its own loss, in the units that the prior rows gave the target.
   if (result.loss_cap) keys.insert(keys.end(), {"/settings/model", "/data/target/divisor"});
-  Json parts = Json::array();
+  Json parts = Json::array({result.scope});
   for (const std::string& key : keys) parts.push_back(fields.optional<Json>(key).value_or(Json()));
   return parts.dump();
 }
@@ -118,6 +139,9 @@ Json for_page(const Json& json, const Fields& fields, const SavedResult& result)
           {"settings", settings_for_page(json.at("settings"), result.times)},
           {"problem", result.problem},
           {"certified_rows", count("/data/certified_rows")},
+          {"independent_draws", fields.optional<std::uint64_t>("/data/independent_draws")
+                                    .value_or(count("/data/certified_rows"))},
+          {"findings", findings_for_page(result)},
           {"prior_rows", count("/data/prior_rows")},
           {"test_rows", count("/data/test_rows")},
           {"classes", fields.required<Texts>("/data/classes")},
@@ -147,6 +171,8 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.times = fields.required<std::vector<double>>("/settings/times");
   result.best_time = fields.required<double>("/best/t");
   result.best_certificate = fields.optional<double>("/best/certificate");
+  result.scope = fields.optional<std::string>("/data/scope").value_or(std::string(kPlainScope));
+  result.findings = saved_findings(fields);
   result.kinds = fields.required<SavedResult::ByColumn>("/kinds");
   result.not_given = fields.required<SavedResult::ByColumn>("/not_given");
   result.leading_kl = fields.required<std::string>("/leading_kl");

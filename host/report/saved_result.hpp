@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shoal/finding.hpp"
+
 namespace shoal {
 
 struct SavedResult {
@@ -16,6 +18,8 @@ struct SavedResult {
   std::vector<double> times;
   double best_time = 0;
   std::optional<double> best_certificate;
+  std::string scope;
+  std::vector<Finding> findings;
   ByColumn kinds;
   ByColumn not_given;
   std::string leading_kl;

@@ -27,7 +27,7 @@ Verdict verdict_of(const SavedResult& result) {
   const auto kind = result.kinds.find("certificate");
   const bool certified = kind != result.kinds.end() && kind->second == "certified";
   const RiskDefinition risk = risk_of(result);
-  Verdict verdict{.is_error_rate = risk.is_error_rate};
+  Verdict verdict{.is_error_rate = risk.is_error_rate, .refuted = is_refuted(result.findings)};
   if (result.diverged > 0) {
     verdict.divergence =
         divergence_sentence(result.diverged, result.chains, result.first_diverged_step, certified);
@@ -43,8 +43,9 @@ Verdict verdict_of(const SavedResult& result) {
   }
   const double certificate = result.best_certificate.value_or(1);
   verdict.sentence =
-      guarantee_sentence({result.delta, result.chains, result.best_time, risk, certificate}, ' ');
-  if (rounded_up(certificate) < 1) {
+      headline({result.delta, result.chains, result.best_time, risk, certificate, result.scope},
+               result.findings, ' ');
+  if (rounded_up(certificate) < 1 && !verdict.refuted) {
     verdict.certificate = certificate;
     verdict.figure = certificate_figure(risk, certificate);
   }

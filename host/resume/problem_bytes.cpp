@@ -21,6 +21,7 @@ namespace shoal {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 SHOAL_FIELDS(Split, prior, certified, test)
+SHOAL_FIELDS(Stratum, rows, share)
 SHOAL_FIELDS(GeneralizedLinear, loss, cap)
 SHOAL_FIELDS(Network, activation, bias)
 SHOAL_FIELDS(Layer, inputs, outputs, first_weight, first_column)
@@ -76,20 +77,22 @@ void fields(Decoder& decoder, std::shared_ptr<const Shared>& shared) {
   shared = std::make_shared<const Shared>(decoder.next<Shared>());
 }
 
+// The strata stand apart, so that format 1's checkpoints, which have none, keep their keys.
 template <class Archive>
 void fields(Archive& archive, Problem& problem) {
-  auto& [matrix, split, model, layers, dimension, frame, algorithm, clock, origin, schedule,
+  auto& [matrix, split, strata, model, layers, dimension, frame, algorithm, clock, origin, schedule,
          step_sizes, densities, seed, batch, score_rows, clip, loss_bound] = problem;
   auto& [intervals, cells, mean_steps] = clock;
   archive(split, model, layers, dimension, frame, algorithm, intervals, cells, mean_steps, origin,
           schedule, step_sizes, densities, seed, batch, score_rows, clip, loss_bound);
 }
 
-std::string encode_problem(const Problem& problem) { return encode(problem); }
+std::string encode_problem(const Problem& problem) { return encode(problem, problem.strata); }
 
 Problem decode_problem(Decoder& decoder, std::shared_ptr<const Matrix> matrix,
                        const OwnModel* own) {
   auto problem = decoder.next<Problem>();
+  decoder(problem.strata);
   problem.matrix = std::move(matrix);
   auto* model = std::get_if<Own>(&problem.model);
   if (model != nullptr && own != nullptr) model->functions = *own;
@@ -135,7 +138,8 @@ std::string digest_of_own_model(const Problem& problem) {
 std::string digest_of_problem(const Problem& problem) {
   const bool own = std::holds_alternative<Own>(problem.model);
   return digest_of(problem, digest_of_matrix(problem.matrix),
-                   own ? digest_of_own_model(problem) : std::string());
+                   (own ? digest_of_own_model(problem) : "") +
+                       (problem.strata.empty() ? "" : digest_of(problem.strata)));
 }
 
 }  // namespace shoal

@@ -54,13 +54,13 @@ std::vector<Column> measured_columns(const Plan& plan, const Observations& seen)
 
 // Of the kind that the KL is.
 Column gap_column(const char* name, const Plan& plan, Column kl) {
-  const double rows = plan.data.split.certified;
+  const double draws = plan.data.draws.certified;
   const double priors = plan.step.prior_moves() ? static_cast<double>(plan.times.size()) : 1;
   const double delta = plan.settings.delta / static_cast<double>(plan.settings.candidates) / priors;
   kl.name = name;
   for (Estimate& value : kl.values) {
-    const double bound = gap_bound(value.mean, rows, delta);
-    value = {bound, gap_bound(value.mean + value.standard_error, rows, delta) - bound};
+    const double bound = gap_bound(value.mean, draws, delta);
+    value = {bound, gap_bound(value.mean + value.standard_error, draws, delta) - bound};
   }
   return kl;
 }
@@ -68,6 +68,7 @@ Column gap_column(const char* name, const Plan& plan, Column kl) {
 std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
                                         const Observations& seen, const Column& density) {
   const std::uint32_t rows = plan.data.split.certified;
+  const double draws = plan.data.draws.certified;
   const auto column = [&](const char* name, const std::string& why_not, const auto& bound_at) {
     const Column empty{name, ErrorBar::kNone};
     if (!plan.step.has_ledger()) return empty.withheld(kWhyNoLedger);
@@ -78,12 +79,13 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
     return empty.given(kCertified, values);
   };
   const auto of_chains = [&](const TimeTally& tally, std::uint32_t score_rows) {
-    return certificate({.certified_rows = static_cast<double>(rows),
+    return certificate({.draws = draws,
                         .chains = static_cast<double>(tally.chains),
                         .sampled_rows = static_cast<double>(rows_to_score(score_rows, rows)),
                         .mean_risk = estimate(tally, Quantity::kTrainRisk).mean,
                         .mean_ledger = estimate(tally, Quantity::kKlPath).mean,
-                        .ledger_weight = result.ledger_weight},
+                        .ledger_weight = result.ledger_weight,
+                        .rows = static_cast<double>(rows)},
                        result.delta);
   };
   const auto of_all = [&](std::size_t time) {
@@ -97,7 +99,7 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
   };
   const auto of_first = [&](std::size_t time) {
     return certificate_single(estimate(seen.first_chain[time], Quantity::kTrainRisk).mean,
-                              density.values[time].mean, rows, result.delta);
+                              density.values[time].mean, draws, result.delta);
   };
   return {column("certificate", "", of_all), column("certificate_law", "", of_law),
           column("certificate_kept", plan.kept_chains > 0 ? "" : kNoneKept, of_kept),

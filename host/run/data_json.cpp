@@ -36,6 +36,13 @@ Json input_json(const TableColumn& column, const Input& input) {
   return json;
 }
 
+Json grouping_json(const Grouping& grouping) {
+  const auto& column = grouping.column;
+  return {{"by", column ? Json{{"name", column->name}, {"column", column->index + 1}} : Json()},
+          {"copies", grouping.copies},
+          {"given", grouping.given}};
+}
+
 void require(bool holds, const char* fault) {
   if (!holds) throw std::out_of_range(fault);
 }
@@ -54,6 +61,12 @@ TableColumn read_column(const SavedJson& json, std::size_t count) {
   const char* unstated = json.contains("kind") ? "unknown" : "numbers";
   return {json.at("name"), index,
           kind_named<Content>(kContentNames, json.value("content", unstated))};
+}
+
+Grouping read_grouping(const SavedJson& json, std::size_t count) {
+  Grouping grouping{.copies = json.at("copies"), .given = json.at("given")};
+  if (!json.at("by").is_null()) grouping.column = read_column(json.at("by"), count);
+  return grouping;
 }
 
 Scaling read_scaling(const SavedJson& json) {
@@ -90,6 +103,9 @@ Json data_json(const Dataset& data) {
   return {{"certified_rows", data.split.certified},
           {"prior_rows", data.split.prior},
           {"test_rows", data.split.test},
+          {"independent_draws", data.draws.certified},
+          {"scope", data.scope},
+          {"groups", grouping_json(data.columns.grouping)},
           {"classes", data.classes},
           {"header", data.columns.named},
           {"columns", data.columns.count},
@@ -104,6 +120,9 @@ Dataset read_data_json(const SavedJson& json) {
   data.columns = {.named = json.at("header"),
                   .count = json.at("columns"),
                   .sparse = json.value("sparse", false)};
+  data.scope = json.value("scope", data.scope);
+  if (json.contains("groups"))
+    data.columns.grouping = read_grouping(json.at("groups"), data.columns.count);
   const TableColumn target = read_column(json.at("target"), data.columns.count);
   data.columns.target = target;
   data.target_scaling = read_scaling(json.at("target"));

@@ -66,19 +66,19 @@ double contraction(const LeastSquares& model, const Problem& problem, const Reso
   return std::sqrt(std::max(0.0, spectrum_of(square, width).values.front()));
 }
 
-double mean_row_length(const Matrix& matrix, RowRange rows) {
-  double sum = 0;
-  rows.for_each([&](std::size_t row) {
+// Weighed as the risk is.
+double mean_row_length(const Dataset& data, RowRange draws) {
+  const Matrix& matrix = *data.matrix;
+  return data.mean_over(draws, [&](std::size_t row) {
     const float* first = &matrix.features[row * row_stride(matrix.width)];
-    sum += std::sqrt(length_sq(std::vector<double>(first, first + matrix.width)));
+    return std::sqrt(length_sq(std::vector<double>(first, first + matrix.width)));
   });
-  return sum / rows.count;
 }
 
 // For any batch and noise. The start is within (the first move) / (1 - rate) of the limit in W2,
 // and the risk on the table's own rows has a known Lipschitz constant.
-Mixing wasserstein_mixing(const LeastSquares& model, const Problem& problem,
-                          const ResolvedStep& step) {
+Mixing wasserstein_mixing(const LeastSquares& model, const Problem& problem, const Plan& plan) {
+  const ResolvedStep& step = plan.step;
   const std::size_t width = problem.dimension;
   double grad_sq = 0;  // of one row, which is no less than a batch's
   for (std::size_t row = 0; row < model.residuals.size(); ++row) {
@@ -90,10 +90,9 @@ Mixing wasserstein_mixing(const LeastSquares& model, const Problem& problem,
       step.noise ? step.sigma * std::sqrt(step.noise == NoiseKind::kLaplace ? 2 : 1) : 0;
   const double first_move =
       (step.gamma * step.init_std + noise_std) * std::sqrt(width) + step.eta * std::sqrt(grad_sq);
-  const double lipschitz =
-      std::sqrt(2.0 / std::get<GeneralizedLinear>(problem.model).cap) *
-      std::max(mean_row_length(*problem.matrix, problem.split.certified_rows()),
-               mean_row_length(*problem.matrix, problem.split.test_rows()));
+  const double lipschitz = std::sqrt(2.0 / std::get<GeneralizedLinear>(problem.model).cap) *
+                           std::max(mean_row_length(plan.data, plan.data.draws.certified_rows()),
+                                    mean_row_length(plan.data, plan.data.draws.test_rows()));
   const double rate = contraction(model, problem, step);
   return {lipschitz * first_move / (1 - rate), rate};
 }
@@ -128,9 +127,9 @@ Column gap_envelope(const Plan& plan, const Problem& problem) {
   }
   const LeastSquares model = least_squares_of(problem);
   const bool gaussian = plan.step.is_euler() && problem.batch == kAllRows;
-  const Estimates values = least_envelope(
-      plan.times, gaussian ? total_variation_mixing(model, plan.step) : Mixing{},
-      problem.split.test > 0 ? wasserstein_mixing(model, problem, plan.step) : Mixing{});
+  const Estimates values =
+      least_envelope(plan.times, gaussian ? total_variation_mixing(model, plan.step) : Mixing{},
+                     problem.split.test > 0 ? wasserstein_mixing(model, problem, plan) : Mixing{});
   if (!std::isnan(values[0].mean)) return column.given(ColumnKind::kCertified, values);
   return column.withheld(std::string(kRemedy) + (gaussian || problem.split.test > 0
                                                      ? "the step does not contract"

@@ -13,8 +13,6 @@
 namespace shoal {
 namespace {
 
-// Up to this many different numbers may well be classes.
-constexpr std::size_t kMostLikelyClasses = 20;
 // Keeps a tile's offsets within 32 bits.
 constexpr std::uint64_t kMostUnits = std::uint64_t{1} << 24U;
 
@@ -30,7 +28,7 @@ bool has_fractions(const std::vector<std::string>& labels) {
 
 // Three different numbers make a regression, so that a stray word among them is reported as one.
 ModelKind guess_model(const RawTable& table, const Settings& settings,
-                      std::vector<std::string>& warnings) {
+                      std::vector<Finding>& findings) {
   if (settings.own != nullptr) return ModelKind::kOwn;
   if (!settings.hidden.empty()) return ModelKind::kMlp;
   if (settings.synthetic == SyntheticLaw::kDoubleWell) return ModelKind::kDoubleWell;
@@ -43,10 +41,11 @@ ModelKind guess_model(const RawTable& table, const Settings& settings,
   if (table.is_idx || numbers == 0) return ModelKind::kSoftmax;
   if (numbers <= 2) return ModelKind::kLogistic;  // whose refusal names the odd label
   if (may_be_classes(labels, table)) {
-    warnings.push_back(
-        fmt::format("the target is taken for a quantity, but has only the values {}. If they are "
-                    "classes, say --model softmax; if not, say --model linear.",
-                    quoted_list(labels)));
+    findings.push_back(
+        {"target",
+         fmt::format("The target is taken for a quantity, but has only the values {}. If they are "
+                     "classes, say --model softmax; if not, say --model linear.",
+                     quoted_list(labels))});
   }
   return ModelKind::kLinear;
 }
@@ -119,8 +118,8 @@ void set_network(Problem& problem, ModelKind kind, const Settings& settings, std
 }  // namespace
 
 ModelKind choose_model(const RawTable& table, const Settings& settings,
-                       std::vector<std::string>& warnings) {
-  const ModelKind kind = settings.model ? *settings.model : guess_model(table, settings, warnings);
+                       std::vector<Finding>& findings) {
+  const ModelKind kind = settings.model ? *settings.model : guess_model(table, settings, findings);
   require_applicable(kind, settings);
   return kind;
 }
@@ -144,6 +143,13 @@ Targets targets_for(ModelKind kind, const RawTable& table, const Settings& setti
     return classes_of(table, settings, kind == ModelKind::kMlp);
   }
   return binary_targets(table, settings.positive);
+}
+
+RiskDefinition risk_of(ModelKind kind, const Settings& settings) {
+  if (!has_capped_risk(kind)) return {.is_error_rate = kind != ModelKind::kOwn};
+  return {.loss_cap = settings.loss_cap.value_or(kDefaultLossCap),
+          .is_squared_error = kind == ModelKind::kLinear,
+          .standardized = settings.preparation.standardize};
 }
 
 double count_parameters(double inputs, const std::vector<std::uint64_t>& widths, bool bias) {

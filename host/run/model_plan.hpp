@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/targets.hpp"
+#include "report/guarantee.hpp"
 #include "run/settings.hpp"
 #include "shoal/backend/problem.hpp"
 
@@ -13,7 +14,7 @@ namespace shoal {
 
 // The model that the settings name, or else the one that the target suggests.
 ModelKind choose_model(const RawTable& table, const Settings& settings,
-                       std::vector<std::string>& warnings);
+                       std::vector<Finding>& findings);
 
 // Whether the target is a few whole numbers, as the codes of classes are.
 bool has_few_whole_targets(const RawTable& table);
@@ -24,6 +25,8 @@ Targets targets_for(ModelKind kind, const RawTable& table, const Settings& setti
 double count_parameters(double inputs, const std::vector<std::uint64_t>& widths, bool bias);
 std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint64_t>& widths,
                                bool bias);
+
+RiskDefinition risk_of(ModelKind kind, const Settings& settings);
 
 // Fills in the problem's model, layers, dimension and frame. It needs the matrix and the clock.
 void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes);

@@ -8,6 +8,7 @@
 #include "cpu/memory.hpp"
 #include "run/algorithm_plan.hpp"
 #include "run/density_plan.hpp"
+#include "run/gradient_check.hpp"
 #include "run/model_plan.hpp"
 #include "run/validation.hpp"
 #include "run/warm_start.hpp"
@@ -103,6 +104,11 @@ Plan make_plan(const Settings& settings) { return make_plan(settings, read_rows(
 Plan make_plan(const Settings& settings, const InputRows& rows) {
   Plan plan = make_plan(settings, rows.table);
   plan.source = rows.source;
+  // Only a finding: the bounds hold for any gradient, a surrogate's too.
+  if (const auto fault =
+          plan.model == ModelKind::kOwn ? check_gradient(plan).fault : std::nullopt) {
+    plan.findings.push_back({"own_model", fmt::format("The model fails its check: {}.", *fault)});
+  }
   return plan;
 }
 
@@ -113,17 +119,19 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
             .times = reported_times(settings)};
 
   if (!settings.constants.wasserstein.empty()) require_few_steps(plan.times.back());
-  plan.model = choose_model(table, settings, plan.warnings);
+  plan.model = choose_model(table, settings, plan.findings);
   if (table.is_idx && settings.preparation.standardize) {
-    plan.warnings.emplace_back(
-        "standardizing magnifies the pixels that are nearly always blank. Images usually want "
-        "--scale 255 --center.");
+    plan.findings.push_back(
+        {"scale",
+         "Standardizing magnifies the pixels that are nearly always blank. Images usually want "
+         "--scale 255 --center."});
   }
   plan.data = prepare_dataset(table, targets_for(plan.model, table, settings), settings.preparation,
                               settings.seed);
-  plan.warnings.insert(plan.warnings.end(), plan.data.warnings.begin(), plan.data.warnings.end());
+  plan.findings.insert(plan.findings.end(), plan.data.findings.begin(), plan.data.findings.end());
   plan.problem = {.matrix = plan.data.matrix,
                   .split = plan.data.split,
+                  .strata = plan.data.strata(),
                   .clock = make_clock(settings.clock, plan.times),
                   .seed = settings.seed,
                   .batch = static_cast<std::uint32_t>(batch_rows(settings)),

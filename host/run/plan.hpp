@@ -33,7 +33,7 @@ struct Plan {
   std::uint32_t kept_score_rows = kAllRows;
   Problem problem;         // its centre awaits the warm start, and its schedules the pilot
   DensityTable densities;  // as planned, without what the pilot finds
-  std::vector<std::string> warnings;
+  std::vector<Finding> findings;
 };
 
 struct InputRows {

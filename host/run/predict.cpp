@@ -6,7 +6,7 @@
 #include <span>
 
 #include "cpu/cpu_backend.hpp"
-#include "data/targets.hpp"
+#include "run/row_risks.hpp"
 
 namespace shoal {
 namespace {
@@ -46,16 +46,6 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
   return answers;
 }
 
-std::vector<std::size_t> draw_models(std::size_t rows, std::size_t models, std::uint64_t seed) {
-  const PhiloxKey key = PhiloxKey::from_seed(seed);
-  std::vector<std::size_t> drawn(rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    const auto words = Stream<OneLane>(key, {row}).words(Purpose::kPrediction, 0, 0);
-    drawn[row] = (std::uint64_t{words[0]} << 32U | words[1]) % models;
-  }
-  return drawn;
-}
-
 }  // namespace
 
 std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed) {
@@ -86,13 +76,6 @@ std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std:
     predictions[row].agreement = *winner / models;
   }
   return predictions;
-}
-
-bool is_of_class(const SavedRun& run, const std::string& label, std::size_t class_index) {
-  const auto& positive = run.settings.positive;
-  if (positive.empty()) return same_label(label, run.data.classes[class_index]);
-  const auto matches = [&](const std::string& other) { return same_label(label, other); };
-  return std::ranges::any_of(positive, matches) == (class_index == 1);
 }
 
 }  // namespace shoal

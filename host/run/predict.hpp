@@ -22,7 +22,4 @@ inline bool predicts_classes(const SavedRun& run) {
   return !run.data.classes.empty() && run.model != ModelKind::kOwn;
 }
 
-// Whether a row with this label belongs to that class.
-bool is_of_class(const SavedRun& run, const std::string& label, std::size_t class_index);
-
 }  // namespace shoal

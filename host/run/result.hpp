@@ -9,6 +9,7 @@
 
 #include "bounds/certificate.hpp"
 #include "report/curves.hpp"
+#include "report/guarantee.hpp"
 #include "report/npz.hpp"
 #include "shoal/backend/backend.hpp"
 
@@ -37,6 +38,13 @@ struct Result {
   double seconds = 0;
   std::uint64_t diverged = 0;
   std::uint32_t first_diverged_step = kNever;
+  std::vector<Finding> findings;
+
+  // NaN if the run does not give that column.
+  [[nodiscard]] double at_best(std::string_view column) const {
+    return curves.column(column).at(best).mean;
+  }
+  [[nodiscard]] bool refuted() const { return is_refuted(findings); }
 };
 
 }  // namespace shoal

@@ -5,6 +5,7 @@
 #include "cpu/memory.hpp"
 #include "run/agreement.hpp"
 #include "run/analysis.hpp"
+#include "run/findings.hpp"
 #include "run/model_plan.hpp"
 #include "run/parallel.hpp"
 #include "run/pilot.hpp"
@@ -64,6 +65,8 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
   result.estimates_from_four_batches = mixture != nullptr && mixture->estimates_from_four;
   result.samples = std::move(clocks.front().samples);
   result.densities = std::move(clocks.front().densities);
+  result.findings = findings_of(
+      plan, result, [&](double /*done*/) { return report(static_cast<double>(plan.chains)); });
   result.device = device.backend->info();
   result.seconds = stopwatch.seconds();
   return result;

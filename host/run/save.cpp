@@ -27,6 +27,8 @@ Json name_or_null(const Names& names, const std::optional<Kind>& kind) {
   return kind ? Json(name_in(names, *kind)) : Json();
 }
 
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 Json rows_or(std::string_view word_for_all, std::uint64_t rows) {
   return rows == kAllRows ? Json(word_for_all) : Json(rows);
 }
@@ -71,6 +73,9 @@ Json settings_json(const Plan& plan, const Result& result) {
       {"target", target_of(plan.data).name},
       {"ignore", settings.columns.ignore},
       {"categorical", settings.columns.categorical},
+      {"use", settings.columns.use},
+      {"group", text_or_null(settings.columns.group)},
+      {"order_by", text_or_null(settings.columns.order_by)},
       {"header", dialect.header == kNoHeader ? Json("none") : or_null(dialect.header)},
       {"separator", name_or_null(kSeparatorNames, dialect.separator)},
       {"decimal", name_or_null(kDecimalMarkNames, dialect.decimal)},
@@ -138,9 +143,16 @@ Json best_json(const Result& result) {
   Json best{{"t", result.curves.times[result.best]}};
   for (const char* name : {"certificate", "certificate_law", "certificate_kept",
                            "certificate_single", "train_risk", "test_risk", "true_risk"}) {
-    best[name] = result.curves[name][result.best].mean;  // NaN is written as null
+    best[name] = result.at_best(name);  // NaN is written as null
   }
   return best;
+}
+
+Json findings_json(const Result& result) {
+  Json findings = Json::array();
+  for (const auto& [kind, text] : result.findings)
+    findings.push_back({{"kind", kind}, {"text", text}});
+  return findings;
 }
 
 Json kinds_json(const Curves& curves) {
@@ -219,6 +231,8 @@ std::string result_json(const Plan& plan, const Result& result, const Provenance
       {"dimension", plan.problem.dimension},
       {"layers", layers_json(plan)},
       {"best", best_json(result)},
+      {"refuted", result.refuted()},
+      {"findings", findings_json(result)},
       {"kinds", kinds_json(result.curves)},
       {"conditions", notes_json(result.curves, true)},
       {"not_given", notes_json(result.curves, false)},

@@ -110,6 +110,9 @@ SavedRun load(const fs::path& folder, const SavedJson& json, std::optional<doubl
       .settings = {.positive = settings.at("positive"), .own = own, .delta = settings.at("delta")},
       .data = read_data_json(json.at("data"))};
   read_shape(run, json);
+  for (const SavedJson& finding : json.value("findings", SavedJson::array())) {
+    run.findings.push_back({finding.at("kind"), finding.at("text")});
+  }
   if (has_capped_risk(run.model)) run.settings.loss_cap = settings.at("loss_cap").get<double>();
 
   const std::vector<double> times = settings.at("times");

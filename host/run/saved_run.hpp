@@ -20,7 +20,8 @@ struct SavedRun {
   std::uint32_t dimension = 0;
   double time = 0;
   std::optional<double> certificate_kept;  // plain SGD has none
-  std::vector<float> weights;              // by model and parameter
+  std::vector<Finding> findings;
+  std::vector<float> weights;  // by model and parameter
 
   [[nodiscard]] std::size_t models() const { return weights.size() / dimension; }
 };

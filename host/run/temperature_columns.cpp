@@ -97,7 +97,7 @@ std::vector<Column> order_columns(const Plan& plan, const Observations& seen,
   const bool applies = kl_sgld.is_given() && why_no_temperature_bound(plan).empty();
   const LangevinScales scales{.beta = plan.step.beta,
                               .lambda = plan.step.lambda,
-                              .rows = static_cast<double>(plan.data.split.certified),
+                              .rows = static_cast<double>(plan.data.draws.certified),
                               .loss_bound = plan.problem.loss_bound,
                               .lipschitz = largest_gradient(plan.problem, plan.data)};
   const std::string unbounded =

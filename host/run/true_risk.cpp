@@ -5,7 +5,7 @@
 #include <numeric>
 #include <optional>
 
-#include "cpu/cpu_backend.hpp"
+#include "run/row_risks.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -53,24 +53,8 @@ Problem on_fresh_rows(const Plan& plan, const SyntheticSource& source, std::uint
 }
 
 double mean_risk(const Problem& problem, const float* weights) {
-  const Table table = problem.host_setup().table;
-  const Weights view{weights, static_cast<int>(problem.dimension)};
-  const bool layered = problem.family() == Family::kLayered;
-  const auto outputs = layered ? cpu::network_outputs(problem, weights) : std::vector<float>{};
-  double sum = 0;
-  for (std::size_t row = 0; row < problem.split.test; ++row) {
-    const Features features = Own::features(table, row);
-    const float target = table.targets[row];
-    if (const auto* own = std::get_if<Own>(&problem.model)) {
-      sum += Own::bounded_risk(own->functions.risk(view, features, target));
-    } else if (const auto* linear = std::get_if<GeneralizedLinear>(&problem.model)) {
-      sum += linear->risk(dot(view, features), target);
-    } else {
-      const std::uint32_t each = problem.layers.back().outputs;
-      sum += class_error(&outputs[row * each], each, target);
-    }
-  }
-  return sum / problem.split.test;
+  const std::vector<double> risks = row_risks(problem, weights);
+  return std::accumulate(risks.begin(), risks.end(), 0.0) / problem.split.test;
 }
 
 // So many in all leave a standard error near 0.001, unless they would take more than seconds.

@@ -62,6 +62,10 @@ void validate_data(const Settings& settings) {
   require_with(preparation.center, "center", !preparation.standardize, "--scale none or a divisor");
   forbid_both(settings.test.data && preparation.test_fraction > 0.0, "test-data", "test-fraction",
               "each sets the test rows");
+  const bool ordered = !settings.columns.order_by.empty();
+  forbid_both(ordered && settings.test.data, "test-data", "order-by", "each sets the test rows");
+  forbid_both(ordered && preparation.test_fraction == 0.0, "test-fraction 0", "order-by",
+              "the latest rows are to be the test rows");
   const auto require_fraction = [](std::string_view option, double value) {
     require(value >= 0 && value < 1, option, value, "a fraction of at least 0 and below 1");
   };
@@ -82,6 +86,9 @@ void validate_synthetic(const Settings& settings) {
                                       {"target", !settings.columns.target.empty()},
                                       {"ignore", !settings.columns.ignore.empty()},
                                       {"categorical", !settings.columns.categorical.empty()},
+                                      {"use", !settings.columns.use.empty()},
+                                      {"group", !settings.columns.group.empty()},
+                                      {"order-by", !settings.columns.order_by.empty()},
                                       {"header", settings.columns.dialect.header.has_value()},
                                       {"separator", settings.columns.dialect.separator.has_value()},
                                       {"decimal", settings.columns.dialect.decimal.has_value()},

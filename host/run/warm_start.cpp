@@ -66,6 +66,7 @@ std::vector<float> train_centre(const Engine& engine, const Plan& plan, const Wa
                                 const Progress& progress) {
   Problem problem = plan.problem;
   problem.split = {.certified = plan.data.split.prior};  // no other row exists for this chain
+  problem.strata.clear();
   problem.frame = std::make_shared<FrameTable>();
   problem.frame = centred_frame(problem, first_weights(plan));
   problem.algorithm = Sgd{.eta = static_cast<float>(warm.eta)};

@@ -41,15 +41,9 @@ double step_cost(const Problem& problem) {
 }
 
 double simulation_cost(const Problem& problem, std::uint64_t chains) {
-  double scored = 0;
-  for (std::uint32_t part = 0; part < 3; ++part) {
-    const std::uint32_t rows = problem.split.part(part).count;
-    const std::uint32_t sampled = rows_to_score(problem.score_rows, rows);
-    scored += sampled == kAllRows ? rows : sampled;
-  }
   const double fresh = problem.batch == kAllRows ? problem.step_rows() : problem.batch;
-  const double measuring =
-      (fresh + kForwardShare * scored) * row_cost(problem) + kRecord + kNoise * problem.dimension;
+  const double measuring = (fresh + kForwardShare * problem.scored_rows()) * row_cost(problem) +
+                           kRecord + kNoise * problem.dimension;
   const std::uint64_t pack = pack_chains(problem);
   const std::uint64_t paid = (chains + pack - 1) / pack * pack;
   return static_cast<double>(paid) *

@@ -40,7 +40,7 @@ double rounded(double value) { return std::stod(fmt::format("{:.2g}", value)); }
 
 Settings base_settings(const Request& request, const RawTable& table) {
   Settings base = request.settings;
-  std::vector<std::string> unheeded;  // the summary says which model it took
+  std::vector<Finding> unheeded;  // the summary says which model it took
   // A file of test rows has no say.
   RawTable labels{.source = table.source, .is_idx = table.is_idx, .targets = table.targets};
   labels.targets.resize(table.rows() - table.test_rows);

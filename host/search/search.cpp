@@ -37,8 +37,9 @@ class Search {
         }) {}
 
   Outcome run() {
-    const std::uint64_t rows = base_.preparation.rows.value_or(table_->rows() - table_->test_rows);
-    const auto listed = prior_families(*request_, base_, rows);
+    const std::uint64_t rows = base_.preparation.rows.value_or(table_->rows());
+    const auto listed =
+        prior_families(*request_, base_, std::min<std::uint64_t>(rows, table_->training_draws()));
     for (const PriorFamily& family : listed) outcome_.priors += family.score_widths.size();
     if (base_.candidates > UINT64_MAX / outcome_.priors) {
       throw InputError("--candidates is too large to multiply by the search's priors", "Lower it");

@@ -102,7 +102,7 @@ void Trial::run(const Engine& engine, const Progress& progress) {
     // kl_sharp has the ledger's mean and less of its noise.
     const Quantity ledger = anneals() ? Quantity::kKlPath : Quantity::kAside;
     const double bound =
-        shoal::certificate({.certified_rows = static_cast<double>(tuned.split.certified),
+        shoal::certificate({.draws = static_cast<double>(family->data.draws.certified),
                             .chains = static_cast<double>(fewest_final_chains()),
                             .mean_risk = estimate(tally[time], Quantity::kTrainRisk).mean,
                             .mean_ledger = estimate(tally[time], ledger).mean,
@@ -116,16 +116,16 @@ void Trial::run(const Engine& engine, const Progress& progress) {
 
 Trial first_trial(const Plan& family, double score_width, AlgorithmKind algorithm,
                   bool bounded_loss) {
-  const double rows = family.data.split.certified;
+  const double draws = family.data.draws.certified;
   Trial trial{.family = &family,
               .prior_std = rounded(score_width / typical_row_length(family)),
               .algorithm = algorithm,
               .bounded_loss = bounded_loss,
               .eta = stable_eta(family)};
   // A ramp passes through every lower temperature, so it ends well past the usual best. SGLD's KL
-  // settles near (beta prior_std |g|)^2 / 2, which should be a small share of the rows.
+  // settles near (beta prior_std |g|)^2 / 2, which should be a small share of the draws.
   trial.beta =
-      trial.anneals() ? rows * (bounded_loss ? 4 : 1.5) : 0.7 * std::sqrt(rows) / trial.prior_std;
+      trial.anneals() ? draws * (bounded_loss ? 4 : 1.5) : 0.7 * std::sqrt(draws) / trial.prior_std;
   return trial;
 }
 

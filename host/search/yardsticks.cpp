@@ -1,6 +1,5 @@
 #include "search/yardsticks.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -24,7 +23,8 @@ HoldOut hold_out_bound(const Engine& engine, const Plan& warm, double delta,
                        const Progress& progress) {
   const Split& split = warm.data.split;
   const double risk = risk_at_centre(engine, warm.problem, progress);
-  return {split.prior, split.certified, risk, kl_inverse(risk, -std::log(delta) / split.certified)};
+  return {split.prior, split.certified, risk,
+          kl_inverse(risk, -std::log(delta) / warm.data.draws.certified)};
 }
 
 Guess blind_guess(const Engine& engine, const Plan& plan, const Progress& progress) {
@@ -34,13 +34,8 @@ Guess blind_guess(const Engine& engine, const Plan& plan, const Progress& progre
     at_zero.frame = std::make_shared<FrameTable>();
     return {.risk = risk_at_centre(engine, at_zero, progress)};
   }
-  std::vector<double> rows(data.classes.size());
-  data.split.certified_rows().for_each([&](std::size_t row) {
-    // Of two classes, the first may be -1.
-    ++rows.at(static_cast<std::size_t>(std::max(data.matrix->targets[row], 0.0F)));
-  });
-  const auto commonest = std::ranges::max_element(rows);
-  return {data.classes[commonest - rows.begin()], 1 - *commonest / data.split.certified};
+  const ClassShare commonest = data.commonest_class(data.draws.certified_rows());
+  return {commonest.label, 1 - commonest.share};
 }
 
 }  // namespace shoal::search

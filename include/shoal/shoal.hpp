@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "shoal/errors.hpp"
+#include "shoal/finding.hpp"
 
 // No class shows its contents, so a later library can add to them and still serve old programs.
 #pragma GCC visibility push(default)
@@ -81,7 +82,7 @@ class Outcome {
   [[nodiscard]] std::vector<double> times() const;
   // The index of the time with the least certificate, or else of the last finite one.
   [[nodiscard]] std::size_t best() const;
-  // At that time. None if the run guarantees nothing.
+  // At that time. None if the run guarantees nothing, or its own rows refute it.
   [[nodiscard]] std::optional<double> certificate() const;
 
   // The columns of curves.csv, without t and the standard errors. Another name is an InputError.
@@ -97,7 +98,10 @@ class Outcome {
   // The kept chains' weights at times()[index], chain after chain.
   [[nodiscard]] std::vector<float> samples(std::size_t index) const;
 
+  [[nodiscard]] std::vector<Finding> findings() const;
+  // The texts of the findings about the input, which the command prints before it runs.
   [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] bool refuted() const;
   // The number of chains that left the finite numbers.
   [[nodiscard]] std::uint64_t diverged() const;
 

@@ -31,7 +31,7 @@ class Sizes {
                     sizeof(Cursor<OneLane>)),
         limits_(limits),
         step_work_(problem.work_per_step()),
-        measure_work_(step_work_ + scored_rows(problem) * row_stride(problem.dimension)) {
+        measure_work_(step_work_ + problem.scored_rows() * row_stride(problem.dimension)) {
     const std::uint64_t chain_bytes = saved_bytes + layout.global_floats * sizeof(float);
     unit_chains = static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::uint64_t>(
         limits.unit_bytes / chain_bytes, 1, std::min<std::uint64_t>(kLargestUnit, busy_chains()))));
@@ -86,16 +86,6 @@ class Sizes {
   static constexpr std::uint64_t kBusyThreads = std::uint64_t{1} << 16U;
   // In a block or a wave. So a kernel's numbers for threads, chains and counts fit 32 bits.
   static constexpr std::uint64_t kMostThreads = std::uint64_t{1} << 20U;
-
-  static double scored_rows(const Problem& problem) {
-    double rows = 0;
-    for (std::uint32_t part = 0; part < 3; ++part) {
-      const std::uint32_t all = problem.split.part(part).count;
-      const std::uint32_t scored = rows_to_score(problem.score_rows, all);
-      rows += scored == kAllRows ? all : scored;
-    }
-    return rows;
-  }
 
   [[nodiscard]] std::uint64_t busy_chains() const {
     return kBusyThreads / layout.threads_per_chain;

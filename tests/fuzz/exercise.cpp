@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "data/dataset.hpp"
-#include "data/inspect.hpp"
 #include "data/read_table.hpp"
 #include "shoal/errors.hpp"
 
@@ -67,7 +66,6 @@ void exercise(std::string_view data, std::string_view labels) {
   try {
     const RawTable table = read(data, labels, options_for(data.size()));
     if (!table.columns.target) return;
-    inspect(table);
     const Preparation preparation{
         .prior_fraction = 0.5, .test_fraction = 0, .compress_tails = data.size() % 3 == 0};
     const Dataset dataset = prepare_dataset(table, class_targets(table), preparation, 0);

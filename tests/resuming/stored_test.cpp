@@ -43,7 +43,8 @@ class Stored : public Stopped {
     EXPECT_EQ(done.out, read(name + "_predictions.csv")) << folder;
   }
 
-  // Work that is started again gives the same result, so only a damaged entry shows that it is read.
+  // Work that is started again gives the same result, so only a damaged entry shows that it is
+  // read.
   void expect_every_entry_to_be_read(const std::string& folder) const {
     const Checkpoint whole = read_checkpoint(path_of(folder));
     ASSERT_FALSE(whole.entries.empty());

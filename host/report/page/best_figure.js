@@ -30,7 +30,7 @@ const FOLLOWERS = [
 function placeOn(run, axis) {
   if (axis !== BETA_OVER_N) return settingOf(run, axis);
   const beta = settingOf(run, "beta");
-  return typeof beta === "number" ? beta / run.result.certified_rows : null;
+  return typeof beta === "number" ? beta / run.result.independent_draws : null;
 }
 
 /**
@@ -39,7 +39,7 @@ function placeOn(run, axis) {
  */
 function axisChoices({ runs, settings }) {
   const moves =
-    settings.includes("beta") || new Set(runs.map((run) => run.result.certified_rows)).size > 1;
+    settings.includes("beta") || new Set(runs.map((run) => run.result.independent_draws)).size > 1;
   // Colour starts on the first setting, so the axis starts on the second that a command sets.
   const skips = !hasColorForEach(runs) && settings.length > 1 && isNamed(runs, settings[1]);
   const choices = skips ? [...settings.slice(1), settings[0]] : settings;

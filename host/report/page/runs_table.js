@@ -30,7 +30,9 @@ function tableColumns(settings) {
   return [
     {
       title: "certificate",
-      text: ({ verdict }) => (verdict.figure || "none") + (verdict.divergence ? ", diverged" : ""),
+      text: ({ verdict }) =>
+        (verdict.refuted ? "refuted" : verdict.figure || "none") +
+        (verdict.divergence ? ", diverged" : ""),
       order: ({ verdict }) => (verdict.certificate === null ? Infinity : verdict.certificate),
     },
     { title: "at t", text: (r) => timeText(r.times[r.best]), order: (r) => r.times[r.best] },

@@ -60,6 +60,7 @@ export function settingsSection({ result }) {
   /** @type {[string, string][]} */
   const facts = [
     ["certified rows", withCommas(result.certified_rows)],
+    ["independent draws among them", withCommas(result.independent_draws)],
     ["prior rows", withCommas(result.prior_rows)],
     ["test rows", withCommas(result.test_rows)],
     ["classes", result.classes.join(", ")],

@@ -76,6 +76,19 @@ function klBars(run) {
   return bars(run, "KL in nats", [slack.bound, slack.estimate], index, note);
 }
 
+/** @param {Result["findings"]} findings */
+export function findingsList(findings) {
+  const items = findings.map(({ kind, text }) => html("li", { "data-kind": kind }, text));
+  return items.length > 0 ? html("ul", { class: "findings" }, ...items) : null;
+}
+
+/** @param {Verdict} verdict */
+function standing({ refuted, divergence, certificate }) {
+  if (refuted) return "refuted";
+  if (divergence) return "diverged";
+  return certificate === null ? "unearned" : "earned";
+}
+
 /** @param {Run} run */
 export function summary(run) {
   const { verdict, result } = run;
@@ -87,6 +100,9 @@ export function summary(run) {
     plural(result.dimension, "parameter"),
     plural(result.certified_rows, "certified row"),
   ];
+  if (result.independent_draws < result.certified_rows) {
+    facts.push(plural(result.independent_draws, "independent draw"));
+  }
   // Where chains diverged, the numbers of one early time would only mislead.
   const numbers = verdict.divergence
     ? []
@@ -95,11 +111,12 @@ export function summary(run) {
     masthead(runTitle(run), facts),
     html(
       "section",
-      { class: `card verdict ${verdict.divergence ? "diverged" : earned ? "earned" : "unearned"}` },
+      { class: `card verdict ${standing(verdict)}` },
       verdict.divergence ? html("p", { class: "alarm" }, verdict.divergence) : null,
       verdict.divergence && earned ? html("h3", {}, "What was earned before that") : null,
       sentence(verdict),
       verdict.caveat ? html("p", { class: "caveat" }, verdict.caveat) : null,
+      findingsList(result.findings),
       numbers.some(Boolean) ? html("div", { class: "numbers" }, ...numbers) : null,
     ),
   ];

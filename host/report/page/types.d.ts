@@ -33,6 +33,7 @@ interface Verdict {
   caveat: string;
   divergence: string;
   isErrorRate: boolean;
+  refuted: boolean;
 }
 
 interface Result {
@@ -42,6 +43,8 @@ interface Result {
   settings: Record<string, unknown>;
   problem: string; // equal for runs that bound the same risk on the same data
   certified_rows: number;
+  independent_draws: number;
+  findings: { kind: string; text: string }[]; // without those in the verdict
   prior_rows: number;
   test_rows: number;
   classes: string[];

@@ -72,6 +72,7 @@ inline Layers view_of(const std::vector<Layer>& layers, const Layer* placed) {
 struct Problem {
   std::shared_ptr<const Matrix> matrix;
   Split split;
+  std::vector<Stratum> strata;  // none crosses from one part of the split into the next
   AnyModel model;
   std::vector<Layer> layers;  // of a network
   std::uint32_t dimension = 0;
@@ -112,6 +113,17 @@ struct Problem {
            (mixture == nullptr ? 1.0 : mixture->batches);
   }
 
+  // The rows that score one chain at one time, at most.
+  [[nodiscard]] double scored_rows() const {
+    auto rows = static_cast<double>(strata.size());
+    for (std::uint32_t part = 0; part < 3; ++part) {
+      const std::uint32_t all = split.part(part).count;
+      const std::uint32_t sampled = rows_to_score(score_rows, all);
+      rows += sampled == kAllRows ? all : sampled;
+    }
+    return rows;
+  }
+
   // Roughly the multiply-adds of one step, for sizing blocks and launches. Drawing a normal costs
   // about as much as sixteen rows do.
   [[nodiscard]] double work_per_step() const { return (step_rows() + 16) * row_stride(dimension); }
@@ -128,6 +140,7 @@ struct Problem {
     return {.table = {place(matrix->features), place(matrix->targets),
                       place_any(frame->centre_scores), matrix->width, row_stride(matrix->width)},
             .split = split,
+            .strata = place_any(strata),
             .layers = view_of(layers, place_any(layers)),
             .frame = {place_any(frame->centre), place_any(frame->scale)},
             .clock = {place(clock.intervals), place(*clock.cells), times()},

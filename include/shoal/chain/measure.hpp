@@ -13,22 +13,32 @@ struct MeanScore {
   Real risk{};
 };
 
-// Zeros for an empty range.
+// One part of the split, or zeros if it is empty. The loss is a mean over rows, as in training, and
+// the risk a mean over groups. `strata` moves on to the next part's.
 template <class Team, class Model, class Draws>
-SHOAL_INLINE MeanScore<typename Team::Real> score_range(const Team& team, const Model& model,
-                                                        const Setup& setup, RowRange range,
-                                                        const Draws& draws,
-                                                        const typename Team::Vector& x) {
+SHOAL_INLINE MeanScore<typename Team::Real> score_part(const Team& team, const Model& model,
+                                                       const Setup& setup, RowRange part,
+                                                       const Stratum*& strata, Draws draws,
+                                                       const typename Team::Vector& x) {
   using Real = typename Team::Real;
-  MeanScore<Real> mean;
-  if (range.count == 0) return mean;
-  const std::uint32_t count = rows_to_score(setup.score_rows, range.count);
-  with_rows(range, count, draws, [&](const auto& rows) {
-    const auto sums = model.sum_scores(team, setup, rows, x);
-    const Real scored(static_cast<float>(rows.count));
-    mean = {sums.loss.value / scored, sums.risk.value / scored};
-  });
-  return mean;
+  CompensatedSum<Real> loss;
+  CompensatedSum<Real> risk;
+  const std::uint32_t wanted = rows_to_score(setup.score_rows, part.count);
+  SHOAL_KEEP_LOOP
+  for (std::uint32_t done = 0; done < part.count;) {
+    const Stratum stratum = strata == nullptr ? Stratum{part.count} : *strata++;
+    const std::uint32_t count = stratum.rows_to_score(wanted);
+    with_rows({part.first + done, stratum.rows}, count, draws, [&](const auto& rows) {
+      const auto sums = model.sum_scores(team, setup, rows, x);
+      const Real scored(static_cast<float>(rows.count));
+      const float row_share = static_cast<float>(stratum.rows) / static_cast<float>(part.count);
+      loss.add(sums.loss.value / scored * row_share);
+      risk.add(sums.risk.value / scored * stratum.share);
+    });
+    done += stratum.rows;
+    draws.skipped += (count + 3) / 4;
+  }
+  return {loss.value, risk.value};
 }
 
 template <class Team, class Model>
@@ -48,13 +58,14 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
   MeanScore<Real> prior;
   MeanScore<Real> certified;
   MeanScore<Real> test;
+  const Stratum* strata = setup.strata;
   SHOAL_KEEP_LOOP  // so that the model's code stands once
       for (std::uint32_t part = 0; part < 3; ++part) {
     const auto purpose =
         static_cast<Purpose>(static_cast<std::uint32_t>(Purpose::kScorePrior) + part);
     prior = certified;
     certified = test;
-    test = score_range(team, model, setup, split.part(part), stream.draws(purpose, time), x);
+    test = score_part(team, model, setup, split.part(part), strata, stream.draws(purpose, time), x);
   }
   const float prior_share =
       static_cast<float>(split.prior) / static_cast<float>(split.training_rows().count);

@@ -108,4 +108,17 @@ SHOAL_INLINE std::uint32_t rows_to_score(std::uint32_t wanted, std::uint32_t ava
   return wanted >= available / 2 ? kAllRows : wanted;
 }
 
+// Consecutive rows whose groups all have one size, so that the rows' mean is the groups' mean.
+struct Stratum {
+  std::uint32_t rows = 0;
+  float share = 1;  // of the groups in its part of the split, rounded up
+
+  // Never below its share of `wanted`, so no draw weighs more than one of `wanted` plain draws.
+  [[nodiscard]] SHOAL_INLINE std::uint32_t rows_to_score(std::uint32_t wanted) const {
+    if (wanted == kAllRows) return kAllRows;
+    const auto due = static_cast<std::uint32_t>(share * static_cast<float>(wanted)) + 1;
+    return shoal::rows_to_score(due < wanted ? due : wanted, rows);
+  }
+};
+
 }  // namespace shoal

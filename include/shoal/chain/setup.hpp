@@ -16,6 +16,7 @@ namespace shoal {
 struct Setup {
   Table table;
   Split split;
+  const Stratum* strata = nullptr;  // from the first row on, or null if no rows are grouped
   Layers layers;
   Frame frame;
   Clock clock;

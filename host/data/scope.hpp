@@ -1,0 +1,12 @@
+// How a claim ends: what it averages over, and on what condition.
+#pragma once
+
+#include <string_view>
+
+namespace shoal {
+
+// Of rows that are neither grouped nor ordered.
+inline constexpr std::string_view kPlainScope =
+    "on unseen rows, if those and the table's rows are independent draws from one source.";
+
+}  // namespace shoal

@@ -1,0 +1,27 @@
+// What a finished run has to say beside its numbers (docs/findings.md).
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "run/plan.hpp"
+#include "run/result.hpp"
+#include "run/simulate.hpp"
+
+namespace shoal {
+
+// The weightiest first, and the plan's own among them. The result must have its samples.
+std::vector<Finding> findings_of(const Plan& plan, const Result& result, const Progress& progress);
+
+struct ClassErrors {
+  std::string label;
+  double errors = 0;
+  std::uint64_t rows = 0;
+};
+
+// `rows` says which were counted.
+Finding describe_class_errors(std::vector<ClassErrors> classes, std::string_view rows);
+
+}  // namespace shoal
