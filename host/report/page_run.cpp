@@ -32,11 +32,13 @@ std::size_t first_diverged(const PageRun& run) {
          risk->values.begin();
 }
 
-std::vector<std::size_t> shown_times(const PageRun& run, Detail detail) {
+std::vector<std::size_t> shown_times(const PageRun& run, Detail detail,
+                                     std::optional<double> common_time) {
   const std::vector<double>& times = run.curves.times;
   const std::size_t diverged = first_diverged(run);
   std::vector<std::size_t> needed{run.best, diverged, std::max<std::size_t>(diverged, 1) - 1,
                                   index_of(times, run.result.slack_time.value_or(times[0]))};
+  if (common_time) needed.push_back(index_of(times, *common_time));
   std::erase(needed, times.size());
   return thinned(times.size(), detail == Detail::kWhole ? kMostTimes : kMostComparedTimes, needed);
 }
@@ -102,9 +104,10 @@ PageRun parse_run(std::string_view curves_csv, std::string_view result_json,
   return run;
 }
 
-std::string run_json(const PageRun& run, std::string_view name, Detail detail) {
+std::string run_json(const PageRun& run, std::string_view name, Detail detail,
+                     std::optional<double> common_time) {
   const std::vector<double>& times = run.curves.times;
-  const std::vector<std::size_t> shown = shown_times(run, detail);
+  const std::vector<std::size_t> shown = shown_times(run, detail, common_time);
   std::vector<std::string> columns;
   for (const SavedColumn& column : run.curves.columns) {
     if (is_shown(run, column, detail)) columns.push_back(column_json(run, column, shown));

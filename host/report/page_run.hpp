@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,8 @@ enum class Detail : std::uint8_t {
   kCompared,  // the few that an overlay compares, at fewer times
 };
 
-std::string run_json(const PageRun& run, std::string_view name, Detail detail);
+// `common_time` is that at which an overlay compares its runs.
+std::string run_json(const PageRun& run, std::string_view name, Detail detail,
+                     std::optional<double> common_time = {});
 
 }  // namespace shoal

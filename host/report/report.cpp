@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "data/input_file.hpp"
+#include "report/common_time.hpp"
 #include "report/page.hpp"
 #include "report/page_densities.hpp"
 #include "report/page_json.hpp"
@@ -89,12 +90,17 @@ std::string folder_report(const fs::path& folder) {
 
 std::string overlay_report(std::span<const fs::path> folders, const fs::path& parent) {
   if (folders.empty()) throw InputError("there are no runs to compare", "Give their folders");
+  // Each run is read twice, since all of a large sweep's curves may not fit in memory.
+  CommonTime common;
+  for (const fs::path& folder : folders) common.add(read_run(parent / folder).curves.times);
+  const std::optional<double> time = common.last();
   std::vector<std::string> runs;
   for (const fs::path& folder : folders) {
-    runs.push_back(run_json(read_run(parent / folder), folder.string(), Detail::kCompared));
+    runs.push_back(run_json(read_run(parent / folder), folder.string(), Detail::kCompared, time));
   }
   return page("Each run's own report.html gives its guarantee.",
-              fmt::format(R"({{"overlay":true,"runs":{},"densities":null}})", json_list(runs)));
+              fmt::format(R"({{"overlay":true,"commonTime":{},"runs":{},"densities":null}})",
+                          time ? fmt::format("{}", *time) : "null", json_list(runs)));
 }
 
 }  // namespace shoal

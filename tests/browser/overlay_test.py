@@ -36,9 +36,12 @@ class Overlay(PageTest):
             self.browser.open(ROOT / "comparison.html", size)
             self.assert_sound()
         self.assertEqual(self.texts(".runs tbody th"), [*names, MARKUP])
-        certificates = self.texts(".runs td:nth-child(2)")
+        certificates = self.texts(".runs tbody td:nth-child(2)")
         self.assertEqual(certificates[1], "none")
         self.assertIn("diverged", certificates[2])
+        self.assertEqual(
+            self.texts(".spans div"), ["each at its best time", "settings that differ"]
+        )
         self.assertEqual(self.texts(f'{CERTIFICATE} [data-series="1"]'), [])
         # Five runs at delta = 0.05 did not pay for being compared.
         self.assertIn("only 75 % confidence", self.texts(".sentence")[0])
@@ -52,11 +55,11 @@ class Overlay(PageTest):
         self.assertEqual(self.texts(".runs tbody th"), ranked)
         self.assertIn(ranked[0], self.texts(".caveat")[0])
         headings = self.texts(".runs thead th")
-        self.assertEqual(headings[5:7], ["beta", "prior-std"])
+        self.assertEqual(headings[8:10], ["beta", "prior-std"])
         self.assertNotIn("eta", headings)
         self.assertIn("eta", self.texts(".settings dt"))
         self.press(".runs thead", "beta")
-        self.assertEqual(list(map(int, self.texts(".runs td:nth-child(6)"))), sorted(BETAS * 3))
+        self.assertEqual(list(map(int, self.texts(".runs td:nth-child(9)"))), sorted(BETAS * 3))
 
     def test_a_sweep_is_coloured_by_a_setting_and_read_one_run_at_a_time(self):
         runs = sweep()

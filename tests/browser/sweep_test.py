@@ -41,7 +41,31 @@ class Sweep(PageTest):
         heading, values = self.tip()
         ((name, value),) = values.items()
         self.assertAlmostEqual(number(heading), float(rows[name]["beta_over_n"]), places=5)
-        self.assertEqual(number(value), math.ceil(float(rows[name]["certificate"]) * 1e4) / 100)
+        self.assertEqual(
+            number(value), math.ceil(float(rows[name]["common_certificate"]) * 1e4) / 100
+        )
 
         axis.select_by_visible_text("rows")
         self.assertEqual([len(curve) for curve in self.curves("certificate")], [2, 2, 2])
+
+    def test_runs_are_compared_at_a_common_time_under_their_settings_names(self):
+        # So many times that the page thins them, and a run so noisy that its best is the start.
+        grid = "chains = 32\npoints = 1001\nbeta = 400\n[grid]\ntime = [100, 700]\neta = [0.01, 2]"
+        (ROOT / "common.toml").write_text(grid)
+        shoal("sweep", "common.toml", "--quiet", "--out", "common")
+        with (ROOT / "common" / "sweep.csv").open() as file:
+            rows = list(csv.DictReader(file))
+        self.assertIn("0.0", [row["t"] for row in rows])
+        self.browser.open(ROOT / "common" / "report.html")
+        self.assert_sound()
+        time = f"t = {float(rows[0]['common_t']):g}"
+        self.assertIn(f"all at {time}", self.texts(".spans div"))
+        for row, text in zip(rows, self.texts(".runs tbody td:nth-child(7)"), strict=True):
+            self.assertAlmostEqual(number(text), 100 * float(row["common_test_risk"]), delta=0.06)
+
+        saved = self.browser.save_figure("best_certificate")
+        self.assertIn(f"risk and bound at {time}", saved)
+        for legend in [saved, *self.texts(f"{BEST} .key"), *self.texts(".colors .key")]:
+            self.assertRegex(legend, r"run-004: eta = 2, times = ")
+        Select(self.browser.find_all(f"{BEST} select")[1]).select_by_index(1)
+        self.assertIn("best time", self.browser.save_figure("best_certificate"))

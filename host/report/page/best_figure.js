@@ -1,11 +1,10 @@
-// Each run's best certificate, and its risks at that time, against one setting.
-import { cellOf } from "./columns.js";
-import { hasColorForEach, highlight, identity, isNamed } from "./comparison.js";
+// Each run's certificate and risks against one setting, at a common time or at its best.
+import { comparedCell, hasColorForEach, highlight, identity, isNamed } from "./comparison.js";
 import { levelsOf, settingOf } from "./comparison.js";
 import { chooser } from "./controls.js";
 import { html } from "./dom.js";
 import { figure } from "./figure.js";
-import { settingText } from "./format.js";
+import { settingText, timeText } from "./format.js";
 import { lineChart } from "./line_chart.js";
 import { extent } from "./scale.js";
 import { optionName } from "./settings.js";
@@ -14,7 +13,8 @@ import { plainKey } from "./strokes.js";
 /** @typedef {import("./comparison.js").Comparison} Comparison */
 
 const BETA_OVER_N = "β/n";
-const AT_BEST = ["certificate", "test_risk", "true_risk", "train_risk"];
+const BEST_TIME = "each run's best time";
+const COMPARED = ["certificate", "test_risk", "true_risk", "train_risk"];
 const SETS_BETA = ["beta", "sigma"];
 const SETS_N = ["rows", "prior_fraction", "test_fraction"];
 // Unless a command sets them, these follow from other settings, and so part no curve.
@@ -69,36 +69,34 @@ function families({ runs, settings, shown }, axis) {
     .filter((family) => family.length > 1 && new Set(family.map(place)).size === family.length);
 }
 
-/**
- * @param {Run} run
- * @param {string} name
- */
-function bestCell(run, name) {
-  // The best time of a run that diverged and earned nothing is only its first.
-  if (run.verdict.divergence && run.verdict.certificate === null) return null;
-  return cellOf(run, name, run.best);
+/** @param {number | null} time */
+function timeName(time) {
+  return time === null ? BEST_TIME : `t = ${timeText(time)}`;
 }
 
 /**
  * The stroke and colour of each quantity that some run has.
  * @param {Run[]} runs
+ * @param {number | null} time null for each run's best, as in all that follows
  */
-function quantitiesOf(runs) {
-  return AT_BEST.flatMap((name) =>
-    runs.flatMap((run) => bestCell(run, name) || []).slice(0, 1).map((cell) => cell.series),
-  );
+function quantitiesOf(runs, time) {
+  return COMPARED.flatMap((name) => {
+    const cells = runs.flatMap((run) => comparedCell(run, name, time) || []);
+    return cells.slice(0, 1).map((cell) => cell.series);
+  });
 }
 
 /**
  * A certificate's point has its run's colour, and a risk's that of its curve.
  * @param {Comparison} comparison
  * @param {(run: Run) => number} place
+ * @param {number | null} time
  * @returns {Series[]}
  */
-function runPoints(comparison, place) {
-  return AT_BEST.flatMap((name) =>
+function runPoints(comparison, place, time) {
+  return COMPARED.flatMap((name) =>
     comparison.shown().flatMap((run) => {
-      const cell = bestCell(run, name);
+      const cell = comparedCell(run, name, time);
       if (!cell) return [];
       const own = identity(comparison, run);
       const risk = { label: `${name} of ${run.name}`, color: cell.series.color, minor: true };
@@ -111,13 +109,14 @@ function runPoints(comparison, place) {
 /**
  * @param {Run[]} family
  * @param {(run: Run) => number} place
+ * @param {number | null} time
  * @returns {Series[]}
  */
-function familyCurves(family, place) {
-  return quantitiesOf(family).map((series) => ({
+function familyCurves(family, place, time) {
+  return quantitiesOf(family, time).map((series) => ({
     ...series,
     x: family.map(place),
-    y: family.map((run) => (bestCell(run, series.label) || { value: null }).value),
+    y: family.map((run) => (comparedCell(run, series.label, time) || { value: null }).value),
     errors: null,
   }));
 }
@@ -125,9 +124,10 @@ function familyCurves(family, place) {
 /**
  * @param {Comparison} comparison
  * @param {string} axis
+ * @param {number | null} time
  * @returns {ChartSpec}
  */
-function bestChart(comparison, axis) {
+function bestChart(comparison, axis, time) {
   const { runs } = comparison;
   const numeric = runs.every((run) => typeof placeOn(run, axis) === "number");
   const levels = levelsOf(runs, axis);
@@ -136,12 +136,15 @@ function bestChart(comparison, axis) {
   const [low, high] = extent(runs.map(place));
   const joined = numeric && axis !== "seed" ? families(comparison, axis) : [];
   return {
-    series: [...runPoints(comparison, place), ...joined.flatMap((f) => familyCurves(f, place))],
+    series: [
+      ...runPoints(comparison, place, time),
+      ...joined.flatMap((family) => familyCurves(family, place, time)),
+    ],
     xLabel: optionName(axis),
     xName: optionName(axis),
     xNames: numeric ? undefined : levels.map((level) => level || "none"),
     logX: numeric && low > 0 && high >= 10 * low,
-    yLabel: "risk and bound",
+    yLabel: `risk and bound at ${timeName(time)}`,
     logY: false,
     percent: runs.every((run) => run.verdict.isErrorRate),
     nearestOnly: true,
@@ -154,9 +157,19 @@ function bestChart(comparison, axis) {
  */
 export function bestFigure(comparison) {
   const choices = axisChoices(comparison);
-  const certified = comparison.runs.filter((run) => bestCell(run, "certificate"));
+  const certified = comparison.runs.filter((run) => comparedCell(run, "certificate", null));
   if (certified.length < 2 || choices.length === 0) return [];
   let axis = choices[0];
+  let time = comparison.commonTime;
+  const chooseTime = (/** @type {string} */ option) => {
+    time = option === BEST_TIME ? null : comparison.commonTime;
+    card.redraw();
+  };
+  const timeChooser = time === null ? [] : [chooser("at", [timeName(time), BEST_TIME], chooseTime)];
+  const key = () => [
+    ...quantitiesOf(comparison.shown(), time),
+    ...comparison.colors.key(comparison.shown()),
+  ];
   const legend = html("div", { class: "key" });
   const choose = (/** @type {string} */ option) => {
     axis = choices[choices.map(optionName).indexOf(option)];
@@ -164,17 +177,17 @@ export function bestFigure(comparison) {
   };
   const card = figure({
     name: "best_certificate",
-    title: "Best certificate and risks",
+    title: "Certificate and risks",
     caption:
-      "Each run at its best time. Large points are certificates, in their runs' colours. " +
+      "Large points are certificates, in their runs' colours. " +
       "A curve joins runs whose other settings agree.",
-    controls: [chooser("against", choices.map(optionName), choose)],
+    controls: [chooser("against", choices.map(optionName), choose), ...timeChooser],
     legend,
     draw: (width) => {
-      legend.replaceChildren(...plainKey(quantitiesOf(comparison.shown())));
-      return lineChart(bestChart(comparison, axis), width);
+      legend.replaceChildren(...plainKey(key()));
+      return lineChart(bestChart(comparison, axis, time), width);
     },
-    key: () => [...quantitiesOf(comparison.shown()), ...comparison.colors.key(comparison.shown())],
+    key,
     onRead: (reading) => highlight(reading ? reading.id : undefined),
   });
   return [card];

@@ -1,4 +1,5 @@
 // How several runs differ, and the colour that each is drawn in.
+import { cellOf } from "./columns.js";
 import { settingText } from "./format.js";
 import { optionName } from "./settings.js";
 
@@ -6,11 +7,13 @@ import { optionName } from "./settings.js";
  * @typedef {object} Comparison
  * @property {Run[]} runs
  * @property {string[]} settings that differ
+ * @property {number | null} commonTime
  * @property {() => Run[]} shown
  * @property {ReturnType<typeof coloring>} colors
  */
 
 export const BY_RUN = "run";
+const MOST_LABELLED = 4;
 const PALETTE = "blue orange teal purple red gold cyan pink olive slate".split(" ");
 // Middling in lightness, so that each shows on light and on dark.
 const RAMP = [[104, 84, 214], [37, 133, 222], [22, 168, 140], [204, 164, 20], [226, 82, 58]];
@@ -64,6 +67,34 @@ export function differingSettings(runs) {
   return [...differing.filter(named), ...differing.filter((key) => !named(key))];
 }
 
+/**
+ * What tells the runs apart, as in "run-002: beta = 40, eta = 0.1". Settings that only follow from
+ * others are left out.
+ * @param {Run[]} runs
+ * @returns {Map<string, string>} by the runs' names
+ */
+function runLabels(runs) {
+  const differing = differingSettings(runs);
+  const named = differing.filter((key) => isNamed(runs, key));
+  const keys = (named.length > 0 ? named : differing).slice(0, MOST_LABELLED);
+  const labelOf = (/** @type {Run} */ run) =>
+    keys.map((key) => `${optionName(key)} = ${settingText(settingOf(run, key)) || "none"}`);
+  const separator = keys.length > 0 ? ": " : "";
+  return new Map(runs.map((run) => [run.name, run.name + separator + labelOf(run).join(", ")]));
+}
+
+/**
+ * @param {Run} run
+ * @param {string} name of a column
+ * @param {number | null} time null for the run's best
+ */
+export function comparedCell(run, name, time) {
+  if (time !== null) return cellOf(run, name, run.times.indexOf(time));
+  // The best time of a run that diverged and earned nothing is only its first.
+  if (run.verdict.divergence && run.verdict.certificate === null) return null;
+  return cellOf(run, name, run.best);
+}
+
 /** @param {number} share from 0 to 1 */
 function rampColor(share) {
   const place = share * (RAMP.length - 1);
@@ -84,6 +115,7 @@ export function hasColorForEach(runs) {
  */
 export function coloring(runs, key) {
   const levels = levelsOf(runs, key);
+  const labels = key === BY_RUN ? runLabels(runs) : new Map();
   const ordered = runs.every((run) => typeof settingOf(run, key) === "number");
   const colors = levels.map((_, index) =>
     levels.length > PALETTE.length || (ordered && levels.length > 2)
@@ -100,7 +132,7 @@ export function coloring(runs, key) {
       return all
         .filter((_, index) => index % stride === 0 || index === all.length - 1)
         .map((level) => ({
-          label: key === BY_RUN ? level : `${optionName(key)} = ${level || "none"}`,
+          label: labels.get(level) || `${optionName(key)} = ${level || "none"}`,
           color: color(level),
           kind: "measured",
           condition: "",

@@ -33,7 +33,9 @@ const [dataElement, fallback] = ["data", "fallback"].map((id) => document.getEle
 if (dataElement && fallback) {
   /** @type {Page} */
   const page = JSON.parse(dataElement.textContent || "");
-  const parts = page.overlay ? overlay(page.runs) : singleRun(page.runs[0], page.densities);
+  const parts = page.overlay
+    ? overlay(page.runs, page.commonTime || null)
+    : singleRun(page.runs[0], page.densities);
   document.title = `shoal: ${page.overlay ? "runs compared" : runTitle(page.runs[0])}`;
   fallback.replaceWith(...parts.flatMap((part) => part || []));
 }

@@ -83,14 +83,17 @@ function quantityFigure(comparison, [name, title, column]) {
   return [card];
 }
 
-/** @param {Run[]} runs */
-export function overlay(runs) {
+/**
+ * @param {Run[]} runs
+ * @param {number | null} commonTime
+ */
+export function overlay(runs, commonTime) {
   const settings = differingSettings(runs);
   const keys = hasColorForEach(runs) ? [BY_RUN, ...settings] : [...settings, BY_RUN];
   /** @type {Set<Run>} */
   const hidden = new Set();
   const shown = () => runs.filter((run) => !hidden.has(run));
-  const comparison = { runs, settings, shown, colors: coloring(runs, keys[0]) };
+  const comparison = { runs, settings, commonTime, shown, colors: coloring(runs, keys[0]) };
   const figures = [
     ...bestFigure(comparison),
     ...QUANTITIES.flatMap((quantity) => quantityFigure(comparison, quantity)),
@@ -101,7 +104,7 @@ export function overlay(runs) {
     colorKey.replaceChildren(...plainKey(comparison.colors.key(shown())));
     for (const card of figures) card.redraw();
   };
-  const table = runsTable(runs, settings, hidden, { redraw, highlight });
+  const table = runsTable(comparison, hidden, { redraw, highlight });
   const colorBy = chooser("Colour by", keys.map(optionName), (option) => {
     comparison.colors = coloring(runs, keys[keys.map(optionName).indexOf(option)]);
     redraw();

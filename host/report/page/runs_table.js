@@ -1,20 +1,20 @@
 // One row for each run of an overlay: its results, and the settings in which the runs differ.
-import { cellOf } from "./columns.js";
-import { compareValues, hasColorForEach } from "./comparison.js";
+import { comparedCell, compareValues, hasColorForEach } from "./comparison.js";
 import { html } from "./dom.js";
 import { settingText, timeText } from "./format.js";
 import { optionName } from "./settings.js";
 
 /** @typedef {{title: string, text(run: Run): string, order(run: Run): unknown}} TableColumn */
 
+/** @typedef {import("./comparison.js").Comparison} Comparison */
+
 /**
  * @param {string} name
+ * @param {number | null} time null for each run's best
  * @returns {TableColumn}
  */
-function measuredColumn(name) {
-  // The best time of a run that diverged and earned nothing is only its first.
-  const cell = (/** @type {Run} */ run) =>
-    run.verdict.divergence && run.verdict.certificate === null ? null : cellOf(run, name, run.best);
+function measuredColumn(name, time) {
+  const cell = (/** @type {Run} */ run) => comparedCell(run, name, time);
   return {
     title: name,
     text: (run) => (cell(run) || { shortText: "" }).shortText,
@@ -23,35 +23,46 @@ function measuredColumn(name) {
 }
 
 /**
- * @param {string[]} settings
- * @returns {TableColumn[]}
+ * @param {Comparison} comparison
+ * @returns {{title: string, columns: TableColumn[]}[]}
  */
-function tableColumns(settings) {
-  return [
+function columnGroups({ settings, commonTime }) {
+  /** @type {TableColumn[]} */
+  const atBest = [
     {
       title: "certificate",
       text: ({ verdict }) => (verdict.figure || "none") + (verdict.divergence ? ", diverged" : ""),
       order: ({ verdict }) => (verdict.certificate === null ? Infinity : verdict.certificate),
     },
     { title: "at t", text: (r) => timeText(r.times[r.best]), order: (r) => r.times[r.best] },
-    measuredColumn("test_risk"),
-    measuredColumn("train_risk"),
-    ...settings.map((key) => ({
-      title: optionName(key),
-      text: (/** @type {Run} */ run) => settingText(run.result.settings[key]),
-      order: (/** @type {Run} */ run) => run.result.settings[key],
-    })),
+    measuredColumn("test_risk", null),
+    measuredColumn("train_risk", null),
+  ];
+  const atCommon = (/** @type {number} */ time) => ({
+    title: `all at t = ${timeText(time)}`,
+    columns: ["certificate", "test_risk", "train_risk"].map((name) => measuredColumn(name, time)),
+  });
+  const ofSettings = settings.map((key) => ({
+    title: optionName(key),
+    text: (/** @type {Run} */ run) => settingText(run.result.settings[key]),
+    order: (/** @type {Run} */ run) => run.result.settings[key],
+  }));
+  return [
+    { title: "each at its best time", columns: atBest },
+    ...(commonTime === null ? [] : [atCommon(commonTime)]),
+    ...(settings.length === 0 ? [] : [{ title: "settings that differ", columns: ofSettings }]),
   ];
 }
 
 /**
- * @param {Run[]} runs
- * @param {string[]} settings that differ
+ * @param {Comparison} comparison
  * @param {Set<Run>} hidden
  * @param {{redraw(): void, highlight(id?: string): void}} figures
  */
-export function runsTable(runs, settings, hidden, figures) {
-  const columns = tableColumns(settings);
+export function runsTable(comparison, hidden, figures) {
+  const { runs, commonTime } = comparison;
+  const groups = columnGroups(comparison);
+  const columns = groups.flatMap((group) => group.columns);
   const rows = runs.map((run, index) => {
     const box = html("input", { type: "checkbox", checked: "" });
     box.addEventListener("change", () => {
@@ -90,8 +101,20 @@ export function runsTable(runs, settings, hidden, figures) {
   });
   const first = headings.find((heading) => heading.textContent === sortedFirst);
   if (first) first.click();
-  const note = `${runs.length} runs, each at its best time, with the settings that differ.`;
-  const head = html("thead", {}, html("tr", {}, ...headings));
+  const note =
+    commonTime === null
+      ? `The ${runs.length} runs share no time after the start, so each is at its best time only.`
+      : `A best time may be the untrained start, so the ${runs.length} runs are also compared ` +
+        "at the last time that they share.";
+  const spans = groups.map((group) =>
+    html("td", { colspan: group.columns.length }, html("div", {}, group.title)),
+  );
+  const head = html(
+    "thead",
+    {},
+    html("tr", { class: "spans" }, html("td", {}), ...spans),
+    html("tr", {}, ...headings),
+  );
   const table = html("table", { class: "runs" }, head, body);
   return {
     element: html(

@@ -5,6 +5,7 @@ type Range2 = [number, number];
 
 interface Page {
   overlay: boolean;
+  commonTime?: number | null; // the last that all the runs of an overlay report, if not 0
   runs: Run[];
   densities: Densities | null;
 }
