@@ -30,7 +30,7 @@ add_library(shoal_host STATIC
   estimates/sample_kl.cpp
   report/curves.cpp report/destination.cpp report/npz.cpp report/output_folder.cpp report/page_densities.cpp
   report/page_json.cpp report/page_run.cpp report/report.cpp report/saved_curves.cpp
-  report/saved_result.cpp report/guarantee.cpp report/verdict.cpp
+  report/saved_result.cpp report/guarantee.cpp report/verdict.cpp report/own_files.cpp
   resume/checkpoint_file.cpp resume/digest.cpp resume/journal.cpp resume/problem_bytes.cpp
   run/agreement.cpp run/algorithm_plan.cpp run/analysis.cpp run/bench.cpp run/block_queue.cpp
   run/combinations.cpp
@@ -63,7 +63,8 @@ add_library(shoal_cli STATIC
   cli/predict_command.cpp cli/program.cpp cli/progress_bar.cpp cli/reading_summary.cpp
   cli/repeat_command.cpp cli/report_command.cpp cli/resume_command.cpp cli/run_command.cpp
   cli/search_summary.cpp cli/selftest_command.cpp cli/summary.cpp cli/sweep_command.cpp
-  cli/sweep_files.cpp cli/sweep_grid.cpp cli/sweep_summary.cpp cli/terminal_plot.cpp cli/value.cpp)
+  cli/sweep_files.cpp cli/sweep_grid.cpp cli/sweep_summary.cpp cli/terminal_plot.cpp cli/value.cpp
+  cli/overwrite.cpp cli/run_folder.cpp cli/sweep_folder.cpp)
 target_link_libraries(shoal_cli
   PUBLIC shoal_host shoal_cuda
   PRIVATE shoal_cluster shoal_flow CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -27,7 +27,7 @@ Chains diverged. The results were written, and say so.
 A device or the disk failed.
 .TP
 .B 130
-Stopped by SIGINT or SIGTERM.
+Stopped by SIGINT, SIGTERM or SIGHUP.
 .B shoal resume
 finishes a run, a sweep or a search.
 .SH EXAMPLES

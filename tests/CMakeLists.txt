@@ -54,7 +54,7 @@ if(TARGET shoal_mpi AND MPIEXEC_EXECUTABLE)
 endif()
 shoal_add_test_program(resuming_tests program.cpp
   resuming/cluster_test.cpp resuming/journal_test.cpp resuming/mpi_test.cpp resuming/resume_test.cpp
-  resuming/stored_test.cpp)
+  resuming/stored_test.cpp resuming/keeping_test.cpp)
 target_link_libraries(resuming_tests PRIVATE shoal_cluster shoal_cuda_absent nlohmann_json::nlohmann_json)
 get_target_property(program_paths program_tests COMPILE_DEFINITIONS)
 target_compile_definitions(resuming_tests PRIVATE ${program_paths} SHOAL_MPIRUN="${mpirun}")

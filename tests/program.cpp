@@ -43,7 +43,8 @@ pid_t ProgramTest::start(const std::string& arguments, const std::string& before
                               program() + "' " + arguments + " >.stdout 2>.stderr";
   const pid_t process = fork();
   if (process == 0) {
-    std::signal(SIGINT, SIG_DFL);  // a test run in the background inherits it ignored
+    // A test run in the background, or under nohup, inherits them ignored.
+    for (const int signal : {SIGINT, SIGHUP}) std::signal(signal, SIG_DFL);
     execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
     _exit(127);
   }

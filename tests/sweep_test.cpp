@@ -84,6 +84,29 @@ TEST_F(Sweep, TheRunsTogetherSpendOneDeltaAndTheLeastIsNamed) {
                               HasSubstr("With 90 % confidence"), Not(HasSubstr("problems"))));
 }
 
+TEST_F(Sweep, ComparesTheRunsAtTheLastTimeThatTheyShare) {
+  const Finished done = sweep("eta = 0.005\n[grid]\nbeta = [0.01, 80]\ntime = [100, 200]\n");
+  ASSERT_EQ(done.status, 0) << done.err;
+  EXPECT_THAT(done.out, HasSubstr("all at t = 100"));
+  const json runs = index()["runs"];
+  EXPECT_EQ(runs[3]["t"], 200);
+  for (const json& run : runs) {
+    write("out/curves.csv", read("out/" + run["run"].get<std::string>() + "/curves.csv"));
+    CurvesFile own = curves();
+    const std::size_t at = own["t"][1] == 100 ? 1 : 2;
+    EXPECT_EQ(run["common_t"], 100);
+    for (const std::string name : {"train_risk", "test_risk", "test_risk_se", "certificate"}) {
+      EXPECT_EQ(run["common_" + name], own[name][at]) << name;
+    }
+    EXPECT_EQ(run["common_kl"], own[run["leading_kl"]][at]);
+    EXPECT_THAT(done.out, HasSubstr(fmt::format("{:.4f}  {:.4f}", own["train_risk"][at],
+                                                own["test_risk"][at])));
+  }
+
+  EXPECT_THAT(sweep("[grid]\ntime = [10, 13]\n").out, HasSubstr("share no time after the start"));
+  EXPECT_TRUE(index()["runs"][0]["common_t"].is_null());
+}
+
 TEST_F(Sweep, EachRunIsThatOfItsOwnCommand) {
   ASSERT_EQ(sweep("[grid]\nhidden = [[2], [3, 2]]\nrows = [200, 300]\n").status, 0);
   EXPECT_EQ(result_of("run-004")["settings"]["hidden"], (json{3, 2}));

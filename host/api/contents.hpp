@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/overwrite.hpp"
 #include "cli/value.hpp"
 #include "run/plan.hpp"
 #include "run/result.hpp"
@@ -28,6 +29,7 @@ struct Outcome::Contents {
   Result result;
   // The command of a search names a file in the folder, so it waits for save().
   std::function<Provenance(const std::filesystem::path& folder)> provenance;
+  cli::Inputs inputs;  // which save() must not overwrite
 
   static const Contents& of(const Outcome& outcome) {
     if (!outcome.contents_) throw InputError("the outcome was moved from", "Use the new one");

@@ -62,7 +62,8 @@ Outcome v1::run(const Options& options, const OnProgress& on_progress) {
       cli::repeat_command({kProgramName, given.file, set, request.values, result.device.kind});
   return Outcome::Contents::wrap(
       {std::move(plan), std::move(result),
-       [command](const std::filesystem::path& /*folder*/) { return Provenance{command}; }});
+       [command](const std::filesystem::path& /*folder*/) { return Provenance{command}; },
+       cli::inputs_of(given.file, request.values)});
 }
 
 Outcome v1::certify(const Options& options, const OnProgress& on_progress) {
@@ -85,7 +86,8 @@ Outcome v1::certify(const Options& options, const OnProgress& on_progress) {
        search = cli::search_json(found, request.search)](const std::filesystem::path& folder) {
         return cli::configured_provenance(kProgramName, values, kind, folder, search);
       };
-  return Outcome::Contents::wrap({std::move(plan), std::move(result), provenance});
+  return Outcome::Contents::wrap({std::move(plan), std::move(result), provenance,
+                                  cli::inputs_of(given.file, request.run.values)});
 }
 
 }  // namespace shoal

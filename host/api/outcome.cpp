@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "api/contents.hpp"
+#include "cli/run_folder.hpp"
 #include "data/text.hpp"
 #include "report/destination.hpp"
 
@@ -97,7 +98,8 @@ void Outcome::save(const std::filesystem::path& folder) const {
   if (folder.empty()) throw InputError("the folder to save to has no name", "Give it one");
   const Destination locked(folder);
   const Contents& contents = Contents::of(*this);
-  shoal::save(contents.plan, contents.result, folder, contents.provenance(folder));
+  cli::replace_run(contents.plan, contents.result, folder, contents.provenance(folder),
+                   contents.inputs);
 }
 
 }  // namespace shoal

@@ -36,9 +36,10 @@ ExitStatus search_and_run(const CertifyRequest& asked, const InputRows& rows, co
   const auto& folder = job.folder();
   const Provenance provenance = configured_provenance(
       program_name(own), chosen.values, result.device.kind, folder, search_json(outcome, wanted));
-  save(plan, result, folder, provenance);
-  say(fmt::format("\n`{} run {}` repeats the run. That file is:\n\n{}\n", program_name(own),
-                  (folder / kConfigurationFile).string(), provenance.configuration));
+  job.save(plan, result, provenance);
+  say(fmt::format("\n`{} run {}` repeats the run. That file is:\n\n{}\n",
+                  shell_word(program_name(own)), shell_path(folder / kConfigurationFile),
+                  provenance.configuration));
   return conclude(plan, result, folder);
 }
 

@@ -33,6 +33,10 @@ struct Call {
   // Of this process, or of all ranks.
   std::function<Device(const DeviceSettings&)> open_device;
   std::optional<std::filesystem::path> resumed_from;
+
+  [[nodiscard]] std::optional<std::string> config_path() const {
+    return config ? std::optional(config->path) : std::nullopt;
+  }
 };
 
 ExitStatus run_command(const Call& call);

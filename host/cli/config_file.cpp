@@ -145,7 +145,14 @@ GridAxis to_axis(const std::string& path, std::string_view key, const toml::node
 }  // namespace
 
 ConfigFile::ConfigFile(std::string name)
-    : path(std::move(name)), text(read_file(path, "configuration file")) {}
+    : path(std::move(name)), text(read_file(path, "configuration file")) {
+  toml::table table = parse_toml(*this);
+  table.erase("format_version");
+  if (!table.empty()) return;
+  // The defaults would run the demo, whose result could pass for the user's.
+  throw InputError(fmt::format("the configuration file {} sets no option", path),
+                   "Write one `option = value` a line in it, or leave it out");
+}
 
 Values read_config_file(const ConfigFile& file, std::span<const Option> own_options) {
   const std::string& path = file.path;

@@ -11,7 +11,7 @@ namespace shoal::cli {
 
 // A checkpoint holds the text too, in case the file is gone by the time that it is resumed.
 struct ConfigFile {
-  ConfigFile(std::string name);  // reads it
+  ConfigFile(std::string name);  // reads it, and refuses one that sets nothing
   ConfigFile(std::string name, std::string content)
       : path(std::move(name)), text(std::move(content)) {}
 

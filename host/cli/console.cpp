@@ -4,8 +4,6 @@
 #include <csignal>
 #include <cstdio>
 
-#include "shoal/errors.hpp"
-
 namespace shoal::cli {
 namespace {
 
@@ -30,6 +28,9 @@ void warn(const std::vector<std::string>& warnings) {
 void catch_signals() {
   std::signal(SIGINT, note_interrupt);
   std::signal(SIGTERM, note_interrupt);
+  struct sigaction hangup{};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) std::signal(SIGHUP, note_interrupt);  // nohup ignores it
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is a failed write
 }
 
@@ -42,23 +43,6 @@ Watch::Watch(double whole, bool quiet) : bar_(whole), quiet_(quiet) { catch_sign
 bool Watch::operator()(double done) {
   if (!quiet_) bar_.show(done);
   return !interrupted;
-}
-
-void refuse_to_overwrite(const std::filesystem::path& out,
-                         const std::vector<std::filesystem::path>& inputs) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  if (fs::is_directory(out, ignored) || !out.has_filename()) {
-    throw InputError("--out names a folder, " + out.string(), "Give it a file");
-  }
-  // Writing renames a new file into place, which would replace /dev/stdout and its like.
-  if (fs::exists(out, ignored) && !fs::is_regular_file(fs::symlink_status(out, ignored))) {
-    throw InputError(out.string() + " is a link or a device", "Give --out a plain file");
-  }
-  for (const fs::path& input : inputs) {
-    if (!fs::equivalent(out, input, ignored)) continue;
-    throw InputError("--out would overwrite " + input.string(), "Give it another file");
-  }
 }
 
 }  // namespace shoal::cli

@@ -1,8 +1,6 @@
 // What the commands share: output, warnings, progress and signals.
 #pragma once
 
-#include <filesystem>
-
 #include <string>
 #include <vector>
 
@@ -14,7 +12,7 @@ namespace shoal::cli {
 void say(const std::string& text);
 void warn(const std::vector<std::string>& warnings);
 
-// From here on, SIGINT and SIGTERM only ask the work to stop.
+// From here on, SIGINT, SIGTERM and SIGHUP only ask the work to stop.
 void catch_signals();
 void ask_to_stop();
 bool asked_to_stop();
@@ -31,9 +29,5 @@ class Watch {
   ProgressBar bar_;
   bool quiet_;
 };
-
-// For an --out that names one file.
-void refuse_to_overwrite(const std::filesystem::path& out,
-                         const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace shoal::cli

@@ -29,6 +29,9 @@ ExitStatus flow_command(const std::optional<std::string>& config_file, const Val
   const auto [request, flow_settings] = read_flow_request(config_file, options, own);
   const flow::FlowPlan plan = flow::make_flow_plan(request.settings, flow_settings);
   const Destination destination(request.out);
+  const auto& folder = destination.folder();
+  const Inputs inputs = inputs_of(config_file, request.values);
+  require_room_for_flow(folder, inputs);
 
   say(describe_flow_plan(plan));
   warn(plan.run.warnings);
@@ -36,7 +39,7 @@ ExitStatus flow_command(const std::optional<std::string>& config_file, const Val
   say(describe_flow(result));
   warn(result.warnings);
 
-  const auto& folder = destination.folder();
+  require_room_for_flow(folder, inputs);
   save_flow(plan, result, folder);
   say(fmt::format("Wrote flow.csv, flow.json and flow.npz to {}\n", folder.string()));
   return ExitStatus::kDone;

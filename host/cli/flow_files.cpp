@@ -109,6 +109,12 @@ std::vector<NamedArray> densities(const FlowResult& result) {
 
 }  // namespace
 
+void require_room_for_flow(const std::filesystem::path& folder, const Inputs& inputs) {
+  for (const char* name : {"flow.csv", "flow.npz", "flow.json"}) {
+    require_replaceable(folder / name, inputs);
+  }
+}
+
 void save_flow(const FlowPlan& plan, const FlowResult& result,
                const std::filesystem::path& folder) {
   const std::string curves = to_csv(result.curves);

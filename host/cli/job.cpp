@@ -9,8 +9,9 @@
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
 #include "cli/repeat_command.hpp"
+#include "cli/run_folder.hpp"
 #include "cli/run_steps.hpp"
-
+#include "cli/sweep_folder.hpp"
 #include "resume/digest.hpp"
 #include "run/version.hpp"
 
@@ -62,13 +63,23 @@ RecordedCall recorded_call(const Checkpoint& checkpoint, const OwnModel* own) {
   return recorded;
 }
 
-Job::Job(const Call& call, const RunRequest& request, const Texts& facts, Device& device)
+Job::Job(const Call& call, const RunRequest& request, const Texts& facts, Device& device,
+         Inputs more_inputs)
     : destination_(request.out, call.resumed_from ? kResumePatience : std::chrono::seconds{}),
-      program_(program_name(call.own)),
+      inputs_(std::move(more_inputs)),
+      program_(shell_word(program_name(call.own))),
       checkpoint_(first_checkpoint(call, facts, device)),
       journal_(std::chrono::duration_cast<Journal::Clock::duration>(
                    std::chrono::duration<double>(request.checkpoint_seconds)),
                [this](const Journal::Entries& entries) { save_or_warn(entries); }) {
+  for (fs::path& input : inputs_of(call.config_path(), request.values)) {
+    inputs_.push_back(std::move(input));
+  }
+  if (call.command == "sweep") {
+    require_room_for_sweep(folder(), inputs_);
+  } else {
+    require_room_for_run(folder(), call.command == "certify", inputs_);
+  }
   catch_signals();
   const bool moves = call.resumed_from && !fs::equivalent(*call.resumed_from, folder());
   std::optional<Checkpoint> here;
@@ -149,6 +160,10 @@ void Job::refuse(const std::string& changes) const {
                   (source_ / kCheckpointFile).string()));
 }
 
+void Job::save(const Plan& plan, const Result& result, const Provenance& provenance) const {
+  replace_run(plan, result, folder(), provenance, inputs_);
+}
+
 std::optional<std::string> Job::note(const std::string& name) const {
   const auto found = checkpoint_.notes.find(name);
   return found == checkpoint_.notes.end() ? std::nullopt : std::optional(found->second);
@@ -185,7 +200,7 @@ void Job::save_or_warn(const Journal::Entries& entries) {
 
 // Returns how to go on.
 std::string Job::save_for_later() {
-  const std::string out = shell_word(folder().string());
+  const std::string out = shell_path(folder());
   const auto failure = try_to_save(journal_.entries(), folder());
   if (!failure) return fmt::format("`{} resume {}` finishes the work", program_, out);
   std::error_code ignored;
@@ -194,7 +209,7 @@ std::string Job::save_for_later() {
     if (!try_to_save(journal_.entries(), refuge)) {
       return fmt::format(
           "The checkpoint had to go elsewhere: `{} resume {} --out {}` finishes the work", program_,
-          shell_word(refuge), out);
+          shell_path(refuge), out);
     }
     fs::remove(refuge, ignored);
   }
@@ -215,6 +230,8 @@ ExitStatus Job::carry_out(const std::function<ExitStatus()>& work) {
     return status;
   } catch (const Interrupted&) {
     throw Interrupted(save_for_later());
+  } catch (const InTheWay& error) {  // it came while the work went on
+    throw SystemError(error.problem(), "Move that away. " + save_for_later());
   } catch (const InputError&) {
     if (!holds_work_) discard();
     throw;

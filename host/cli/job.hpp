@@ -9,9 +9,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/overwrite.hpp"
 #include "report/destination.hpp"
 #include "resume/checkpoint_file.hpp"
 #include "run/device.hpp"
+#include "run/save.hpp"
 
 namespace shoal::cli {
 
@@ -27,13 +29,20 @@ RecordedCall recorded_call(const Checkpoint& checkpoint, const OwnModel* own);
 class Job {
  public:
   // Locks the folder, takes up the checkpoint there or writes the first, and gives the device its
-  // journal. Throws InputError if that checkpoint's facts differ.
-  Job(const Call& call, const RunRequest& request, const Texts& facts, Device& device);
+  // journal. Throws InputError if that checkpoint's facts differ, or if the results would overwrite
+  // what must stay. `more_inputs` are those that the request does not name.
+  Job(const Call& call, const RunRequest& request, const Texts& facts, Device& device,
+      Inputs more_inputs = {});
 
   // For facts that show only later.
   void require_same(const Texts& facts);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return destination_.folder(); }
+
+  [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+
+  // The result of a run or a search.
+  void save(const Plan& plan, const Result& result, const Provenance& provenance) const;
 
   // Where the checkpoint was taken up, or empty.
   [[nodiscard]] const std::filesystem::path& source() const { return source_; }
@@ -56,7 +65,8 @@ class Job {
   void discard() const;
 
   Destination destination_;
-  std::string program_;
+  Inputs inputs_;
+  std::string program_;  // as a shell takes it
   std::filesystem::path source_;
   Checkpoint checkpoint_;  // without the entries
   Journal journal_;

@@ -7,14 +7,15 @@
 #include <random>
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/overwrite.hpp"
 #include "cli/reading_summary.hpp"
 #include "cli/summary.hpp"
 #include "data/read_table.hpp"
 #include "data/text.hpp"
 #include "report/csv_cell.hpp"
 #include "report/output_folder.hpp"
+#include "report/own_files.hpp"
 #include "report/wording.hpp"
 #include "run/predict.hpp"
 #include "shoal/errors.hpp"
@@ -93,10 +94,7 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
   }
   const auto out = given("out", text);
   const fs::path from = *folder;
-  if (out) {
-    refuse_to_overwrite(*out, {*files.data, files.labels.value_or(""), from / "result.json",
-                               from / "curves.csv", from / "samples.npy"});
-  }
+  if (out) refuse_to_overwrite(*out, kPredictionsFile, inputs_of(std::nullopt, options));
   // With one seed for all calls, whoever predicts a row at a time would always get the same model.
   const auto seed = given("seed", [](const Value& value) {
                       return value.count();

@@ -7,6 +7,7 @@
 
 #include "cli/config_file.hpp"
 #include "data/text.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -25,6 +26,32 @@ std::string spelt(const Option& option, const Value& value) {
   return fmt::format(" --{}{}{}", option.name, text.starts_with('-') ? '=' : ' ', shell_word(text));
 }
 
+std::string with_quotes_escaped(std::string_view text) {
+  std::string word;
+  for (const char character : text) word += character == '\'' ? "'\\''" : std::string(1, character);
+  return word;
+}
+
+bool all_fit_command_line(const Values& values) {
+  return std::ranges::all_of(values,
+                             [](const auto& entry) { return fits_command_line(entry.second); });
+}
+
+// A file has absolute paths, and a command has them as they were given. So only their names count.
+bool spells_just(const std::string& command, const Values& values) {
+  const auto has = [words = command + ' '](const std::string& part) {
+    return words.find(part) != std::string::npos;
+  };
+  return std::ranges::all_of(run_options(), [&](const Option& option) {
+    const std::string flag = fmt::format(" --{}", option.name);
+    const auto found = values.find(option.name);
+    if (found == values.end()) return !has(flag + ' ') && !has(flag + '=');
+    if (option.form != kPathForm) return has(spelt(option, found->second) + ' ');
+    const std::string name = std::filesystem::path(found->second.written).filename();
+    return has(flag) && has(with_quotes_escaped(name));
+  });
+}
+
 }  // namespace
 
 std::string shell_word(std::string_view text) {
@@ -33,16 +60,17 @@ std::string shell_word(std::string_view text) {
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) {
     return std::string(text);
   }
-  std::string word = "'";
-  for (const char character : text) word += character == '\'' ? "'\\''" : std::string(1, character);
-  return word + '\'';
+  return '\'' + with_quotes_escaped(text) + '\'';
+}
+
+std::string shell_path(const std::filesystem::path& path) {
+  return shell_word((path.string().starts_with('-') ? "./" : "") + path.string());
 }
 
 std::string repeat_command(const Invocation& invocation) {
-  const bool spells_file = std::ranges::all_of(
-      invocation.in_force, [](const auto& entry) { return fits_command_line(entry.second); });
+  const bool spells_file = all_fit_command_line(invocation.in_force);
   std::string command = shell_word(invocation.program) + " run";
-  if (!spells_file && invocation.config_file) command += ' ' + shell_word(*invocation.config_file);
+  if (!spells_file && invocation.config_file) command += ' ' + shell_path(*invocation.config_file);
 
   Values values = spells_file ? invocation.in_force : invocation.command_line;
   drop_those_of_the_call(values);
@@ -61,6 +89,17 @@ Provenance configured_provenance(std::string_view program, Values values, const 
   values["device"] = {.written = device};
   return {repeat_command({program, folder / kConfigurationFile, {}, values, device}),
           std::move(search_json), to_config_file(values)};
+}
+
+bool is_as_written(const std::filesystem::path& file, const std::optional<std::string>& command) {
+  try {
+    const ConfigFile config(file);
+    const Values values = read_config_file(config);
+    return to_config_file(values) == config.text &&
+           (!command || !all_fit_command_line(values) || spells_just(*command, values));
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace shoal::cli

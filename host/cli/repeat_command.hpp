@@ -27,7 +27,12 @@ std::string repeat_command(const Invocation& invocation);
 Provenance configured_provenance(std::string_view program, Values values, const std::string& device,
                                  const std::filesystem::path& folder, std::string search_json = "");
 
+// Whether the configuration file is still as configured_provenance gave it, with this command.
+bool is_as_written(const std::filesystem::path& file, const std::optional<std::string>& command);
+
 // Quoted, if a shell needs it.
 std::string shell_word(std::string_view text);
+// Likewise, and so that shoal does not take it for an option.
+std::string shell_path(const std::filesystem::path& path);
 
 }  // namespace shoal::cli

@@ -5,7 +5,8 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/run_folder.hpp"
+#include "cli/sweep_folder.hpp"
 #include "report/output_folder.hpp"
 #include "report/report.hpp"
 #include "shoal/errors.hpp"
@@ -28,13 +29,17 @@ void refuse_repeats(const std::vector<fs::path>& folders) {
   }
 }
 
-std::vector<fs::path> results_in(const std::vector<fs::path>& folders) {
-  std::vector<fs::path> files;
-  for (const fs::path& folder : folders) {
-    for (const char* name : {"curves.csv", "result.json", "samples.npy", "densities.npz"})
-      files.push_back(folder / name);
-  }
-  return files;
+// The report.html of a run or a sweep may only be drawn again, from the same runs.
+void refuse_others_report(const fs::path& out, const std::vector<fs::path>& folders) {
+  if (out.filename() != kReportFile) return;
+  const fs::path home = fs::weakly_canonical(fs::absolute(out).parent_path());
+  std::vector<fs::path> own = holds_sweep(home) ? run_folders_in(home) : std::vector{home};
+  std::erase_if(own, [](const fs::path& run) { return !fs::exists(run / "result.json"); });
+  const auto same = [](const fs::path& a, const fs::path& b) { return fs::equivalent(a, b); };
+  if (own.empty() || std::ranges::is_permutation(own, folders, same)) return;
+  throw InTheWay(fmt::format("{} is the report of the {} in that folder", out.string(),
+                             holds_sweep(home) ? "sweep" : "run"),
+                 "Give --out another file");
 }
 
 }  // namespace
@@ -48,9 +53,10 @@ ExitStatus report_command(const std::vector<std::string>& operands, const Values
   fs::path out = compares ? kOverlayFile : folders[0] / kReportFile;
   if (const auto given = options.find("out"); given != options.end()) out = given->second.text();
   refuse_repeats(folders);
-  refuse_to_overwrite(out, results_in(folders));
 
   const std::string html = compares ? overlay_report(folders) : folder_report(folders[0]);
+  refuse_to_overwrite(out, kReportFile, {});
+  refuse_others_report(out, folders);
   write_files(fs::absolute(out).parent_path(), {{out.filename(), {html}}});
   fmt::print("Wrote {}\n", out.string());
   return ExitStatus::kDone;

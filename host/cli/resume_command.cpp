@@ -6,6 +6,7 @@
 #include "cli/certify_options.hpp"
 #include "cli/console.hpp"
 #include "cli/job.hpp"
+#include "data/input_file.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -68,7 +69,7 @@ ExitStatus resume_command(const std::optional<std::string>& folder, const Call& 
 
   // A file that has been edited since is compared, and one that is gone is not missed.
   if (resumed.config && fs::is_regular_file(resumed.config->path, ignored)) {
-    resumed.config = ConfigFile(resumed.config->path);
+    resumed.config->text = read_file(resumed.config->path, "configuration file");
   }
   if (given.contains("device")) {
     for (const char* name : {"threads", "simd", "gpus"}) resumed.options.erase(name);

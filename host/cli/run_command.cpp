@@ -71,10 +71,9 @@ ExitStatus run_command(const Call& call) {
     job.require_same(facts_of(plan, request.values));
     const Result result = announce_and_run(plan, device, request.quiet);
     say(describe_result(plan, result));
-    const auto config_path = call.config ? std::optional(call.config->path) : std::nullopt;
-    save(plan, result, job.folder(),
-         {.command = repeat_command({program_name(call.own), config_path, call.options,
-                                     request.values, result.device.kind})});
+    job.save(plan, result,
+             {.command = repeat_command({program_name(call.own), call.config_path(), call.options,
+                                         request.values, result.device.kind})});
     return conclude(plan, result, job.folder());
   });
 }

@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <cstdio>
 #include <functional>
-#include <set>
 
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
 #include "cli/job.hpp"
 #include "cli/repeat_command.hpp"
+#include "cli/run_folder.hpp"
 #include "cli/run_steps.hpp"
 #include "cli/summary.hpp"
 #include "cli/sweep_files.hpp"
+#include "cli/sweep_folder.hpp"
 #include "cli/sweep_summary.hpp"
 #include "data/input_file.hpp"
+#include "report/common_time.hpp"
+#include "report/saved_curves.hpp"
 #include "resume/digest.hpp"
 #include "run/save.hpp"
 #include "shoal/backend/bytes.hpp"
@@ -43,8 +46,10 @@ class Planner {
 };
 
 // Plans are dropped and made again for the runs, since each holds a copy of the rows.
-// Returns the facts of the first.
-Texts check_and_announce(const Grid& grid, Planner& planner, const Device& device) {
+// Finds the common time, and returns the facts of the first.
+Texts check_and_announce(SweepResults& results, Planner& planner, const Device& device) {
+  const Grid& grid = *results.grid;
+  CommonTime common;
   Texts facts;
   std::string first;
   std::vector<std::string> warnings;
@@ -52,6 +57,7 @@ Texts check_and_announce(const Grid& grid, Planner& planner, const Device& devic
     try {
       const Plan plan = planner.plan(point);
       require_room(plan, device);
+      common.add(plan.times);
       if (first.empty()) {
         first = describe_plan(plan, device);
         facts = facts_of(plan, point.request.values);
@@ -65,7 +71,8 @@ Texts check_and_announce(const Grid& grid, Planner& planner, const Device& devic
   }
   say("The first run:\n" + first);
   warn(warnings);
-  say(describe_grid(grid));
+  results.common_time = common.last();
+  say(describe_grid(results));
   return facts;
 }
 
@@ -86,6 +93,14 @@ SweptRun swept_run(const Plan& plan, const Result& result) {
           .guarantee = describe_guarantee(plan, result)};
 }
 
+std::map<std::string, double> row_at(double time, const fs::path& file) {
+  const SavedCurves curves = parse_curves(read_file(file, "run's curves"), file);
+  const std::size_t index = std::ranges::find(curves.times, time) - curves.times.begin();
+  std::map<std::string, double> row;
+  for (const SavedColumn& column : curves.columns) row[column.name] = column.values.at(index);
+  return row;
+}
+
 // The rest is read back, so that the sweep and its page rank and group the runs alike.
 void record(SweepResults& results, const GridPoint& point, SweptRun run, const fs::path& folder) {
   const fs::path file = folder / point.name / "result.json";
@@ -96,6 +111,9 @@ void record(SweepResults& results, const GridPoint& point, SweptRun run, const f
   run.point = &point;
   run.problem = problem + 1;
   run.verdict = verdict_of(saved);
+  if (results.common_time) {
+    run.common_row = row_at(*results.common_time, folder / point.name / "curves.csv");
+  }
   results.runs.push_back(std::move(run));
   write_sweep_tables(results, folder);
 }
@@ -109,7 +127,6 @@ Result run_watched(const Plan& plan, const Device& device, bool quiet) {
 void complain(const std::string& text) { std::fputs(("shoal: " + text + '\n').c_str(), stderr); }
 
 ExitStatus conclude_sweep(const SweepResults& results, const fs::path& folder) {
-  write_sweep_report(results, folder);
   say(describe_sweep(results));
   say(fmt::format("Wrote report.html, sweep.csv, sweep.json and a folder for each run to {}\n",
                   folder.string()));
@@ -126,8 +143,7 @@ ExitStatus conclude_sweep(const SweepResults& results, const fs::path& folder) {
 }
 
 std::string digest_of_run(const fs::path& run_folder) {
-  const fs::path file = run_folder / "result.json";
-  return fs::is_regular_file(file) ? digest_of_file(file) : "";
+  return holds_whole_run(run_folder) ? digest_of_file(run_folder / "result.json") : "";
 }
 
 // The checkpoint's note of a run, if that very run is in the folder.
@@ -140,47 +156,57 @@ std::optional<SweptRun> finished_in(const fs::path& folder, const GridPoint& poi
   return decoder.next<SweptRun>();
 }
 
-ExitStatus run_grid(const Grid& grid, Planner& planner, const Device& device, Job& job) {
+// An earlier sweep keeps its place until this one has ended, with all its files on the disk.
+fs::path folder_to_work_in(const Grid& grid, const Job& job) {
+  const auto is_there = [&](const GridPoint& point) {
+    return finished_in(job.folder(), point, job).has_value();
+  };
+  const bool waits = holds_sweep(job.folder()) && std::ranges::none_of(grid.points, is_there);
+  return waits ? job.folder() / kWaitingSweep : job.folder();
+}
+
+ExitStatus run_grid(SweepResults& results, Planner& planner, const Device& device, Job& job) {
+  const Grid& grid = *results.grid;
   const fs::path& folder = job.folder();
-  SweepResults results{.grid = &grid};
-  // An earlier sweep stays until there is something to put in its place.
-  const auto make_room = [&] {
-    if (!results.runs.empty()) return;
-    std::set<fs::path> spared;
-    for (const GridPoint& point : grid.points) {
-      if (finished_in(folder, point, job)) spared.insert(folder / point.name);
-    }
-    remove_earlier_sweep(folder, spared);
-    write_sweep_tables(results, folder);
+  const fs::path work = folder_to_work_in(grid, job);
+  const auto make_room = [&](const GridPoint& point) {
+    require_room_for_swept_run(work / point.name, job.inputs());
+    if (results.runs.empty()) write_sweep_tables(results, work);  // which mark it as a sweep's
   };
   const auto finish = [&](const GridPoint& point) {
-    const fs::path own = folder / point.name;
-    for (const fs::path& place : {folder, job.source()}) {
+    const fs::path own = work / point.name;
+    if (const auto run = finished_in(work, point, job)) return *run;
+    for (const fs::path& place :
+         {folder / kWaitingSweep, job.source(), job.source() / kWaitingSweep}) {
       if (const auto run = finished_in(place, point, job)) {
-        make_room();
-        if (place != folder) copy_run(place / point.name, own);
+        make_room(point);
+        copy_run(place / point.name, own);
         return *run;
       }
     }
     const Plan plan = planner.plan(point);
     const Result result = run_watched(plan, device, point.request.quiet);
-    make_room();
+    make_room(point);
     // `run` cannot read the sweep's file, so each folder gets its own.
     save(plan, result, own,
          configured_provenance(program_name(plan.settings.own), point.request.values,
-                               result.device.kind, own));
+                               result.device.kind, folder / point.name));
     SweptRun run = swept_run(plan, result);
     job.sum_up(point.name, encode(digest_of_run(own), run));
     return run;
   };
   try {
     for (const GridPoint& point : grid.points) {
-      record(results, point, finish(point), folder);
-      say(describe_swept_run(grid, results.runs.back()));
+      record(results, point, finish(point), work);
+      say(describe_swept_run(results, results.runs.back()));
     }
   } catch (const Interrupted&) {
     if (results.runs.empty()) throw;
   }
+  require_room_for_sweep(folder, job.inputs());
+  write_sweep_report(results, work);
+  if (work != folder) replace_with_waiting_sweep(results, folder);
+  remove_waiting_sweep(folder);
   return conclude_sweep(results, folder);
 }
 
@@ -194,19 +220,23 @@ ExitStatus sweep_command(const Call& call) {
   const Grid grid = make_grid(read_sweep_file(*call.config), call.options, call.own);
   const RunRequest& common = grid.points.front().request;
   Device device = call.open_device(common.settings.device);
-  if (common.out) require_replaceable(*common.out);
+  SweepResults results{.grid = &grid};
   Planner planner;
-  const Texts facts_of_rows = check_and_announce(grid, planner, device);
+  const Texts facts_of_rows = check_and_announce(results, planner, device);
 
+  Inputs inputs;
   Texts facts;
   Texts digests;
   for (const GridPoint& point : grid.points) {
     facts.merge(facts_of(point.request.values, point.name + "'s ", &digests));
+    for (const fs::path& input : inputs_of(std::nullopt, point.request.values)) {
+      if (std::ranges::count(inputs, input) == 0) inputs.push_back(input);
+    }
   }
-  Job job(call, common, facts, device);
+  Job job(call, common, facts, device, inputs);
   return job.carry_out([&] {
     job.require_same(facts_of_rows);
-    return run_grid(grid, planner, device, job);
+    return run_grid(results, planner, device, job);
   });
 }
 

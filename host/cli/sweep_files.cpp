@@ -2,17 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
+#include "cli/run_folder.hpp"
 #include "report/csv_cell.hpp"
 #include "report/output_folder.hpp"
 #include "report/report.hpp"
 #include "run/save.hpp"
 #include "run/version.hpp"
-#include "shoal/errors.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -20,32 +18,12 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-constexpr const char* kTableFile = "sweep.csv";
-constexpr const char* kIndexFile = "sweep.json";
-
-// The last says that the others are whole.
-constexpr std::array kRunFiles{"curves.csv", "samples.npy",      "densities.npz",
-                               kReportFile,  kConfigurationFile, "result.json"};
-
-std::vector<fs::path> run_folders_in(const fs::path& folder) {
-  std::vector<fs::path> found;
-  if (!fs::exists(folder)) return found;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.size() == 7 && name.starts_with("run-") &&
-        name.find_first_not_of("0123456789", 4) == std::string::npos) {
-      found.push_back(entry.path());
-    }
-  }
-  return found;
-}
-
 Json kind_of(const Column& column) {
   return column.is_given() ? Json(name_in(kKindNames, column.kind)) : Json();
 }
 
 // One row of sweep.csv after the grid's values, and one entry of `runs` in sweep.json.
-Json findings(const SweptRun& run) {
+Json findings(const SweptRun& run, std::optional<double> common_time) {
   Json row{{"problem", run.problem},
            {"certified_rows", run.certified_rows},
            {"beta", run.beta},
@@ -66,6 +44,16 @@ Json findings(const SweptRun& run) {
     row[name] = run.value(name).mean;
   }
   row["diverged"] = run.diverged;
+
+  row["common_t"] = common_time.value_or(kNoValue);
+  const auto add_common = [&](const std::string& name, const std::string& column) {
+    row["common_" + name] = run.at_common_time(column);
+    row["common_" + name + "_se"] = run.at_common_time(column + "_se");
+  };
+  for (const char* name : {"train_risk", "test_risk", "true_risk"}) add_common(name, name);
+  add_common("kl", run.leading_kl);
+  add_common("gap_bound", "gap_bound");
+  row["common_certificate"] = run.at_common_time("certificate");
   return row;
 }
 
@@ -91,7 +79,8 @@ std::string table_csv(const SweepResults& results) {
   for (const SweptRun& run : results.runs) {
     Json row{{"run", run.point->name}};
     row.update(grid_values(*results.grid, *run.point));
-    row.update(findings(run));  // so a grid's beta makes no second column of that name
+    // Updated, so that a grid's beta makes no second column of that name.
+    row.update(findings(run, results.common_time));
     std::vector<std::string> names;
     std::vector<std::string> cells;
     for (const auto& entry : row.items()) {
@@ -108,7 +97,7 @@ std::string index_json(const SweepResults& results) {
   const Grid& grid = *results.grid;
   const auto entry = [&](const SweptRun& run) {
     Json json{{"run", run.point->name}, {"grid", grid_values(grid, *run.point)}};
-    json.update(findings(run));
+    json.update(findings(run, results.common_time));
     return json;
   };
   Json runs = Json::array();
@@ -130,40 +119,10 @@ std::string index_json(const SweepResults& results) {
 
 }  // namespace
 
-void require_replaceable(const fs::path& folder) {
-  const auto refuse = [](const fs::path& path) {
-    throw InputError(path.string() + " is not from an earlier sweep, and would pass for this one's",
-                     "Give --out another folder");
-  };
-  if (fs::exists(folder / "result.json")) refuse(folder / "result.json");
-  const bool of_a_sweep = fs::exists(folder / kIndexFile);
-  for (const fs::path& run : run_folders_in(folder)) {
-    if (!of_a_sweep || !fs::is_directory(fs::symlink_status(run))) refuse(run);
-  }
-}
-
-void copy_run(const fs::path& from, const fs::path& to) {
-  fs::create_directories(to);
-  for (const char* name : kRunFiles) {
-    if (fs::exists(from / name))
-      fs::copy_file(from / name, to / name, fs::copy_options::overwrite_existing);
-  }
-}
-
-void remove_earlier_sweep(const fs::path& folder, const std::set<fs::path>& spared) {
-  require_replaceable(folder);
-  for (const char* name : {kReportFile, kTableFile}) fs::remove(folder / name);
-  for (const fs::path& run : run_folders_in(folder)) {
-    if (spared.contains(run)) continue;
-    for (const char* name : kRunFiles | std::views::reverse) fs::remove(run / name);
-    if (fs::is_empty(run)) fs::remove(run);
-  }
-}
-
 void write_sweep_tables(const SweepResults& results, const fs::path& folder) {
   const std::string table = table_csv(results);
   const std::string index = index_json(results);
-  write_files(folder, {{kTableFile, {table}}, {kIndexFile, {index}}});
+  write_files(folder, {{kSweepTableFile, {table}}, {kSweepIndexFile, {index}}});
 }
 
 void write_sweep_report(const SweepResults& results, const fs::path& folder) {

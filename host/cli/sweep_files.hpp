@@ -2,20 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 
 #include "cli/sweep_results.hpp"
 
 namespace shoal::cli {
 
-// Throws InputError if the folder holds results that are not an earlier sweep's.
-void require_replaceable(const std::filesystem::path& folder);
-
-// Removes only the files that shoal writes, and run folders that this leaves empty.
-void remove_earlier_sweep(const std::filesystem::path& folder,
-                          const std::set<std::filesystem::path>& spared);
-
-void copy_run(const std::filesystem::path& from, const std::filesystem::path& to);
+inline constexpr const char* kSweepTableFile = "sweep.csv";
 
 // sweep.csv and sweep.json.
 void write_sweep_tables(const SweepResults& results, const std::filesystem::path& folder);

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,8 +39,13 @@ struct SweptRun {
   std::string leading_kl;
   std::uint64_t diverged = 0;
   Verdict verdict;
-  std::string guarantee;  // as the terminal gives it
+  std::string guarantee;                     // as the terminal gives it
+  std::map<std::string, double> common_row;  // of curves.csv, at the sweep's common time
 
+  [[nodiscard]] double at_common_time(const std::string& name) const {
+    const auto found = common_row.find(name);
+    return found == common_row.end() ? kNoValue : found->second;
+  }
   [[nodiscard]] double time() const { return at_best.times.front(); }
   [[nodiscard]] double beta_over_n() const { return beta / static_cast<double>(certified_rows); }
   [[nodiscard]] Estimate value(std::string_view name) const {
@@ -58,6 +65,7 @@ void fields(Archive& archive, SweptRun& run) {
 
 struct SweepResults {
   const Grid* grid = nullptr;
+  std::optional<double> common_time;  // of the whole grid
   std::vector<SweptRun> runs;
   std::vector<std::string> problems;  // each as SavedResult has it
 

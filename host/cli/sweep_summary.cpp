@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "data/text.hpp"
@@ -12,8 +11,28 @@
 namespace shoal::cli {
 namespace {
 
-using Findings = std::array<std::string, 6>;
-constexpr std::array<std::size_t, 6> kWidths{7, 9, 7, 13, 9, 11};
+// A column after the grid's values.
+struct Cell {
+  std::string text;
+  std::size_t width;
+};
+using Cells = std::vector<Cell>;
+
+constexpr std::size_t kTimeWidth = 8;
+constexpr std::size_t kRisksWidth = 30;  // of risk_cells, with the gaps between them
+
+Cells risk_cells(std::string training, std::string test, std::string certificate) {
+  return {{std::move(training), 9}, {std::move(test), 6}, {std::move(certificate), 11}};
+}
+
+// Without a common time, its cells are left out.
+Cells joined(const SweepResults& results, Cells first, const Cells& common, const Cell& time,
+             const Cells& best) {
+  if (results.common_time) first.insert(first.end(), common.begin(), common.end());
+  first.push_back(time);
+  first.insert(first.end(), best.begin(), best.end());
+  return first;
+}
 
 // A user's text may be long, or hold control characters.
 std::string shown(const std::string& value) {
@@ -22,7 +41,7 @@ std::string shown(const std::string& value) {
 }
 
 std::string line(const Grid& grid, std::string_view name, const std::vector<std::string>& values,
-                 const Findings& findings) {
+                 const Cells& cells) {
   std::string text = fmt::format("{:<7}", name);
   for (std::size_t i = 0; i < values.size(); ++i) {
     std::size_t width = grid.options[i].size();
@@ -31,9 +50,7 @@ std::string line(const Grid& grid, std::string_view name, const std::vector<std:
     }
     text += fmt::format("  {:>{}}", shown(values[i]), width);
   }
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    text += fmt::format("  {:>{}}", findings[i], kWidths[i]);
-  }
+  for (const Cell& cell : cells) text += fmt::format("  {:>{}}", cell.text, cell.width);
   return text;
 }
 
@@ -41,22 +58,42 @@ std::string fixed(double value) { return std::isnan(value) ? "-" : fmt::format("
 
 }  // namespace
 
-std::string describe_grid(const Grid& grid) {
+std::string describe_grid(const SweepResults& results) {
+  const Grid& grid = *results.grid;
   const Settings& settings = grid.points.front().request.settings;
-  return fmt::format("Grid    {} under one delta of {:g}: each has --candidates {}\n\n{}\n",
-                     counted(grid.points.size(), "run"), settings.delta, settings.candidates,
-                     line(grid, "run", grid.options,
-                          {"n", "beta/n", "best t", "training risk", "test risk", "certificate"}));
+  const auto over = [](const std::string& title, std::size_t width) {
+    return Cell{fmt::format(" {:-^{}}", " " + title + " ", width - 1), width};
+  };
+  Cells spans{{"", 7}, {"", 9}};
+  if (results.common_time) {
+    spans.push_back(over(fmt::format("all at t = {:g}", *results.common_time), kRisksWidth));
+  }
+  spans.push_back(over("each at its best time", kTimeWidth + 2 + kRisksWidth));
+  const Cells risks = risk_cells("training", "test", "certificate");
+  return fmt::format(
+      "Grid    {} under one delta of {:g}: each has --candidates {}\n{}\n{}\n{}\n",
+      counted(grid.points.size(), "run"), settings.delta, settings.candidates,
+      results.common_time ? ""
+                          : "        They share no time after the start. Set `times` to compare "
+                            "them after the same training.\n",
+      line(grid, "", std::vector<std::string>(grid.options.size()), spans),
+      line(grid, "run", grid.options,
+           joined(results, {{"n", 7}, {"beta/n", 9}}, risks, {"t", kTimeWidth}, risks)));
 }
 
-std::string describe_swept_run(const Grid& grid, const SweptRun& run) {
-  const Findings findings{std::to_string(run.certified_rows),
-                          std::isnan(run.beta) ? "-" : fmt::format("{:.3g}", run.beta_over_n()),
-                          fmt::format("{:g}", run.time()),
-                          fixed(run.value("train_risk").mean),
-                          fixed(run.value("test_risk").mean),
-                          fixed(rounded_up(run.value("certificate").mean))};
-  return line(grid, run.point->name, run.point->values, findings) +
+std::string describe_swept_run(const SweepResults& results, const SweptRun& run) {
+  const auto risks = [](const auto& value) {
+    return risk_cells(fixed(value("train_risk")), fixed(value("test_risk")),
+                      fixed(rounded_up(value("certificate"))));
+  };
+  const Cells cells =
+      joined(results,
+             {{std::to_string(run.certified_rows), 7},
+              {std::isnan(run.beta) ? "-" : fmt::format("{:.3g}", run.beta_over_n()), 9}},
+             risks([&](const char* name) { return run.at_common_time(name); }),
+             {fmt::format("{:g}", run.time()), kTimeWidth},
+             risks([&](const char* name) { return run.value(name).mean; }));
+  return line(*results.grid, run.point->name, run.point->values, cells) +
          (run.diverged > 0 ? "  diverged\n" : "\n");
 }
 

@@ -8,9 +8,9 @@
 namespace shoal::cli {
 
 // How delta is shared, and the table's headings.
-std::string describe_grid(const Grid& grid);
+std::string describe_grid(const SweepResults& results);
 
-std::string describe_swept_run(const Grid& grid, const SweptRun& run);
+std::string describe_swept_run(const SweepResults& results, const SweptRun& run);
 
 // The best run and its guarantee.
 std::string describe_sweep(const SweepResults& results);

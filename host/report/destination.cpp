@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "report/output_folder.hpp"
+#include "report/own_files.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -52,6 +53,16 @@ InputError in_use(const fs::path& folder) {
           "Wait for it or stop it, or choose another --out"};
 }
 
+// Taking the lock writes to its file, and letting go removes it.
+void refuse_foreign_lock(const fs::path& file) {
+  std::error_code absent;
+  const std::uintmax_t size = fs::file_size(file, absent);
+  if (absent || (size == 0 && fs::hard_link_count(file, absent) == 1)) return;
+  if (is_own_file(file, kLockFile) || !fs::exists(file, absent)) return;
+  throw InputError(file.string() + " is not shoal's, which needs that name to lock the folder",
+                   "Move or delete it, or choose another --out");
+}
+
 }  // namespace
 
 std::string host_name() {
@@ -84,6 +95,7 @@ bool Destination::try_lock() {
   fs::create_directories(folder_, error);
   if (error) throw cannot_write(folder_, error);
   const fs::path path = folder_ / kLockFile;
+  refuse_foreign_lock(path);
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (file < 0) throw cannot_write(folder_);
   // Some cluster file systems have no locks, which is no reason to refuse all work there.

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "report/own_files.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -18,7 +19,8 @@ namespace fs = std::filesystem;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 std::error_code write_durably(const fs::path& path, const OutputFile& content) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
+  unlink(path.c_str());  // so as never to write through a link
+  std::FILE* file = std::fopen(path.c_str(), "wbx");
   if (file == nullptr) return last_error();
   bool written = true;
   for (const std::string_view part : content.parts) {
@@ -63,7 +65,8 @@ void remove_partial_files(const fs::path& folder) {
     if (name.string().starts_with("run-") && !entry.is_symlink(ignored))
       remove_partial_files(entry);
     if (name.string().starts_with('.') && name.extension() == ".partial" && process.size() > 1 &&
-        process.find_first_not_of("0123456789", 1) == std::string::npos) {
+        process.find_first_not_of("0123456789", 1) == std::string::npos &&
+        is_own_name(name.stem().stem().string().substr(1))) {
       fs::remove(entry, ignored);
     }
   }

@@ -1,9 +1,8 @@
 #include "run/bench.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
+#include <cstdlib>
 #include <filesystem>
+#include <string>
 
 #include "data/synthetic.hpp"
 #include "report/output_folder.hpp"
@@ -50,11 +49,12 @@ Throughput measure_throughput(const Workload& workload, const Settings& settings
   const Stopwatch run_watch;
   const Plan plan = make_plan(settings, table);
   const Result result = run(plan, device);
-  const auto scratch = std::filesystem::temp_directory_path();
-  const auto folder = claim_numbered_folder(scratch / fmt::format("shoal-bench-{}", getpid()));
+  // A new folder, so that removing it removes nothing else.
+  std::string folder = std::filesystem::temp_directory_path() / "shoal-bench-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw cannot_write(folder);
   save(plan, result, folder);
   const double whole_run = static_cast<double>(result.chain_steps) / run_watch.seconds();
-  std::filesystem::remove_all(folder.parent_path());
+  std::filesystem::remove_all(folder);
   return {whole_run, kernel};
 }
 

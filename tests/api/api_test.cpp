@@ -269,6 +269,31 @@ TEST_F(Api, RefusesWhatDoesNotApply) {
               refused_with("shoal::certify does not take"));
 }
 
+TEST_F(Api, SaveReplacesOnlyWhatShoalWroteAndNoInput) {
+  const Outcome outcome = shoal::run(small_run().set("points", 40));
+  const auto saving = [](const Outcome& saved, const char* folder) {
+    return [&saved, folder] { saved.save(folder); };
+  };
+  std::ofstream("samples.npy") << "mine";
+  EXPECT_THAT(saving(outcome, "."), refused_with("not a samples.npy that shoal wrote"));
+  EXPECT_EQ(text_of("samples.npy"), "mine");
+
+  shoal::certify(small_search()).save("out");
+  outcome.save("out");
+  EXPECT_FALSE(fs::exists("out/run.toml"));
+
+  const std::string curves = text_of("out/curves.csv");
+  const Outcome of_curves =
+      shoal::run(small_run().set("data", "out/curves.csv").set("target", "weight_sq"));
+  fs::current_path("out");
+  EXPECT_THAT(saving(of_curves, "."), refused_with("which is an input"));
+  EXPECT_EQ(text_of("curves.csv"), curves);
+
+  std::ofstream("empty.toml").close();
+  EXPECT_THAT([] { return shoal::run(small_run().set_file("empty.toml")).best(); },
+              refused_with("sets no option"));
+}
+
 TEST_F(Api, AFailedSaveLosesNothing) {
   const Outcome outcome = shoal::run(small_run());
   std::ofstream("file") << "x";

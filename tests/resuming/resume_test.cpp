@@ -132,7 +132,7 @@ TEST_F(Resume, IntoAnotherFolderAgainGoesOnFromThere) {
 }
 
 TEST_F(Resume, ASignalSavesTheWorkWithoutWaitingForTheClock) {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     for (const char* name : {"out", ".stderr"}) fs::remove_all(path_of(name));
     const pid_t process = start("run --device cpu --chains 16 --time 1e9 --no-densities --out out");
     EXPECT_TRUE(

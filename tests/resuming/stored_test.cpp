@@ -43,7 +43,8 @@ class Stored : public Stopped {
     EXPECT_EQ(done.out, read(name + "_predictions.csv")) << folder;
   }
 
-  // Work that is started again gives the same result, so only a damaged entry shows that it is read.
+  // Work that is started again gives the same result, so only a damaged entry shows that it is
+  // read.
   void expect_every_entry_to_be_read(const std::string& folder) const {
     const Checkpoint whole = read_checkpoint(path_of(folder));
     ASSERT_FALSE(whole.entries.empty());
@@ -87,6 +88,18 @@ TEST_F(Stored, FinishedFoldersPredictAsTheyDid) {
   expect_predictions_of("certify", "certify", "new_points.csv");
   expect_predictions_of("sweep", "sweep/run-002", "new_points.csv");
   expect_predictions_of("visits", "visits", "new_visits.csv");
+}
+
+TEST_F(Stored, WhatItWroteMayBeReplaced) {
+  for (const char* folder : {"run", "visits", "certify"}) {
+    expect_done(fmt::format("run --chains 32 --out {}", folder));
+  }
+  EXPECT_FALSE(exists("certify/run.toml"));
+  write("one.toml", "chains = 32\n[grid]\nbeta = [20]\n");
+  expect_done("sweep one.toml --out sweep");
+  EXPECT_FALSE(exists("sweep/run-002"));
+  expect_done("flow --model double-well --time 2 --points 2 --out flow");
+  expect_done("predict sweep_interrupted/run-001 --data new_points.csv --out run_predictions.csv");
 }
 
 TEST_F(Stored, ARunResumes) {
