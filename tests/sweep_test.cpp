@@ -85,11 +85,11 @@ TEST_F(Sweep, TheRunsTogetherSpendOneDeltaAndTheLeastIsNamed) {
 }
 
 TEST_F(Sweep, ComparesTheRunsAtTheLastTimeThatTheyShare) {
-  const Finished done = sweep("eta = 0.005\n[grid]\nbeta = [0.01, 80]\ntime = [100, 200]\n");
+  const Finished done = sweep("eta = 0.005\n[grid]\nbeta = [4000, 80]\ntime = [100, 200]\n");
   ASSERT_EQ(done.status, 0) << done.err;
   EXPECT_THAT(done.out, HasSubstr("all at t = 100"));
   const json runs = index()["runs"];
-  EXPECT_EQ(runs[3]["t"], 200);
+  EXPECT_EQ(runs[0]["t"], 0) << "the best time, which says nothing of training";
   for (const json& run : runs) {
     write("out/curves.csv", read("out/" + run["run"].get<std::string>() + "/curves.csv"));
     CurvesFile own = curves();

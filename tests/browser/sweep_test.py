@@ -49,8 +49,8 @@ class Sweep(PageTest):
         self.assertEqual([len(curve) for curve in self.curves("certificate")], [2, 2, 2])
 
     def test_runs_are_compared_at_a_common_time_under_their_settings_names(self):
-        # So many times that the page thins them, and a run so noisy that its best is the start.
-        grid = "chains = 32\npoints = 1001\nbeta = 400\n[grid]\ntime = [100, 700]\neta = [0.01, 2]"
+        # So many times that the page thins them, and runs so cold that their best is the start.
+        grid = "chains = 32\npoints = 1001\nbeta = 4e3\n[grid]\ntime = [100, 700]\neta = [0.01, 2]"
         (ROOT / "common.toml").write_text(grid)
         shoal("sweep", "common.toml", "--quiet", "--out", "common")
         with (ROOT / "common" / "sweep.csv").open() as file:
@@ -65,7 +65,7 @@ class Sweep(PageTest):
 
         saved = self.browser.save_figure("best_certificate")
         self.assertIn(f"risk and bound at {time}", saved)
-        for legend in [saved, *self.texts(f"{BEST} .key"), *self.texts(".colors .key")]:
-            self.assertRegex(legend, r"run-004: eta = 2, times = ")
+        for legend in [saved, *self.texts(".colors .key")]:
+            self.assertIn("run-004: eta = 2, times = 1001 from 0 to 700", legend)
         Select(self.browser.find_all(f"{BEST} select")[1]).select_by_index(1)
         self.assertIn("best time", self.browser.save_figure("best_certificate"))

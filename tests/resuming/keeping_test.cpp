@@ -104,7 +104,7 @@ TEST_F(Keeping, AnInputThatShoalWroteStaysUnderAnyPathOrLink) {
   fs::create_symlink("p/curves.csv", path_of("soft.csv"));
   fs::create_hard_link(path_of("p/curves.csv"), path_of("hard.csv"));
   fs::create_directory_symlink("p", path_of("q"));
-  const std::string on_curves = std::string(kSmallRun) + " --target weight_sq";
+  const std::string on_curves = std::string(kSmallRun) + " --target weight_sq --clip 1";
   write("c.toml", "data = 'p/curves.csv'\n");
   for (const char* options :
        {"--data p/curves.csv --out p", "--data soft.csv --out p", "--data hard.csv --out p",

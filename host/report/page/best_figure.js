@@ -166,10 +166,7 @@ export function bestFigure(comparison) {
     card.redraw();
   };
   const timeChooser = time === null ? [] : [chooser("at", [timeName(time), BEST_TIME], chooseTime)];
-  const key = () => [
-    ...quantitiesOf(comparison.shown(), time),
-    ...comparison.colors.key(comparison.shown()),
-  ];
+  const quantities = () => quantitiesOf(comparison.shown(), time);
   const legend = html("div", { class: "key" });
   const choose = (/** @type {string} */ option) => {
     axis = choices[choices.map(optionName).indexOf(option)];
@@ -184,10 +181,10 @@ export function bestFigure(comparison) {
     controls: [chooser("against", choices.map(optionName), choose), ...timeChooser],
     legend,
     draw: (width) => {
-      legend.replaceChildren(...plainKey(key()));
+      legend.replaceChildren(...plainKey(quantities()));
       return lineChart(bestChart(comparison, axis, time), width);
     },
-    key,
+    key: () => [...quantities(), ...comparison.colors.key(comparison.shown())],
     onRead: (reading) => highlight(reading ? reading.id : undefined),
   });
   return [card];

@@ -68,19 +68,31 @@ export function differingSettings(runs) {
 }
 
 /**
+ * @param {string} key
+ * @param {string} level
+ */
+function settingLabel(key, level) {
+  return `${optionName(key)} = ${level || "none"}`;
+}
+
+/**
  * What tells the runs apart, as in "run-002: beta = 40, eta = 0.1". Settings that only follow from
  * others are left out.
  * @param {Run[]} runs
  * @returns {Map<string, string>} by the runs' names
  */
 function runLabels(runs) {
-  const differing = differingSettings(runs);
-  const named = differing.filter((key) => isNamed(runs, key));
-  const keys = (named.length > 0 ? named : differing).slice(0, MOST_LABELLED);
-  const labelOf = (/** @type {Run} */ run) =>
-    keys.map((key) => `${optionName(key)} = ${settingText(settingOf(run, key)) || "none"}`);
-  const separator = keys.length > 0 ? ": " : "";
-  return new Map(runs.map((run) => [run.name, run.name + separator + labelOf(run).join(", ")]));
+  const textOf = (/** @type {Run} */ run, /** @type {string[]} */ keys) =>
+    keys.map((key) => settingLabel(key, settingText(settingOf(run, key)))).join(", ");
+  const kinds = (/** @type {string[]} */ keys) => new Set(runs.map((r) => textOf(r, keys))).size;
+  /** @type {string[]} */
+  const told = [];
+  for (const key of differingSettings(runs)) {
+    const tells = isNamed(runs, key) || kinds([...told, key]) > kinds(told);
+    if (tells && told.length < MOST_LABELLED) told.push(key);
+  }
+  const separator = told.length > 0 ? ": " : "";
+  return new Map(runs.map((run) => [run.name, run.name + separator + textOf(run, told)]));
 }
 
 /**
@@ -132,7 +144,7 @@ export function coloring(runs, key) {
       return all
         .filter((_, index) => index % stride === 0 || index === all.length - 1)
         .map((level) => ({
-          label: labels.get(level) || `${optionName(key)} = ${level || "none"}`,
+          label: labels.get(level) || settingLabel(key, level),
           color: color(level),
           kind: "measured",
           condition: "",
