@@ -55,7 +55,7 @@ class Report : public ProgramTest {
 TEST_F(Report, IsDrawnAgainFromTheFolderAloneToTheByte) {
   run_ok("--chains 300");
   const std::string first = read("out/report.html");
-  write("out/report.html", "lost");
+  write("out/report.html", first.substr(0, 2000));
   write("out/samples.npy", "not needed");
   EXPECT_EQ(shoal("report out").out, "Wrote out/report.html\n");
   EXPECT_TRUE(read("out/report.html") == first);
@@ -116,7 +116,7 @@ TEST_F(Report, RefusesWhatIsNoRunAndOverwritesNone) {
   expect_refusal("out empty", "empty has no result.json");
   expect_refusal("out ./out", "given twice");
   expect_refusal("out --out empty", "names a folder");
-  expect_refusal("out --out out/../out/result.json", "would overwrite out/result.json");
+  expect_refusal("out --out out/../out/result.json", "would overwrite out/../out/result.json");
   expect_refusal("out --chains 5", "does not take");
 }
 

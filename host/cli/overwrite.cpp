@@ -37,8 +37,9 @@ void require_own(const fs::path& file, std::string_view kind, const Inputs& inpu
   if (is_own_file(file, kind) || (fs::is_regular_file(status) && fs::is_empty(file, ignored))) {
     return;
   }
-  throw InTheWay(fmt::format("the output would overwrite {}, which is not a {} that shoal wrote",
-                             file.string(), kind),
+  throw InTheWay(fmt::format("the output would overwrite {}, which is not shoal's earlier output "
+                             "of that kind",
+                             file.string()),
                  fmt::format("Move or delete it, or give --out another {}", other));
 }
 

@@ -275,7 +275,7 @@ TEST_F(Api, SaveReplacesOnlyWhatShoalWroteAndNoInput) {
     return [&saved, folder] { saved.save(folder); };
   };
   std::ofstream("samples.npy") << "mine";
-  EXPECT_THAT(saving(outcome, "."), refused_with("not a samples.npy that shoal wrote"));
+  EXPECT_THAT(saving(outcome, "."), refused_with("samples.npy, which is not shoal's"));
   EXPECT_EQ(text_of("samples.npy"), "mine");
 
   shoal::certify(small_search()).save("out");
@@ -300,7 +300,8 @@ TEST_F(Api, AFailedSaveLosesNothing) {
   fs::create_directories("taken/curves.csv/folder");
   EXPECT_THAT([&] { outcome.save("file"); }, refused_with("is a file"));
   EXPECT_THAT([&] { outcome.save(""); }, refused_with("has no name"));
-  EXPECT_THROW(outcome.save("taken"), shoal::SystemError);
+  EXPECT_THAT([&] { outcome.save("taken"); }, refused_with("would overwrite taken/curves.csv"));
+  EXPECT_THROW(outcome.save("/proc/shoal"), shoal::SystemError);
   outcome.save("out");
   EXPECT_EQ(columns_of("out/curves.csv")["t"], outcome.times());
 }

@@ -55,7 +55,7 @@ class Sweep(PageTest):
         shoal("sweep", "common.toml", "--quiet", "--out", "common")
         with (ROOT / "common" / "sweep.csv").open() as file:
             rows = list(csv.DictReader(file))
-        self.assertIn("0.0", [row["t"] for row in rows])
+        self.assertEqual({row["t"] for row in rows}, {"0"})
         self.browser.open(ROOT / "common" / "report.html")
         self.assert_sound()
         time = f"t = {float(rows[0]['common_t']):g}"
