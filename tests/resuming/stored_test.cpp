@@ -90,6 +90,18 @@ TEST_F(Stored, FinishedFoldersPredictAsTheyDid) {
   expect_predictions_of("visits", "visits", "new_visits.csv");
 }
 
+TEST_F(Stored, WhatItWroteMayBeReplaced) {
+  for (const char* folder : {"run", "visits", "certify"}) {
+    expect_done(fmt::format("run --chains 32 --out {}", folder));
+  }
+  EXPECT_FALSE(exists("certify/run.toml"));
+  write("one.toml", "chains = 32\n[grid]\nbeta = [20]\n");
+  expect_done("sweep one.toml --out sweep");
+  EXPECT_FALSE(exists("sweep/run-002"));
+  expect_done("flow --model double-well --time 2 --points 2 --out flow");
+  expect_done("predict sweep_interrupted/run-001 --data new_points.csv --out run_predictions.csv");
+}
+
 TEST_F(Stored, ARunResumes) {
   resume_with_its_work("run_interrupted");
   expect_curves_of("run", "run_interrupted");
