@@ -68,6 +68,10 @@ Texts facts_of(const Plan& plan, const Values& values) {
     facts["the table that the stream gave"] =
         std::string(kDigestMark) + digest_of_matrix(plan.problem.matrix);
   }
+  const auto leaves_out = [](const Finding& one) { return one.kind == "id" || one.kind == "date"; };
+  if (plan.data.columns.grouping.any() || std::ranges::any_of(plan.findings, leaves_out)) {
+    facts[kHasGroupsOrIds] = "yes";
+  }
   if (plan.model == ModelKind::kOwn) {
     facts["what the program's model computes"] =
         std::string(kDigestMark) + digest_of_own_model(plan.problem);

@@ -13,6 +13,9 @@ namespace shoal::cli {
 // `prefix`, and share `digests`, so that each file is read once.
 Texts facts_of(const Values& values, const std::string& prefix = "", Texts* digests = nullptr);
 
+// Present where ids, dates or copies shape the run. Release 0.1.0 took no notice of them.
+inline constexpr const char* kHasGroupsOrIds = "the table has groups, ids or dates";
+
 // Those that show only once the rows are read.
 Texts facts_of(const Plan& plan, const Values& values);
 

@@ -24,6 +24,7 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kResumePatience{5};
 
 constexpr const char* kOrigin = "taken from";
+constexpr const char* kCounts = "counts";  // absent if the work counted rows
 
 Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& device) {
   Checkpoint checkpoint{.call = {{"program", std::string(program_name(call.own))},
@@ -31,7 +32,8 @@ Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& 
                                  {"folder", fs::current_path()},
                                  {"build", build_name()},
                                  {"executable", digest_of_program(call.own)},
-                                 {"arithmetic", device.arithmetic}},
+                                 {"arithmetic", device.arithmetic},
+ {kCounts, "independent draws"}},
                         .facts = facts};
   if (call.config) {
     checkpoint.call["config"] = call.config->path;
@@ -139,6 +141,7 @@ void Job::take_up(Checkpoint earlier, const fs::path& from) {
         was(name), now.at(name))});
   }
   if (earlier.call.contains(kOrigin)) checkpoint_.call[kOrigin] = was(kOrigin);
+  if (!earlier.call.contains(kCounts)) checkpoint_.call.erase(kCounts);
   checkpoint_.notes = std::move(earlier.notes);
   checkpoint_.entries = std::move(earlier.entries);
   holds_work_ = true;
@@ -146,6 +149,13 @@ void Job::take_up(Checkpoint earlier, const fs::path& from) {
 }
 
 void Job::require_same(const Texts& facts) {
+  // The migration of a checkpoint from 0.1.0. Its entries need none, since each names its problem.
+  const bool counted_rows = checkpoint_.call.emplace(kCounts, "independent draws").second;
+  if (counted_rows && facts.contains(kHasGroupsOrIds)) {
+    checkpoint_.notes.clear();
+    warn({"the saved work counted every row as independent, and took ids and dates for inputs. Its "
+          "certificate could be too low, so the chains start again under today's rules."});
+  }
   const std::string changes =
       differences(also_in(checkpoint_.notes, facts), also_in(facts, checkpoint_.notes));
   if (!changes.empty()) refuse(changes);

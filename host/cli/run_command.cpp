@@ -54,8 +54,7 @@ ExitStatus conclude(const Result& result, const std::filesystem::path& folder) {
   for (const auto& [kind, text] : result.findings) {
     if (kind == kRefuted || kind == kDiverged) complain(text);
   }
-  if (result.refuted()) return ExitStatus::kRefuted;
-  return result.diverged > 0 ? ExitStatus::kDiverged : ExitStatus::kDone;
+  return finished_status(result.refuted(), result.diverged);
 }
 
 ExitStatus run_command(const Call& call) {

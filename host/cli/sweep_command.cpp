@@ -46,7 +46,7 @@ class Planner {
 };
 
 // Plans are dropped and made again for the runs, since each holds a copy of the rows.
-// Finds the common time, and returns the facts of the first.
+// Finds the common time, and returns each fact as the first plan to have it does.
 Texts check_and_announce(SweepResults& results, Planner& planner, const Device& device) {
   const Grid& grid = *results.grid;
   CommonTime common;
@@ -58,10 +58,8 @@ Texts check_and_announce(SweepResults& results, Planner& planner, const Device& 
       const Plan plan = planner.plan(point);
       require_room(plan, device);
       common.add(plan.times);
-      if (first.empty()) {
-        first = describe_plan(plan, device);
-        facts = facts_of(plan, point.request.values);
-      }
+      if (first.empty()) first = describe_plan(plan, device);
+      facts.merge(facts_of(plan, point.request.values));
       for (const std::string& warning : texts_of(plan.findings)) {
         if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
       }
@@ -111,6 +109,8 @@ void record(SweepResults& results, const GridPoint& point, SweptRun run, const f
   run.point = &point;
   run.problem = problem + 1;
   run.verdict = verdict_of(saved);
+  run.draws = saved.draws;
+  run.findings = saved.findings;
   if (results.common_time) {
     run.common_row = row_at(*results.common_time, folder / point.name / "curves.csv");
   }
@@ -130,9 +130,10 @@ ExitStatus conclude_sweep(const SweepResults& results, const fs::path& folder) {
                   folder.string()));
   ExitStatus status = ExitStatus::kDone;
   for (const SweptRun& run : results.runs) {
-    if (run.diverged == 0) continue;
-    complain(results.grid->title(*run.point) + ": " + run.verdict.divergence);
-    status = ExitStatus::kDiverged;
+    const std::string title = results.grid->title(*run.point) + ": ";
+    if (run.diverged > 0) complain(title + run.verdict.divergence);
+    if (run.verdict.refuted) complain(title + run.verdict.sentence);
+    status = std::max(status, finished_status(run.verdict.refuted, run.diverged));
   }
   if (results.runs.size() == results.grid->points.size()) return status;
   complain(fmt::format("the sweep was interrupted after {} of {} runs. Those are written.",

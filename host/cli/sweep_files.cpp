@@ -44,6 +44,8 @@ Json findings(const SweptRun& run, std::optional<double> common_time) {
     row[name] = run.value(name).mean;
   }
   row["diverged"] = run.diverged;
+  row["refuted"] = run.verdict.refuted;
+  row["independent_draws"] = run.draws;
 
   row["common_t"] = common_time.value_or(kNoValue);
   const auto add_common = [&](const std::string& name, const std::string& column) {

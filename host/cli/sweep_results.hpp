@@ -34,11 +34,13 @@ struct SweptRun {
   const GridPoint* point = nullptr;
   std::size_t problem = 0;  // from 1; runs that share it bound the same risk on the same data
   std::uint64_t certified_rows = 0;
+  std::uint64_t draws = 0;  // the bound's n
   double beta = kNoValue;
   Curves at_best;  // the best time alone
   std::string leading_kl;
   std::uint64_t diverged = 0;
   Verdict verdict;
+  std::vector<Finding> findings;
   std::string guarantee;                     // as the terminal gives it
   std::map<std::string, double> common_row;  // of curves.csv, at the sweep's common time
 
@@ -47,7 +49,7 @@ struct SweptRun {
     return found == common_row.end() ? kNoValue : found->second;
   }
   [[nodiscard]] double time() const { return at_best.times.front(); }
-  [[nodiscard]] double beta_over_n() const { return beta / static_cast<double>(certified_rows); }
+  [[nodiscard]] double beta_over_n() const { return beta / static_cast<double>(draws); }
   [[nodiscard]] Estimate value(std::string_view name) const {
     const Column& column = at_best.column(name);
     // The best time of a run that diverged and earned nothing is only its first.

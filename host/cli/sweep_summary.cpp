@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/summary.hpp"
 #include "data/text.hpp"
 #include "report/wording.hpp"
 
@@ -88,16 +89,23 @@ std::string describe_swept_run(const SweepResults& results, const SweptRun& run)
   };
   const Cells cells =
       joined(results,
-             {{std::to_string(run.certified_rows), 7},
+             {{std::to_string(run.draws), 7},
               {std::isnan(run.beta) ? "-" : fmt::format("{:.3g}", run.beta_over_n()), 9}},
              risks([&](const char* name) { return run.at_common_time(name); }),
              {fmt::format("{:g}", run.time()), kTimeWidth},
              risks([&](const char* name) { return run.value(name).mean; }));
   return line(*results.grid, run.point->name, run.point->values, cells) +
-         (run.diverged > 0 ? "  diverged\n" : "\n");
+         (run.verdict.refuted ? "  refuted" : "") + (run.diverged > 0 ? "  diverged\n" : "\n");
 }
 
 std::string describe_sweep(const SweepResults& results) {
+  const auto is_refuted = [](const SweptRun& run) { return run.verdict.refuted; };
+  if (const auto refuted = std::ranges::find_if(results.runs, is_refuted); refuted != results.runs.end()) {
+    return fmt::format(
+        "\n{}: {}\nRely on no other certificate for the same data until the cause is known.\n{}",
+        results.grid->title(*refuted->point), refuted->verdict.sentence,
+        describe_findings(refuted->findings, "Its findings"));
+  }
   const SweptRun* best = results.best();
   if (best == nullptr) return "\nNothing is guaranteed: no run has a certificate below 1.\n";
   std::string text = fmt::format(
@@ -110,7 +118,7 @@ std::string describe_sweep(const SweepResults& results) {
         "settings.\n",
         results.problems.size());
   }
-  return text;
+  return text + describe_findings(best->findings, "Its findings");
 }
 
 }  // namespace shoal::cli

@@ -139,8 +139,7 @@ Json for_page(const Json& json, const Fields& fields, const SavedResult& result)
           {"settings", settings_for_page(json.at("settings"), result.times)},
           {"problem", result.problem},
           {"certified_rows", count("/data/certified_rows")},
-          {"independent_draws", fields.optional<std::uint64_t>("/data/independent_draws")
-                                    .value_or(count("/data/certified_rows"))},
+          {"independent_draws", result.draws},
           {"findings", findings_for_page(result)},
           {"prior_rows", count("/data/prior_rows")},
           {"test_rows", count("/data/test_rows")},
@@ -185,6 +184,7 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.standardized = scale == "standard" || scale == "robust";
   result.problem = problem_of(fields, result);
   result.delta = fields.required<double>("/settings/delta");
+  result.draws = fields.optional<std::uint64_t>("/data/independent_draws").value_or(fields.required<std::uint64_t>("/data/certified_rows"));
   result.chains = fields.required<std::uint64_t>("/settings/chains");
   result.diverged = fields.required<std::uint64_t>("/diverged");
   if (result.diverged > 0) {

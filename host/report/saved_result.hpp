@@ -32,6 +32,7 @@ struct SavedResult {
   std::optional<double> loss_cap;
   bool standardized = false;
   double delta = 0;
+  std::uint64_t draws = 0;
   std::uint64_t chains = 0;
   std::uint64_t diverged = 0;
   std::uint64_t first_diverged_step = 0;

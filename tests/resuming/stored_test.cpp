@@ -107,10 +107,15 @@ TEST_F(Stored, ARunResumes) {
   expect_curves_of("run", "run_interrupted");
 }
 
-TEST_F(Stored, ARunOnPatientsVisitsResumesAndPredicts) {
-  resume_with_its_work("visits_interrupted");
-  expect_curves_of("visits", "visits_interrupted");
-  expect_predictions_of("visits", "visits_interrupted", "new_visits.csv");
+TEST_F(Stored, ARunThatCountedVisitsResumesAndCountsPatients) {
+  const Finished done = shoal("resume visits_interrupted");
+  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_THAT(done.err, HasSubstr("the chains start again"));
+  expect_done(
+      "run --data visits.csv --target outcome --chains 3000 --keep 16 --points 3 --no-densities "
+      "--device cpu --simd portable --out out");
+  EXPECT_EQ(result()["data"]["independent_draws"], 28);
+  EXPECT_EQ(read("visits_interrupted/curves.csv"), read("out/curves.csv"));
 }
 
 TEST_F(Stored, ASearchResumes) {
