@@ -40,7 +40,7 @@ void require_own(const fs::path& file, std::string_view kind, const Inputs& inpu
   throw InTheWay(fmt::format("the output would overwrite {}, which is not shoal's earlier output "
                              "of that kind",
                              file.string()),
-                 fmt::format("Move or delete it, or give --out another {}", other));
+                 fmt::format("Give --out another {}, or move what is in the way", other));
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ void require_configuration(const fs::path& folder, bool swept, const Inputs& inp
   throw InTheWay(fmt::format("the output would overwrite {}, which is not as shoal wrote it for a "
                              "result there",
                              file.string()),
-                 "Move or delete it, or give --out another folder");
+                 "Give --out another folder, or move what is in the way");
 }
 
 }  // namespace

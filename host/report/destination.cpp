@@ -60,7 +60,7 @@ void refuse_foreign_lock(const fs::path& file) {
   if (absent || (size == 0 && fs::hard_link_count(file, absent) == 1)) return;
   if (is_own_file(file, kLockFile) || !fs::exists(file, absent)) return;
   throw InputError(file.string() + " is not shoal's, which needs that name to lock the folder",
-                   "Move or delete it, or choose another --out");
+                   "Give --out another folder, or move what is in the way");
 }
 
 }  // namespace

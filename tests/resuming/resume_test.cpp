@@ -89,10 +89,17 @@ TEST_F(Resume, ASweepKilledAtRandomGivesTheSameTables) {
   write("s.toml",
         "device = 'cpu'\nchains = 3e4\nkeep = 100\npoints = 4\n[grid]\nbeta = [20, 40, 80]\n");
   run_unbroken("sweep s.toml");
-  kill_until_done("sweep s.toml");
-  for (const char* run : {"/run-001", "/run-002", "/run-003"}) expect_as_unbroken(run);
-  EXPECT_EQ(read("out/sweep.csv"), read("whole/sweep.csv"));
-  EXPECT_EQ(read("out/sweep.json"), read("whole/sweep.json"));
+  write("earlier.toml", "chains = 10\n[grid]\nseed = [1, 2, 3, 4]\n");
+  for (const bool over_another : {false, true}) {
+    if (over_another) {
+      ASSERT_EQ(shoal("sweep earlier.toml --out out").status, 0);
+    }
+    kill_until_done("sweep s.toml");
+    for (const char* run : {"/run-001", "/run-002", "/run-003"}) expect_as_unbroken(run);
+    EXPECT_EQ(read("out/sweep.csv"), read("whole/sweep.csv"));
+    EXPECT_EQ(read("out/sweep.json"), read("whole/sweep.json"));
+    EXPECT_FALSE(exists("out/run-004"));
+  }
 }
 
 TEST_F(Resume, ASweepTakesItsOwnFinishedRunsAndNoOthers) {
