@@ -27,7 +27,8 @@ class Refused : public ProgramTest {
  protected:
   void SetUp() override {
     ProgramTest::SetUp();
-    for (const char* name : kFiles) write(name, "earlier");
+    run_ok("--device cpu --chains 2 --times 1 --no-densities");
+    for (const char* name : kFiles) earlier_[name] = read(name);
   }
 
   void expect_refusal(const Finished& run, int status, const char* cause, const char* remedy) {
@@ -35,11 +36,12 @@ class Refused : public ProgramTest {
     EXPECT_THAT(run.err, HasSubstr(cause));
     EXPECT_THAT(run.err, HasSubstr(remedy));
     EXPECT_EQ(std::ranges::count(run.err, '\n'), 1) << run.err;
-    for (const char* name : kFiles) EXPECT_EQ(read(name), "earlier");
+    for (const char* name : kFiles) EXPECT_TRUE(read(name) == earlier_.at(name)) << name;
   }
 
  private:
   static constexpr std::array kFiles{"out/curves.csv", "out/result.json", "out/samples.npy"};
+  std::map<std::string, std::string> earlier_;
 };
 
 class BadInput : public Refused, public ::testing::WithParamInterface<Refusal> {};

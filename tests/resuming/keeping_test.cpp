@@ -14,7 +14,8 @@ constexpr const char* kSmallRun = "run --chains 32 --points 3 --quiet";
 constexpr const char* kSmallSearch =
     "certify --synthetic halfspace --features 2 --rows 100 --budget 0.1 --no-densities --quiet";
 constexpr const char* kSmallSweep = "sweep s.toml --quiet";
-constexpr const char* kSmallFlow = "flow --model double-well --time 2 --points 2 --quiet";
+constexpr const char* kSmallFlow =
+    "flow --synthetic linear --features 1 --no-bias --batch full --time 2 --points 2 --quiet";
 
 class Keeping : public Stopped {
  protected:

@@ -98,7 +98,7 @@ TEST_F(Stored, WhatItWroteMayBeReplaced) {
   write("one.toml", "chains = 32\n[grid]\nbeta = [20]\n");
   expect_done("sweep one.toml --out sweep");
   EXPECT_FALSE(exists("sweep/run-002"));
-  expect_done("flow --model double-well --time 2 --points 2 --out flow");
+  expect_done("flow --synthetic linear --features 1 --no-bias --batch full --time 2 --out flow");
   expect_done("predict sweep_interrupted/run-001 --data new_points.csv --out run_predictions.csv");
 }
 
