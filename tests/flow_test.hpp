@@ -33,10 +33,7 @@ class FlowTest : public ProgramTest {
   }
 
   // The columns of the last flow. They have the form of curves.csv.
-  [[nodiscard]] CurvesFile flow_curves() const {
-    write("out/curves.csv", read("out/flow.csv"));
-    return curves();
-  }
+  [[nodiscard]] CurvesFile flow_curves() const { return curves("out/flow.csv"); }
 
   // A flow that must succeed without a warning of its own.
   [[nodiscard]] CurvesFile flow(const std::string& options) const {

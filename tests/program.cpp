@@ -79,8 +79,8 @@ bool ProgramTest::exists(const std::string& name) const {
   return std::filesystem::exists(folder_ / name);
 }
 
-CurvesFile ProgramTest::curves() const {
-  std::istringstream text(read("out/curves.csv"));
+CurvesFile ProgramTest::curves(const std::string& file) const {
+  std::istringstream text(read(file));
   std::string line;
   std::getline(text, line);
   const auto names = cells_of(line);

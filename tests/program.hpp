@@ -44,7 +44,7 @@ class ProgramTest : public ::testing::Test {
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const {
     return folder_ / name;
   }
-  [[nodiscard]] CurvesFile curves() const;
+  [[nodiscard]] CurvesFile curves(const std::string& file = "out/curves.csv") const;
   [[nodiscard]] nlohmann::json result() const;
   [[nodiscard]] std::vector<float> samples(const std::string& shape) const;
 

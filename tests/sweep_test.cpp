@@ -91,8 +91,7 @@ TEST_F(Sweep, ComparesTheRunsAtTheLastTimeThatTheyShare) {
   const json runs = index()["runs"];
   EXPECT_EQ(runs[0]["t"], 0) << "the best time, which says nothing of training";
   for (const json& run : runs) {
-    write("out/curves.csv", read("out/" + run["run"].get<std::string>() + "/curves.csv"));
-    CurvesFile own = curves();
+    CurvesFile own = curves("out/" + run["run"].get<std::string>() + "/curves.csv");
     const std::size_t at = own["t"][1] == 100 ? 1 : 2;
     EXPECT_EQ(run["common_t"], 100);
     for (const std::string name : {"train_risk", "test_risk", "test_risk_se", "certificate"}) {

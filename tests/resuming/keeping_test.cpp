@@ -248,7 +248,7 @@ TEST_F(Keeping, ASweepThatIsCutShortWhileItMovesInLosesNoRun) {
 }
 
 TEST_F(Keeping, AFileThatComesInMidRunStaysAndCostsNoWork) {
-  const pid_t process = start(std::string(kManyChains) + kOften + " --out out");
+  const pid_t process = start(std::string(kManyChains) + kOften + " --threads 1 --out out");
   ASSERT_TRUE(wait_for_checkpoints(process, 1));
   write("out/curves.csv", "mine");
   const Finished failed = finish(process);
@@ -269,7 +269,8 @@ TEST_F(Keeping, OnlyShoalsHalfWrittenFilesAreClearedAway) {
 }
 
 TEST_F(Keeping, UnderNohupAHangupStopsNothing) {
-  const pid_t process = start(std::string(kManyChains) + kOften + " --out out", "trap '' HUP;");
+  const pid_t process =
+      start(std::string(kManyChains) + kOften + " --threads 1 --out out", "trap '' HUP;");
   ASSERT_TRUE(wait_for_checkpoints(process, 1));
   kill(process, SIGHUP);
   EXPECT_EQ(finish(process).status, 0);
