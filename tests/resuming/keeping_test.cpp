@@ -14,7 +14,8 @@ constexpr const char* kSmallRun = "run --chains 32 --points 3 --quiet";
 constexpr const char* kSmallSearch =
     "certify --synthetic halfspace --features 2 --rows 100 --budget 0.1 --no-densities --quiet";
 constexpr const char* kSmallSweep = "sweep s.toml --quiet";
-constexpr const char* kSmallFlow = "flow --model double-well --time 2 --points 2 --quiet";
+constexpr const char* kSmallFlow =
+    "flow --synthetic linear --features 1 --no-bias --batch full --time 2 --points 2 --quiet";
 
 class Keeping : public Stopped {
  protected:
@@ -247,7 +248,7 @@ TEST_F(Keeping, ASweepThatIsCutShortWhileItMovesInLosesNoRun) {
 }
 
 TEST_F(Keeping, AFileThatComesInMidRunStaysAndCostsNoWork) {
-  const pid_t process = start(std::string(kManyChains) + kOften + " --out out");
+  const pid_t process = start(std::string(kManyChains) + kOften + " --threads 1 --out out");
   ASSERT_TRUE(wait_for_checkpoints(process, 1));
   write("out/curves.csv", "mine");
   const Finished failed = finish(process);
@@ -268,7 +269,8 @@ TEST_F(Keeping, OnlyShoalsHalfWrittenFilesAreClearedAway) {
 }
 
 TEST_F(Keeping, UnderNohupAHangupStopsNothing) {
-  const pid_t process = start(std::string(kManyChains) + kOften + " --out out", "trap '' HUP;");
+  const pid_t process =
+      start(std::string(kManyChains) + kOften + " --threads 1 --out out", "trap '' HUP;");
   ASSERT_TRUE(wait_for_checkpoints(process, 1));
   kill(process, SIGHUP);
   EXPECT_EQ(finish(process).status, 0);
