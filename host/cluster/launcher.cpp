@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -18,15 +19,37 @@ constexpr const char* kToRunAlone = "For separate jobs, one on each rank, set SH
 
 // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started yet
 
-// Not SLURM_NTASKS, which a batch script has too, outside srun.
-long launched_ranks() {
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+// 0 if it is not set.
+long number_in(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+}
+
+bool is_told_to_run_alone() {
   const char* wanted = std::getenv("SHOAL_MPI");
-  if (wanted != nullptr && (wanted == std::string_view("off") || wanted == std::string_view("OFF")))
-    return 1;
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* ranks = std::getenv(name)) return std::strtol(ranks, nullptr, 10);
-  }
-  return 1;
+  return wanted != nullptr &&
+         (wanted == std::string_view("off") || wanted == std::string_view("OFF"));
+}
+
+// The shell of `srun --pty` leads its session, and hands a rank's variables down to every command
+// typed into it. No other rank would ever join such a command.
+bool is_in_srun_shell() {
+  const long task = number_in("SLURM_TASK_PID");
+  return is_set("SLURM_PTY_PORT") && task == getsid(0) && task != getpid();
+}
+
+// Slurm counts a step's tasks whether or not it connects them, as it does through PMIx or Cray's
+// PMI.
+bool slurm_connects_tasks() { return is_set("PMIX_RANK") || is_set("PMI_CONTROL_PORT"); }
+
+long connected_ranks() {
+  if (is_told_to_run_alone()) return 1;
+  if (is_set("OMPI_COMM_WORLD_SIZE")) return number_in("OMPI_COMM_WORLD_SIZE");
+  if (is_in_srun_shell()) return 1;
+  if (is_set("PMI_SIZE")) return number_in("PMI_SIZE");
+  return slurm_connects_tasks() ? number_in("SLURM_STEP_NUM_TASKS") : 1;
 }
 
 void* load_module(long ranks) {
@@ -47,8 +70,20 @@ void* load_module(long ranks) {
 
 }  // namespace
 
+// Task 1 speaks for all, since task 0 may be a shell.
+std::vector<std::string> launch_warnings() {
+  const long tasks = number_in("SLURM_STEP_NUM_TASKS");
+  if (tasks < 2 || number_in("SLURM_PROCID") != 1 || is_told_to_run_alone() ||
+      connected_ranks() > 1)
+    return {};
+  return {
+      fmt::format("srun did not connect its {} tasks, so each runs alone. For one job on all "
+                  "of them, use srun --mpi=pmix. {}.",
+                  tasks, kToRunAlone)};
+}
+
 std::unique_ptr<Wire> open_wire() {
-  const long ranks = launched_ranks();
+  const long ranks = connected_ranks();
   if (ranks <= 1) return nullptr;
   auto* open = reinterpret_cast<OpenWire*>(dlsym(load_module(ranks), kWireEntry));
   if (open == nullptr)

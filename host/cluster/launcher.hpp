@@ -1,7 +1,9 @@
-// Finds out whether mpirun or srun started this process as one of several, and loads MPI if so.
+// Finds out whether mpirun or srun connected this process to others, and loads MPI if so.
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "cluster/wire.hpp"
 
@@ -9,5 +11,8 @@ namespace shoal::cluster {
 
 // Null for a process on its own.
 std::unique_ptr<Wire> open_wire();
+
+// Of tasks that srun started together and left unconnected, which is seldom meant.
+std::vector<std::string> launch_warnings();
 
 }  // namespace shoal::cluster

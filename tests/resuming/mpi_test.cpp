@@ -154,5 +154,32 @@ TEST_F(Launcher, AProgramWithoutTheModuleRefusesToBeARankAndRunsAlone) {
   EXPECT_EQ(as_rank("SHOAL_MPI=off").status, 0);
 }
 
+// The copy has no module beside it, so it fails exactly when it takes itself for a rank.
+TEST_F(Launcher, OnlyATaskThatSlurmConnectedIsARank) {
+  std::filesystem::copy_file(SHOAL_PROGRAM, path_of("alone"));
+  const auto as_task = [&](const std::string& environment, const std::string& command) {
+    write("task.sh", "export SLURM_STEP_NUM_TASKS=4 SLURM_TASK_PID=$$ " + environment + "\n" +
+                         command + " --version\nexit $?");
+    return finish(start("", "exec setsid --wait sh task.sh >.stdout 2>.stderr;"));
+  };
+  const Finished first = as_task("SLURM_PROCID=0", "./alone");
+  EXPECT_EQ(first.status, 0);
+  EXPECT_EQ(first.err, "");
+  const Finished second = as_task("SLURM_PROCID=1", "./alone");
+  EXPECT_EQ(second.status, 0);
+  EXPECT_THAT(second.err, HasSubstr("srun did not connect its 4 tasks"));
+  EXPECT_EQ(as_task("SLURM_PROCID=1 SHOAL_MPI=off", "./alone").err, "");
+
+  for (const std::string connected : {"PMIX_RANK=0", "PMI_SIZE=4"}) {
+    SCOPED_TRACE(connected);
+    EXPECT_THAT(as_task(connected, "./alone").err, HasSubstr("one of 4 ranks"));
+    // Under --pty: typed into the shell, as the task itself, and under a launcher typed there.
+    const std::string terminal = connected + " SLURM_PTY_PORT=1";
+    EXPECT_EQ(as_task(terminal, "./alone").status, 0);
+    EXPECT_EQ(as_task(terminal, "exec ./alone").status, 4);
+    EXPECT_EQ(as_task(terminal, "OMPI_COMM_WORLD_SIZE=2 ./alone").status, 4);
+  }
+}
+
 }  // namespace
 }  // namespace shoal::testing
