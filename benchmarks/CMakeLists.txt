@@ -6,8 +6,7 @@ target_include_directories(shoal_parts PRIVATE .)
 # The time that counts is spent in the product and in the loops below.
 target_compile_options(shoal_parts PRIVATE -O1)
 target_link_libraries(shoal_parts PRIVATE
-  shoal_host shoal_cuda_absent benchmark::benchmark benchmark::benchmark_main OpenMP::OpenMP_CXX
-  ZLIB::ZLIB)
+  shoal_host shoal_cuda_absent benchmark::benchmark benchmark::benchmark_main ZLIB::ZLIB)
 shoal_compile_together(shoal_parts)
 
 # The loops that find the limits, for each instruction set, and compiled just as its chains are.
@@ -31,8 +30,7 @@ endforeach()
 if(SHOAL_TESTS)
   enable_testing()
   add_test(NAME Benchmarks.EveryPartRuns COMMAND shoal_parts --benchmark_min_time=0)
-  set_tests_properties(Benchmarks.EveryPartRuns PROPERTIES
-    FAIL_REGULAR_EXPRESSION "ERROR OCCURRED" ENVIRONMENT OMP_WAIT_POLICY=passive)
+  set_tests_properties(Benchmarks.EveryPartRuns PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")
   add_test(NAME Benchmarks.CheckOfCurvesCanFail
     COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/agreement_test.py)
 endif()

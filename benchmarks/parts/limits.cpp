@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "cpu/cpu_backend.hpp"
@@ -55,12 +57,12 @@ void limit(benchmark::State& state, Loops::Loop Loops::* chosen, std::uint32_t r
   constexpr unsigned kTasksPerThread = 256;  // so that a faster core can take more
   const Loops& loops = loops_of_rank(0);
   const unsigned threads = available_threads();
-  std::uint64_t made = 0;
-  while (state.KeepRunning()) {
-#pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(+ : made)
-    for (unsigned task = 0; task < kTasksPerThread * threads; ++task)
-      made += (loops.*chosen)(rounds);
-  }
+  std::atomic<std::uint64_t> made = 0;
+  const std::function<void()> task = [&] { made += (loops.*chosen)(rounds); };
+  const auto run = [](const void* context, std::uint32_t /*index*/) {
+    (*static_cast<const std::function<void()>*>(context))();
+  };
+  while (state.KeepRunning()) share_tasks(threads, kTasksPerThread * threads, run, &task);
   state.SetItemsProcessed(static_cast<std::int64_t>(made));
   state.SetLabel(loops.name);
 }

@@ -118,12 +118,6 @@ unsigned available_threads() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-void share_tasks(std::uint32_t threads, std::uint32_t tasks,
-                 void (*run)(const void*, std::uint32_t), const void* context) {
-#pragma omp parallel for num_threads(threads) schedule(static)
-  for (std::uint32_t index = 0; index < tasks; ++index) run(context, index);
-}
-
 std::vector<float> network_outputs(const Problem& problem, const float* weights) {
   AlignedVector<float> workspace(core_workspace_floats(problem.host_setup()));
   std::vector<float> outputs(std::size_t{problem.split.test} * problem.layers.back().outputs);

@@ -71,8 +71,10 @@ struct Target {
   void (*tally_densities)(const DensityJob& job);
 };
 
-// Calls run(context, index) for each index below `tasks`, on up to `threads` threads.
-void share_tasks(std::uint32_t threads, std::uint32_t tasks,
-                 void (*run)(const void*, std::uint32_t), const void* context);
+using RunTask = void (*)(const void* context, std::uint32_t index);
+
+// Calls run(context, index) for each index below `tasks`, on this thread and `threads` - 1 others.
+// A task may neither throw nor share tasks itself.
+void share_tasks(std::uint32_t threads, std::uint32_t tasks, RunTask run, const void* context);
 
 }  // namespace shoal::cpu
