@@ -22,15 +22,19 @@ if(NOT nvcc_major GREATER_EQUAL 12)
   return()
 endif()
 
-# The first GPU's own code and its PTX; those of sm_90 where there is no GPU to ask.
+include(${CMAKE_CURRENT_LIST_DIR}/CudaChoices.cmake)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-  set(architecture 90)
-  if(capabilities MATCHES "^([0-9]+)\\.([0-9])" AND CMAKE_MATCH_0 VERSION_GREATER_EQUAL 7.5)
-    set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  set(cards "")
+  if(NOT SHOAL_EVERY_GPU)
+    # A broken card fails the command, and the others are still listed.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+      OUTPUT_VARIABLE listing ERROR_QUIET TIMEOUT 60)
+    string(REPLACE "\n" ";" cards "${listing}")
+    list(FILTER cards INCLUDE REGEX "^[0-9]+\\.[0-9]$")
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "GPU architectures to build for")
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  shoal_choose_architectures(architectures "${known}" "${cards}")
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures to build for")
 endif()
 enable_language(CUDA)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is the first to know nvcc's flag for C++20

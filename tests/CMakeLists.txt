@@ -8,15 +8,14 @@ function(shoal_add_test_program name)
   target_link_libraries(${name} PRIVATE shoal_host GTest::gmock GTest::gtest_main)
 endfunction()
 
-# Tests share the cores, where threads that spin while they wait would slow each other a hundredfold.
 function(shoal_register_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    ${ARGN} PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
+    ${ARGN} PROPERTIES TIMEOUT 600)
 endfunction()
 
 shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
-  densities_test.cpp estimates_test.cpp
+  cuda_advice_test.cpp densities_test.cpp estimates_test.cpp
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
   random_test.cpp search_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
@@ -73,19 +72,33 @@ if(simd_objects)
     "-DOBJECTS=${simd_objects}" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_simd_symbols.cmake)
 endif()
 
+add_test(NAME CudaChoices.SuitEachToolkitAndMachine
+  COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choices_test.cmake)
+add_test(NAME GpuCheck.KeepsToItsTime COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check_time_test.sh)
+
 if(NOT TARGET CUDA::cudart_static)
   return()
 endif()
 
 # These skip themselves where there is no GPU.
-shoal_add_test_program(gpu_tests cuda_test.cpp cuda_waves_test.cpp neuron_kernels.cu)
-target_link_libraries(gpu_tests PRIVATE shoal_cuda)
+add_library(neuron_kernels OBJECT neuron_kernels.cu)
+target_link_libraries(neuron_kernels PRIVATE shoal_cuda)
+set(cuda_tests cuda_test.cpp cuda_slices_test.cpp cuda_waves_test.cpp)
+shoal_add_test_program(gpu_tests ${cuda_tests})
+target_link_libraries(gpu_tests PRIVATE neuron_kernels shoal_cuda)
 shoal_register_tests(gpu_tests TEST_PREFIX gpu.)
 add_test(NAME GpuCheck.FolderRunsElsewhereAndFailsWithoutAGpu
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check_test.sh ${PROJECT_BINARY_DIR})
 add_test(NAME KernelCheck.FindsLocalMemory
   COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/tools NVCC=${CMAKE_CUDA_COMPILER}
     python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_kernels_test.py)
+
+add_library(unmarked_function OBJECT EXCLUDE_FROM_ALL unmarked_function.cu)
+target_link_libraries(unmarked_function PRIVATE shoal_cuda)
+add_test(NAME OwnModel.AnUnmarkedFunctionDoesNotCompile
+  COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target unmarked_function)
+set_tests_properties(OwnModel.AnUnmarkedFunctionDoesNotCompile PROPERTIES
+  PASS_REGULAR_EXPRESSION "error[^\n]*calling a __host__ function[^\n]*loss")
 
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_since_cuda_13)
 set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS} ${cccl_since_cuda_13})
@@ -98,7 +111,7 @@ list(APPEND cuda_sources stand_in/machine.cpp stand_in/machine_test.cpp stand_in
 
 # The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
 function(shoal_add_stand_in_tests name sanitizers)
-  shoal_add_test_program(${name}_tests cuda_test.cpp cuda_waves_test.cpp ${ARGN}
+  shoal_add_test_program(${name}_tests ${cuda_tests} ${ARGN}
     ${cuda_sources} stand_in/platform.cpp ../host/run/block_queue.cpp ../host/run/simulate.cpp)
   target_include_directories(${name}_tests PRIVATE stand_in)
   target_include_directories(${name}_tests SYSTEM PRIVATE ${toolkit_headers})
@@ -110,4 +123,4 @@ function(shoal_add_stand_in_tests name sanitizers)
 endfunction()
 
 shoal_add_stand_in_tests(stand_in_asan address,undefined)
-shoal_add_stand_in_tests(stand_in_tsan thread simulate_test.cpp)
+shoal_add_stand_in_tests(stand_in_tsan thread crew_test.cpp simulate_test.cpp ../kernels/cpu/crew.cpp)

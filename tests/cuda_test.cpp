@@ -201,8 +201,8 @@ TEST_F(CudaTest, ANetworkTooLargeForTheCardIsRefusedWithBothSizes) {
   const Plan plan = make_plan({.hidden = {1000, 1000}});
   const Device device{cuda::open_backend({.most_bytes = 5e7}), cpu_backend()};
   EXPECT_THAT([&] { require_room(plan, device); },
-              ::testing::ThrowsMessage<InputError>(
-                  ::testing::ContainsRegex("needs [0-9.]+ MB of GPU memory, and 50.0 MB is free")));
+              ::testing::ThrowsMessage<InputError>(::testing::ContainsRegex(
+                  "needs [0-9.]+ MB of memory on GPU 0, and 50.0 MB is free")));
 }
 
 TEST_F(CudaTest, ANetworkPassesTheCheckBeforeItsRun) {

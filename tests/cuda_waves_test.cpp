@@ -113,6 +113,25 @@ TEST_P(CudaBookmarks, EveryOneServesAndRepeatsNoWork) {
   FAIL() << "the block never finished";
 }
 
+TEST_P(CudaBookmarks, OneFromBetweenTwoSlicesServes) {
+  cuda::Limits limits = kRoomy;
+  limits.slice_work = 0;
+  KeptChains kept(problem_, chains());
+  Pauser whole;
+  const std::string wanted = run(limits, kept, whole);
+  Pauser unsliced;
+  static_cast<void>(run(kRoomy, kept, unsliced));
+  EXPECT_GT(whole.offers, 3 * unsliced.offers);
+  for (const int skipped : {1, whole.offers / 3, whole.offers - 2}) {
+    KeptChains again(problem_, chains());
+    const std::string bookmark = pause(limits, again, skipped).bookmark;
+    cuda::Limits small = limits;
+    small.most_bytes = least_memory(problem_, limits);
+    Pauser rest;
+    EXPECT_TRUE(run(skipped == 1 ? limits : small, again, rest, bookmark) == wanted);
+  }
+}
+
 TEST_P(CudaBookmarks, OneThatDoesNotFitStartsTheBlockAnew) {
   KeptChains kept(problem_, chains());
   KeptChains fewer(problem_, chains() - 1);

@@ -127,6 +127,12 @@ def compile_command(entry: dict[str, str]) -> list[str]:
     return [*flags, entry["file"]]
 
 
+def usual_architectures(nvcc: str) -> list[int]:
+    """Those that this toolkit knows."""
+    known = output_of([nvcc, "--list-gpu-code"], ".").split()
+    return [sm for sm in (75, 100, 120, gpu_model.ARCHITECTURE) if f"sm_{sm}" in known]
+
+
 def print_kernels(architecture: int, kernels: list[Kernel]) -> None:
     detailed = any(kernel.code for kernel in kernels)
     more = "  inner loop  its multiply-adds" if detailed else ""
@@ -157,9 +163,7 @@ def print_model(kernels: list[Kernel]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a configured build folder")
-    parser.add_argument(
-        "architectures", type=int, nargs="*", default=[75, 90], help="the last is disassembled"
-    )
+    parser.add_argument("architectures", type=int, nargs="*", help="the last is disassembled")
     arguments = parser.parse_args()
     sources = kernel_sources(arguments.build)
     if not sources:
@@ -168,7 +172,8 @@ def main() -> None:
     disassembler = find_disassembler(nvcc)
     if disassembler is None:
         sys.exit("nvdisasm was not found. Run ./dev kernels, which installs it.")
-    last = arguments.architectures[-1]
+    architectures = arguments.architectures or usual_architectures(nvcc)
+    last = architectures[-1]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         jobs = {
             sm: [
@@ -181,10 +186,10 @@ def main() -> None:
                 )
                 for entry in sources
             ]
-            for sm in reversed(arguments.architectures)  # the longest jobs first
+            for sm in reversed(architectures)  # the longest jobs first
         }
     found: list[str] = []
-    for sm in arguments.architectures:
+    for sm in architectures:
         kernels = sorted((k for job in jobs[sm] for k in job.result()), key=lambda k: k.name)
         print_kernels(sm, kernels)
         found += [f"sm_{sm}: {fault}" for fault in faults(kernels)]

@@ -49,8 +49,10 @@ ExitStatus dispatch(const CommandLine& line, const OwnModel* own, cluster::Post*
 
   Call call{.command = command, .options = options, .own = own};
   call.open_device = [&](const DeviceSettings& settings) {
-    return post == nullptr ? open_device(settings)
-                           : cluster::open_ranks(*post, job_of(line, own), settings);
+    Device device = post == nullptr ? open_device(settings)
+                                    : cluster::open_ranks(*post, job_of(line, own), settings);
+    warn(device.warnings);
+    return device;
   };
   if (command == "bench") return bench_command(call);
   if (command == "resume") return resume_command(operand, call);
@@ -66,6 +68,7 @@ int fail(const char* message, ExitStatus status) {
 int status_of(int argc, char** argv, const OwnModel* own, std::optional<cluster::Post>& post) {
   try {
     if (auto wire = cluster::open_wire()) post.emplace(std::move(wire), ask_to_stop);
+    warn(cluster::launch_warnings());
     const auto line = read_command_line(argc, argv, own);
     return static_cast<int>(line ? dispatch(*line, own, post ? &*post : nullptr)
                                  : ExitStatus::kDone);

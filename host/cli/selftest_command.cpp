@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "run/device.hpp"
 #include "run/pool.hpp"
@@ -12,6 +13,7 @@ namespace shoal::cli {
 
 ExitStatus selftest_command(const Values& options) {
   const Device device = open_device(make_request({}, options).settings.device);
+  warn(device.warnings);
   int passed = 0;
   int failed = 0;
   const auto report = [&](const Check& check) {

@@ -22,7 +22,7 @@ enum class Say : std::uint8_t {
   kCloseSeat,   // box
   // From it.
   kHello,         // build, job, host, instruction sets
-  kDeviceOpened,  // name, driver, workers
+  kDeviceOpened,  // name, driver, workers, warnings
   kSignalled,
   // To a seat.
   kRun,  // first chain, chains, whether they are kept, bookmark, its samples

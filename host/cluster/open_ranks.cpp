@@ -63,8 +63,12 @@ Device open_ranks(Post& post, const std::string& job, DeviceSettings settings) {
   const auto letters = std::make_shared<ProblemLetters>();
   for (RemoteRank& other : others) {
     other.info.kind = members.front()->info().kind;
+    std::vector<std::string> warnings;
     unless_failed(post.of_rank(other.rank).receive(), other.who)
-        .body()(other.info.name, other.info.driver, other.workers);
+        .body()(other.info.name, other.info.driver, other.workers, warnings);
+    for (const std::string& warning : warnings) {
+      device.warnings.push_back(fmt::format("{}: {}", other.who, warning));
+    }
     members.push_back(remote_backend(post, other, letters, *members.front()));
   }
   device.backend = std::make_unique<Pool>(std::move(members));

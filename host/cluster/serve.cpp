@@ -44,10 +44,11 @@ class RankServer {
       settings.simd = simd;
       if (!settings.threads && threads > 0) settings.threads = threads;
     }
-    backend_ = open_device(settings, machine_share(post_->place())).backend;
+    Device device = open_device(settings, machine_share(post_->place()));
+    backend_ = std::move(device.backend);
     const DeviceInfo info = backend_->info();
     post_->of_rank(0).send(Say::kDeviceOpened, info.name, info.driver,
-                           backend_->workers(probe_problem({})));
+                           backend_->workers(probe_problem({})), device.warnings);
   }
 
   void take_matrix(Decoder& order) {

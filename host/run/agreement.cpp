@@ -269,7 +269,11 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
   const Problem probe = probe_problem(choice);
   // More than a block of threads where that is cheap.
   const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);
-  if (const auto mismatch = find_lasting_mismatch(tested, reference, probe, chains)) {
+  auto mismatch = find_lasting_mismatch(tested, reference, probe, chains);
+  if (const auto twin = tested.twin_to_check(problem); twin && !mismatch) {
+    mismatch = find_lasting_mismatch(*twin, reference, probe, chains);
+  }
+  if (mismatch) {
     throw SystemError(fmt::format("{} disagrees with the CPU on the same chains: {}",
                                   tested.info().name, *mismatch),
                       "Use --device cpu, and report this with the output of `shoal selftest`");

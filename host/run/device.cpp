@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 #include <thread>
 #include <utility>
@@ -36,8 +35,10 @@ unsigned default_threads(std::optional<MachineShare> share) {
   return std::clamp(fair, 1U, cpu::available_threads());
 }
 
+// A card that does not open goes into `left_out`, unless --gpus asked for it or no other opens.
 std::unique_ptr<Backend> open_gpus(std::vector<std::uint64_t> gpus,
-                                   std::optional<MachineShare> share) {
+                                   std::optional<MachineShare> share,
+                                   std::vector<std::string>& left_out) {
   const unsigned visible = cuda::gpu_count();
   for (const std::uint64_t gpu : gpus) {
     if (gpu < visible) continue;
@@ -46,16 +47,27 @@ std::unique_ptr<Backend> open_gpus(std::vector<std::uint64_t> gpus,
                     visible == 1 ? "only GPU 0 is" : fmt::format("GPUs 0 to {} are", visible - 1)),
         "Count among those that CUDA_VISIBLE_DEVICES leaves");
   }
-  if (gpus.empty()) {
+  const bool named = !gpus.empty();
+  if (!named) {
     gpus.resize(visible);
     std::iota(gpus.begin(), gpus.end(), 0);
   }
-  const auto open = [](std::uint64_t gpu) {
-    return cuda::open_backend({}, static_cast<unsigned>(gpu));
-  };
-  if (share) return open(gpus[share->index % gpus.size()]);
+  // A rank takes its own card, or else the next that opens.
+  if (share) {
+    const auto own = static_cast<std::ptrdiff_t>(share->index % gpus.size());
+    std::ranges::rotate(gpus, gpus.begin() + own);
+  }
   std::vector<std::shared_ptr<const Backend>> members;
-  std::ranges::transform(gpus, std::back_inserter(members), open);
+  for (const std::uint64_t gpu : gpus) {
+    try {
+      auto opened = cuda::open_backend({}, static_cast<unsigned>(gpu));
+      if (share) return opened;
+      members.push_back(std::move(opened));
+    } catch (const SystemError& error) {
+      if (named || (gpu == gpus.back() && members.empty())) throw;
+      left_out.push_back(fmt::format("GPU {} is left out: {}.", gpu, error.problem()));
+    }
+  }
   return std::make_unique<Pool>(std::move(members));
 }
 
@@ -68,7 +80,8 @@ Device open_device(const DeviceSettings& settings, std::optional<MachineShare> s
   Device device{.backend = cpu::open_backend(target, threads), .arithmetic = target.name};
   if (settings.kind == DeviceKind::kCpu) return device;
   try {
-    device.reference = std::exchange(device.backend, open_gpus(settings.gpus, share));
+    device.reference =
+        std::exchange(device.backend, open_gpus(settings.gpus, share, device.warnings));
     device.arithmetic = members_of(*device.backend).front()->info().name;
   } catch (const SystemError& error) {
     if (settings.kind == DeviceKind::kCuda || !settings.gpus.empty()) {
@@ -78,6 +91,11 @@ Device open_device(const DeviceSettings& settings, std::optional<MachineShare> s
           error.remedy());
     }
     device.why_no_gpu = error.problem();
+    // Without a GPU the CPU is no surprise. With one that cannot be used, the user needs the
+    // remedy.
+    if (dynamic_cast<const cuda::NoGpu*>(&error) == nullptr) {
+      device.warnings.push_back(fmt::format("no GPU is used: {}", error.what()));
+    }
   }
   return device;
 }

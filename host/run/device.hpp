@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "run/settings.hpp"
 #include "shoal/backend/backend.hpp"
@@ -16,8 +17,9 @@ struct Device {
   std::unique_ptr<Backend> backend;
   std::unique_ptr<Backend> reference;  // the CPU, if `backend` is to be checked against it
   std::string why_no_gpu;              // if `auto` looked for one in vain
-  std::string arithmetic;      // the instruction set or the card, which decide the roundings
-  Journal* journal = nullptr;  // null for no checkpoints
+  std::string arithmetic;             // the instruction set or the card, which decide the roundings
+  Journal* journal = nullptr;         // null for no checkpoints
+  std::vector<std::string> warnings;  // of GPUs that are there and cannot be used
 };
 
 // A rank among those of its machine.

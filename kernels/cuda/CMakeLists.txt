@@ -12,10 +12,6 @@ add_library(shoal_cuda STATIC cuda_backend.cu cuda_worker.cu
   density_kernels.cu network_kernels.cu score_kernels.cu tally_kernels.cu)
 target_include_directories(shoal_cuda PUBLIC .. gpu)
 target_link_libraries(shoal_cuda PUBLIC shoal_core PRIVATE CUDA::cudart_static)
-# Public, for the kernels of a user's model. Quick division and roots are within 2 ulp.
-set(nvcc_flags
-  --expt-relaxed-constexpr -prec-div=false -prec-sqrt=false --threads=0 -Xfatbin=-compress-all)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-  list(APPEND nvcc_flags --compress-mode=size)
-endif()
+shoal_choose_nvcc_flags(nvcc_flags ${CMAKE_CUDA_COMPILER_VERSION})
+# Public, for the kernels of a user's model.
 target_compile_options(shoal_cuda PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")

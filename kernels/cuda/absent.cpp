@@ -8,7 +8,7 @@ bool is_built() { return false; }
 
 namespace {
 
-SystemError cpu_only() {
+NoGpu cpu_only() {
   return {"this build is CPU-only",
           "Install the CUDA Toolkit and build again, or use --device cpu"};
 }

@@ -33,13 +33,21 @@ class CudaBackend final : public Backend {
     choose_device(gpu_);
     const double free = std::min(free_device_bytes(), limits_.most_bytes);
     const double least = (sizes.table_bytes + sizes.unit_bytes) / Sizes::kUsableShare;
-    require_memory(least, free, "GPU memory");
+    require_memory(least, free, "memory on GPU " + std::to_string(gpu_));
     return free >= 4 * least ? 2 : 1;
   }
 
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
                                                     Seat seat) const override {
     return make_cuda_worker(gpu_, problem, limits_, seat.workers);
+  }
+
+  // A check has too few rows to be sliced by the same limit.
+  [[nodiscard]] std::unique_ptr<Backend> twin_to_check(const Problem& problem) const override {
+    if (!Sizes(problem, limits_).slices.of_measures) return nullptr;
+    Limits limits = limits_;
+    limits.slice_work = 0;
+    return std::make_unique<CudaBackend>(gpu_, limits);
   }
 
  private:

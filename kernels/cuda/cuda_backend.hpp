@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "shoal/backend/backend.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal::cuda {
 
@@ -14,11 +15,21 @@ struct Limits {
   // are tallied in units, and a wave holds as many units of its block as the free memory does.
   std::uint64_t block_chains = std::uint64_t{1} << 20U;  // at most
   std::uint64_t unit_bytes = std::uint64_t{1} << 28U;
+  // A step or measure that would give a thread more multiply-adds is cut into slices of its rows.
+  // This too fixes the order of sums.
+  double slice_work = 0x1p21;
   double most_bytes = std::numeric_limits<double>::infinity();  // however much is free
-  // In units of Problem::work_per_step. It keeps a launch short enough to interrupt.
+  // In multiply-adds, roughly. The host looks in after this much, so that a run can be interrupted.
+  // It is also the most that one launch gives to 32 multiprocessors, for a display's watchdog.
   double launch_work = 0x1p35;
   // A bookmark passes through the host's memory. Past this size it holds only finished waves.
   std::uint64_t largest_bookmark = std::uint64_t{4} << 30U;
+};
+
+// The machine has no driver or shows no card, or the build is CPU-only. Nothing is broken.
+class NoGpu : public SystemError {
+ public:
+  using SystemError::SystemError;
 };
 
 // Whether this build has the back end at all.

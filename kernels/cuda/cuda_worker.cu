@@ -36,6 +36,7 @@ class CudaWorker final : public Worker, Pausable {
         sizes_(problem, limits),
         shape_(wave_shape(problem, sizes_.layout)),
         largest_bookmark_(limits.largest_bookmark),
+        launch_work_(limits.launch_work * multiprocessors() / 32),
         wave_units_(sizes_.wave_units(std::min(free_device_bytes(), limits.most_bytes) / workers)),
         tables_(gpu),
         setup_(problem.setup([this](const auto& table) { return tables_.upload(table); })),
@@ -182,11 +183,35 @@ class CudaWorker final : public Worker, Pausable {
     state_.paused.pop_back();
   }
 
+  void launch_whole(Wave wave, const Stage& stage, double chain_work) {
+    wave.loads = wave.records.chains * chain_work / launch_work_;
+    launcher_->launch(*problem_, wave, stage);
+  }
+
+  // Only the last slice moves a chain, so a bookmark between two is that of the stage's start.
+  void launch_slices(Wave wave, const Stage& stage, Pulse& pulse) {
+    const Slices& slices = sizes_.slices;
+    wave.layout = slices.layout;
+    wave.loads = wave.records.chains * (slices.rows * sizes_.row_work) / launch_work_;
+    for (std::uint32_t number = 0;; ++number) {
+      memory_->unfinished.clear();
+      launcher_->launch_slice(*problem_, wave, stage,
+                              {slices.rows, number, memory_->tapes.data(), slices.tape_floats,
+                               memory_->unfinished.data()});
+      if (memory_->unfinished.download(1).front() == 0) return;
+      pulse.beat(0, this);
+    }
+  }
+
   void walk(const Wave& wave, Pulse& pulse) {
     double unreported = running_.step == 0 ? 0 : 1.0 * running_.step / running_.last_step;
     for_each_stretch(running_.step, running_.last_step, sizes_.steps_at_once(running_.chains),
                      [&](std::uint32_t begin, std::uint32_t end, double share) {
-                       launcher_->launch(*problem_, wave, Advance{begin, end});
+                       if (sizes_.slices.of_steps) {
+                         launch_slices(wave, Advance{begin, end}, pulse);
+                       } else {
+                         launch_whole(wave, Advance{begin, end}, (end - begin) * sizes_.step_work);
+                       }
                        finish_launches();
                        running_.step = end;
                        pulse.beat(running_.chains * (share + std::exchange(unreported, 0)), this);
@@ -196,7 +221,11 @@ class CudaWorker final : public Worker, Pausable {
   void measure(const Wave& wave, Pulse& pulse) {
     const std::uint32_t at_once = sizes_.measures_at_once(running_.chains);
     while (running_.measured < problem_->times()) {
-      launcher_->launch(*problem_, wave, Measure{running_.measured});
+      if (sizes_.slices.of_measures) {
+        launch_slices(wave, Measure{running_.measured}, pulse);
+      } else {
+        launch_whole(wave, Measure{running_.measured}, sizes_.measure_work);
+      }
       if (++running_.measured % at_once != 0) continue;
       finish_launches();
       pulse.beat(0, this);
@@ -211,7 +240,8 @@ class CudaWorker final : public Worker, Pausable {
                      .chunk_chains = sizes_.chunk_chains,
                      .chunk_sums = memory_->chunk_sums.data(),
                      .counts = cell_counts_.data(),
-                     .sums = moment_sums_.data()});
+                     .sums = moment_sums_.data()},
+                    launch_work_);
     tally_units(records, times, sizes_.unit_chains, memory_->tallies.data());
     const auto tallies =
         memory_->tallies.download(groups_of(sizes_.unit_chains, records.chains) * times);
@@ -229,6 +259,7 @@ class CudaWorker final : public Worker, Pausable {
   Sizes sizes_;
   WaveShape shape_;
   std::size_t largest_bookmark_;
+  double launch_work_;  // on this card
   std::uint32_t wave_units_;
   DeviceTables tables_;
   Setup setup_;  // these two point into tables_

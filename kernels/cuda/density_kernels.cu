@@ -1,4 +1,5 @@
 #include "cuda/density_kernels.hpp"
+#include "cuda/launch_in_parts.hpp"
 #include "cuda/thread.hpp"
 #include "platform.hpp"
 
@@ -130,20 +131,23 @@ struct SquareKernel {
   }
 };
 
-void tally_densities(const DensityWave& wave) {
+void tally_densities(const DensityWave& wave, double launch_work) {
   const DensityGrid& grid = wave.grid;
   if (grid.times == 0) return;
+  const double pass = 1.0 * wave.records.chains * grid.times * grid.dimension / launch_work;
   if (grid.axis_count > 0) {
     // A wide chain takes long to project, so each gets a thread.
     const std::uint32_t chains = grid.dimension <= kWidestCovariance ? 4096 : kBlockThreads;
-    launch(CountKernel{wave, chains}, grid_of(grid.times * groups_of(chains, wave.records.chains)),
-           grid.cells() * sizeof(std::uint32_t));
+    launch_in_parts(CountKernel{wave, chains},
+                    grid_of(grid.times * groups_of(chains, wave.records.chains)),
+                    grid.cells() * sizeof(std::uint32_t), pass * grid.axis_count);
   }
   if (grid.moments == Moments::kNone) return;
   const std::size_t chunks_and_times = std::size_t{wave.chunks()} * grid.times;
   if (grid.moments == Moments::kProducts) {
-    launch(ProductKernel{wave}, grid_of(chunks_and_times),
-           sizeof(float) * grid.dimension * ProductKernel::kStride);
+    launch_in_parts(ProductKernel{wave}, grid_of(chunks_and_times),
+                    sizeof(float) * grid.dimension * ProductKernel::kStride,
+                    pass * grid.dimension / 2);
   } else {
     launch(SquareKernel{wave}, grid_for_threads(chunks_and_times * grid.dimension), 0);
   }

@@ -29,6 +29,7 @@ struct DensityWave {
   }
 };
 
-void tally_densities(const DensityWave& wave);
+// No launch has much more than `launch_work` multiply-adds.
+void tally_densities(const DensityWave& wave, double launch_work);
 
 }  // namespace shoal::cuda

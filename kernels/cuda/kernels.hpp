@@ -1,12 +1,15 @@
-// The three kernels. Each finds its chain and hands it to the shared chain mathematics.
+// The kernels that start, advance and measure. Each finds its chain and hands it to the shared
+// chain mathematics.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 #include <variant>
 
+#include "cuda/launch_in_parts.hpp"
 #include "cuda/launcher.hpp"
 #include "cuda/regimes.hpp"
+#include "cuda/sliced_model.hpp"
 #include "shoal/chain/measure.hpp"
 #include "shoal/chain/walk.hpp"
 
@@ -15,10 +18,14 @@ namespace shoal::cuda {
 template <class Regime>
 concept Staged = requires { typename Regime::Stager; };
 
+template <class Regime>
+SHOAL_INLINE std::uint32_t chain_of(const Thread& thread) {
+  return (thread.block * kBlockThreads + thread.index) / Regime::kThreadsPerChain;
+}
+
 template <class Regime, class Work>
 SHOAL_INLINE void on_own_chain(const Wave& wave, const Thread& thread, const Work& work) {
-  const std::uint32_t chain =
-      (thread.block * kBlockThreads + thread.index) / Regime::kThreadsPerChain;
+  const std::uint32_t chain = chain_of<Regime>(thread);
   if (chain >= wave.records.chains) return;
   work(Regime::team(wave, thread, chain),
        Stream<GpuLane>(wave.setup.key, {wave.first_chain + chain}), wave.records.from_chain(chain),
@@ -41,6 +48,41 @@ struct StartKernel {
   }
 };
 
+SHOAL_INLINE bool is_walking(const Records& records, const Cursor<GpuLane>& cursor) {
+  return *records.stop(cursor.next_time) != kNever;
+}
+
+// Takes a paused chain through those of the steps that come before `last`, and pauses it again.
+// `saved` is null for a thread that only keeps pace with its warp.
+template <class Regime, class Team, class Model, class Algorithm>
+SHOAL_INLINE void advance_paused(const Wave& wave, const Recipe<Model, Algorithm>& recipe,
+                                 Advance steps, const Team& team, const Stream<GpuLane>& stream,
+                                 const Records& records, Cursor<GpuLane>* saved,
+                                 std::uint32_t last) {
+  const bool walking = !Staged<Regime> || saved != nullptr;
+  Cursor<GpuLane> cursor;
+  std::uint32_t next_stop = kNever;
+  auto x = team.vector(0);
+  auto gradient = team.vector(1);
+  if (walking) {
+    cursor = *saved;
+    next_stop = *records.stop(cursor.next_time);
+    load_weights(team, records, wave.paused(), x);
+    if (Algorithm::kKeepsGradient && steps.begin > 0) {
+      load_weights(team, records, wave.paused() + 1, gradient);
+    }
+  }
+  advance_chain(team, recipe, stream, records, steps.begin, last < steps.end ? last : steps.end, x,
+                gradient, cursor, next_stop);
+  if (!walking || !has_read_all_rows(recipe.model)) return;
+  save_weights(team, records, wave.paused(), true, x);
+  if (Algorithm::kKeepsGradient && last > 0) {
+    save_weights(team, records, wave.paused() + 1, true, gradient);
+  }
+  team.wait_for_all();  // all must have read the cursor before one overwrites it
+  if (team.leads()) *saved = cursor;
+}
+
 // The hot one: products, noise and update are fused, and a chain that fits the chip stays there
 // from the first of these steps to the last.
 template <class Regime, class Model, class Algorithm>
@@ -57,17 +99,14 @@ struct AdvanceKernel {
           wave, thread,
           [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
             if (is_walking(records, saved)) {
-              advance(team, stream, records, &saved, last_stop<GpuLane>(wave.setup, records));
+              advance_paused<Regime>(wave, known_recipe(), steps, team, stream, records, &saved,
+                                     last_stop<GpuLane>(wave.setup, records));
             }
           });
     }
   }
 
  private:
-  SHOAL_INLINE static bool is_walking(const Records& records, const Cursor<GpuLane>& cursor) {
-    return *records.stop(cursor.next_time) != kNever;
-  }
-
   // A thread whose chain has ended, or that has none, keeps pace with its warp and writes nothing.
   SHOAL_INLINE void advance_warp(const Thread& thread) const {
     const auto place = static_cast<std::uint32_t>(thread.in_grid());
@@ -75,37 +114,9 @@ struct AdvanceKernel {
     const Records records = wave.records.from_chain(chain);
     const bool walking = chain == place && is_walking(records, wave.cursors[chain]);
     const std::uint32_t end = warp_largest(walking ? last_stop<GpuLane>(wave.setup, records) : 0);
-    advance(typename Regime::Stager(wave.setup.table, thread),
-            Stream<GpuLane>(wave.setup.key, {wave.first_chain + chain}), records,
-            walking ? wave.cursors + chain : nullptr, end);
-  }
-
-  // `saved` is null for a thread that only keeps pace.
-  template <class Team>
-  SHOAL_INLINE void advance(const Team& team, const Stream<GpuLane>& stream, const Records& records,
-                            Cursor<GpuLane>* saved, std::uint32_t last) const {
-    const bool walking = !Staged<Regime> || saved != nullptr;
-    Cursor<GpuLane> cursor;
-    std::uint32_t next_stop = kNever;
-    auto x = team.vector(0);
-    auto gradient = team.vector(1);
-    if (walking) {
-      cursor = *saved;
-      next_stop = *records.stop(cursor.next_time);
-      load_weights(team, records, wave.paused(), x);
-      if (Algorithm::kKeepsGradient && steps.begin > 0) {
-        load_weights(team, records, wave.paused() + 1, gradient);
-      }
-    }
-    advance_chain(team, known_recipe(), stream, records, steps.begin,
-                  last < steps.end ? last : steps.end, x, gradient, cursor, next_stop);
-    if (!walking) return;
-    save_weights(team, records, wave.paused(), true, x);
-    if (Algorithm::kKeepsGradient && last > 0) {
-      save_weights(team, records, wave.paused() + 1, true, gradient);
-    }
-    team.wait_for_all();  // all must have read the cursor before one overwrites it
-    if (team.leads()) *saved = cursor;
+    advance_paused<Regime>(wave, recipe, steps, typename Regime::Stager(wave.setup.table, thread),
+                           Stream<GpuLane>(wave.setup.key, {wave.first_chain + chain}), records,
+                           walking ? wave.cursors + chain : nullptr, end);
   }
 
   [[nodiscard]] SHOAL_INLINE decltype(auto) known_recipe() const {
@@ -117,9 +128,20 @@ struct AdvanceKernel {
   }
 };
 
-// Four vectors of 32 need all the registers that a thread can have.
-template <class Model>
-inline constexpr int kBlocksAtOnce<AdvanceKernel<ThreadInRegisters<32>, Model, Metropolis>> = 2;
+// These would spill from the registers of three blocks. Metropolis holds four vectors.
+template <class Regime, class Algorithm>
+constexpr bool needs_more_registers() {
+  constexpr bool kMetropolis = std::is_same_v<Algorithm, Metropolis>;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+  return kMetropolis || std::is_same_v<Regime, NetworkWarpInSharedMemory>;
+#else
+  return kMetropolis && std::is_same_v<Regime, ThreadInRegisters<32>>;
+#endif
+}
+
+template <class Regime, class Model, class Algorithm>
+inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Algorithm>> =
+    needs_more_registers<Regime, Algorithm>() ? 2 : 3;
 
 template <class Regime, class Model>
 struct MeasureKernel {
@@ -135,12 +157,67 @@ struct MeasureKernel {
   }
 };
 
+// Calls work(model, team, stream, records, saved), with a model that reads one slice of the rows.
+template <class Regime, class Model, class Work>
+SHOAL_INLINE void on_own_slice(const Wave& wave, const Model& model, const Slice& slice,
+                               const Thread& thread, const Work& work) {
+  on_own_chain<Regime>(
+      wave, thread, [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
+        constexpr bool kInterleaved = Regime::kThreadsPerChain == 1;
+        Tape tape(slice,
+                  slice.tapes + chain_of<Regime>(thread) * (kInterleaved ? 1 : slice.tape_floats),
+                  kInterleaved ? wave.records.chains : 1);
+        work(Sliced<Model>{model, &tape}, team, stream, records, saved);
+        if (team.leads() && !tape.is_whole()) atomic_add(slice.unfinished, 1);
+      });
+}
+
+// What these two record before their last slice, that slice writes again.
+template <class Regime, class Model, class Algorithm>
+struct AdvanceSliceKernel {
+  Wave wave;
+  Model model;
+  Algorithm algorithm;
+  Advance step;
+  Slice slice;
+
+  SHOAL_INLINE void operator()(const Thread& thread) const {
+    on_own_slice<Regime>(wave, model, slice, thread,
+                         [&](const auto& sliced, const auto& team, const auto& stream,
+                             const Records& records, auto& saved) {
+                           if (!is_walking(records, saved)) return;
+                           const Recipe<Sliced<Model>, Algorithm> recipe{sliced, algorithm,
+                                                                         wave.setup};
+                           advance_paused<Regime>(wave, recipe, step, team, stream, records, &saved,
+                                                  last_stop<GpuLane>(wave.setup, records));
+                         });
+  }
+};
+
+template <class Regime, class Model, class Algorithm>
+inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Regime, Model, Algorithm>> = 2;
+
+template <class Regime, class Model>
+struct MeasureSliceKernel {
+  Wave wave;
+  Model model;
+  std::uint32_t time = 0;
+  Slice slice;
+
+  SHOAL_INLINE void operator()(const Thread& thread) const {
+    on_own_slice<Regime>(
+        wave, model, slice, thread,
+        [&](const auto& sliced, const auto& team, const auto& stream, const Records& records,
+            auto&) { measure_chain(team, sliced, wave.setup, stream, records, time); });
+  }
+};
+
 template <class Kernel>
 void launch_wave(const Kernel& kernel) {
   const Layout& layout = kernel.wave.layout;
-  launch(kernel,
-         grid_for_threads(std::size_t{kernel.wave.records.chains} * layout.threads_per_chain),
-         shared_bytes(layout));
+  launch_in_parts(
+      kernel, grid_for_threads(std::size_t{kernel.wave.records.chains} * layout.threads_per_chain),
+      shared_bytes(layout), kernel.wave.loads);
 }
 
 template <class Regime, class Model, class Algorithm>
@@ -172,12 +249,23 @@ void launch_stage(const Model& model, const Algorithm& algorithm, const Wave& wa
   }
 }
 
+template <class Regime, class Model, class Algorithm>
+void launch_stage_slice(const Model& model, const Algorithm& algorithm, const Wave& wave,
+                        const Stage& stage, const Slice& slice) {
+  if (const auto* step = std::get_if<Advance>(&stage)) {
+    launch_wave(AdvanceSliceKernel<Regime, Model, Algorithm>{wave, model, algorithm, *step, slice});
+  } else {
+    launch_wave(
+        MeasureSliceKernel<Regime, Model>{wave, model, std::get<Measure>(stage).time, slice});
+  }
+}
+
 // Models::visit(problem, use) calls use(model) with the problem's model, which is of one family.
 template <class Models>
 class LauncherFor {
  public:
   static const Launcher& get() {
-    static constexpr Launcher kLauncher{layout, launch_for};
+    static constexpr Launcher kLauncher{layout, launch_for, slice_layout, launch_slice};
     return kLauncher;
   }
 
@@ -205,6 +293,32 @@ class LauncherFor {
   static void launch_for(const Problem& problem, const Wave& wave, const Stage& stage) {
     with_recipe(problem, [&]<class Regime>(Regime, const auto& model, const auto& algorithm) {
       launch_stage<Regime>(model, algorithm, wave, stage);
+    });
+  }
+
+  template <class Use>
+  static void with_slice_recipe(const Problem& problem, const Use& use) {
+    Models::visit(problem, [&]<class Model>(const Model& model) {
+      with_slice_regime<Model::kFamily>(problem.host_setup(), layout(problem), [&](auto regime) {
+        std::visit([&](const auto& algorithm) { use(regime, model, algorithm); },
+                   problem.algorithm);
+      });
+    });
+  }
+
+  static Layout slice_layout(const Problem& problem) {
+    Layout chosen;
+    with_slice_recipe(problem,
+                      [&]<class Regime, class Algorithm>(Regime, const auto&, const Algorithm&) {
+                        chosen = Regime::layout(problem.host_setup(), Algorithm::kVectors);
+                      });
+    return chosen;
+  }
+
+  static void launch_slice(const Problem& problem, const Wave& wave, const Stage& stage,
+                           const Slice& slice) {
+    with_slice_recipe(problem, [&]<class Regime>(Regime, const auto& model, const auto& algorithm) {
+      launch_stage_slice<Regime>(model, algorithm, wave, stage, slice);
     });
   }
 };

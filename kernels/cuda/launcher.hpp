@@ -32,6 +32,7 @@ struct Wave {
   Cursor<OneLane>* cursors = nullptr;
   float* workspace = nullptr;
   std::uint64_t first_chain = 0;
+  double loads = 1;  // of the next launch, as launch_in_parts takes them
 
   // The slot of the records where weights wait between launches. A kept gradient has the next.
   [[nodiscard]] SHOAL_INLINE std::uint32_t paused() const { return setup.clock.times; }
@@ -47,10 +48,23 @@ struct Measure {
 };
 using Stage = std::variant<Start, Advance, Measure>;
 
+// One of the launches of a single step or measure that is too long for one.
+struct Slice {
+  std::uint32_t rows = 0;  // a multiple of 4
+  std::uint32_t number = 0;
+  float* tapes = nullptr;
+  std::size_t tape_floats = 0;          // of one chain
+  std::uint32_t* unfinished = nullptr;  // counts the chains that need a further slice
+};
+
 struct Launcher {
   Layout (*layout)(const Problem& problem);
   // Returns before the kernel has finished.
   void (*launch)(const Problem& problem, const Wave& wave, const Stage& stage);
+  // The same two for slices.
+  Layout (*slice_layout)(const Problem& problem);
+  void (*launch_slice)(const Problem& problem, const Wave& wave, const Stage& stage,
+                       const Slice& slice);
 };
 
 const Launcher& score_launcher();

@@ -163,4 +163,19 @@ void with_regime(const Setup& setup, const Use& use) {
   }
 }
 
+// Slices are rare, so they have kernels only in the regimes that hold chains of any size. Rows of
+// up to two features hold their targets too, which only the registers' team knows.
+template <Family ModelFamily, class Use>
+void with_slice_regime(const Setup& setup, const Layout& whole, const Use& use) {
+  if constexpr (ModelFamily == Family::kScore) {
+    if (setup.dimension <= kInlineTargetColumn) return use(ThreadInRegisters<2>{});
+    if (whole.threads_per_chain == 1) return use(ThreadSharingRows{});
+    use(WarpInGlobalMemory{});
+  } else if constexpr (ModelFamily == Family::kPerExample) {
+    use(ThreadInGlobalMemory{});
+  } else {
+    use(BlockInGlobalMemory{});
+  }
+}
+
 }  // namespace shoal::cuda

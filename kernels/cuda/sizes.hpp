@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <variant>
 
 #include "cuda/cuda_backend.hpp"
 #include "cuda/density_kernels.hpp"
 #include "cuda/launcher.hpp"
+#include "cuda/sliced_model.hpp"
 #include "cuda/tally_kernels.hpp"
 
 namespace shoal::cuda {
@@ -18,6 +20,15 @@ inline const Launcher& launcher_of(const Problem& problem) {
   if (problem.family() == Family::kLayered) return network_launcher();
   return *std::get<Own>(problem.model).functions.launcher;
 }
+
+// How a step or a measure is cut, if it is too long for one launch. All zeros if neither is.
+struct Slices {
+  bool of_steps = false;
+  bool of_measures = false;
+  std::uint32_t rows = 0;
+  Layout layout;
+  std::size_t tape_floats = 0;
+};
 
 // All of it follows from the problem and the limits, and nothing from the card.
 class Sizes {
@@ -29,10 +40,14 @@ class Sizes {
       : layout(launcher_of(problem).layout(problem)),
         saved_bytes(Records::bytes_per_chain(problem.weight_slots(), problem.dimension) +
                     sizeof(Cursor<OneLane>)),
-        limits_(limits),
-        step_work_(problem.work_per_step()),
-        measure_work_(step_work_ + scored_rows(problem) * row_stride(problem.dimension)) {
-    const std::uint64_t chain_bytes = saved_bytes + layout.global_floats * sizeof(float);
+        row_work(row_stride(problem.dimension) + kLossWork * layout.threads_per_chain),
+        step_work(problem.work_per_step() +
+                  problem.step_rows() * kLossWork * layout.threads_per_chain),
+        measure_work(step_work + scored_rows(problem) * row_work),
+        limits_(limits) {
+    plan_slices(problem);
+    const std::size_t floats = std::max(layout.global_floats, slices.layout.global_floats);
+    const std::uint64_t chain_bytes = saved_bytes + (floats + slices.tape_floats) * sizeof(float);
     unit_chains = static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::uint64_t>(
         limits.unit_bytes / chain_bytes, 1, std::min<std::uint64_t>(kLargestUnit, busy_chains()))));
     chunk_chains = std::min(unit_chains, DensityWave::kLargestChunk);
@@ -59,7 +74,7 @@ class Sizes {
   // At least one, however little is free, and no more than keep a single step or measure short.
   [[nodiscard]] std::uint32_t wave_units(double free_bytes) const {
     const double chains =
-        std::clamp(limits_.launch_work / measure_work_, static_cast<double>(busy_chains()),
+        std::clamp(limits_.launch_work / measure_work, static_cast<double>(busy_chains()),
                    static_cast<double>(most_chains()));
     return static_cast<std::uint32_t>(std::clamp(
         (kUsableShare * free_bytes - table_bytes) / unit_bytes, 1.0, chains / unit_chains));
@@ -67,14 +82,19 @@ class Sizes {
 
   // How many of each a wave takes before the host looks in again.
   [[nodiscard]] std::uint32_t steps_at_once(std::uint64_t chains) const {
-    return at_once(chains, step_work_);
+    return slices.of_steps ? 1 : at_once(chains, step_work);
   }
   [[nodiscard]] std::uint32_t measures_at_once(std::uint64_t chains) const {
-    return at_once(chains, measure_work_);
+    return at_once(chains, measure_work);
   }
 
   Layout layout;
   std::uint64_t saved_bytes;  // of a paused chain
+  // Of one chain, in the units of the limits.
+  double row_work;
+  double step_work;
+  double measure_work;
+  Slices slices;
   std::uint32_t unit_chains = 0;
   std::uint32_t chunk_chains = 0;
   std::size_t chunk_values = 0;
@@ -86,6 +106,28 @@ class Sizes {
   static constexpr std::uint64_t kBusyThreads = std::uint64_t{1} << 16U;
   // In a block or a wave. So a kernel's numbers for threads, chains and counts fit 32 bits.
   static constexpr std::uint64_t kMostThreads = std::uint64_t{1} << 20U;
+
+  // What a row costs each thread of its chain beside the products: its loss, and a team's sum.
+  static constexpr double kLossWork = 16;
+
+  void plan_slices(const Problem& problem) {
+    constexpr double kFewestRows = 8;
+    constexpr double kTileRows = 32;
+    const double most = limits_.slice_work * layout.threads_per_chain / row_work;
+    const double rows = std::max(std::floor(most / kTileRows) * kTileRows, kFewestRows);
+    if (problem.step_rows() + scored_rows(problem) <= rows) return;
+    // Metropolis takes two gradients in its first step.
+    const auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm);
+    const bool of_steps = problem.step_rows() > rows;
+    const std::size_t gradients = of_steps && mixture != nullptr ? mixture->batches : 2;
+    const std::size_t scoring_passes = 3;  // calls of sum_scores by measure_chain
+    slices = {.of_steps = of_steps,
+              .of_measures = true,
+              .rows = static_cast<std::uint32_t>(rows),
+              .layout = launcher_of(problem).slice_layout(problem),
+              .tape_floats = gradients * Tape::gradient_floats(problem.dimension) +
+                             (gradients + scoring_passes) * Tape::kScalarFloats};
+  }
 
   static double scored_rows(const Problem& problem) {
     double rows = 0;
@@ -110,8 +152,6 @@ class Sizes {
   }
 
   Limits limits_;
-  double step_work_;
-  double measure_work_;
 };
 
 }  // namespace shoal::cuda

@@ -1,6 +1,7 @@
 // The device's memory for a wave of up to so many chains.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -23,14 +24,18 @@ inline WaveShape wave_shape(const Problem& problem, const Layout& layout) {
        {1, sizeof(Cursor<OneLane>) / sizeof(std::uint32_t)}}};
 }
 
-inline std::size_t in_whole_warps(const Layout& layout, std::size_t chains) {
-  return layout.global_by_warps ? groups_of(kWarpThreads, chains) * kWarpThreads : chains;
+inline std::size_t workspace_floats(const Layout& layout, std::size_t chains) {
+  return layout.global_floats *
+         (layout.global_by_warps ? groups_of(kWarpThreads, chains) * kWarpThreads : chains);
 }
 
 class WaveMemory {
  public:
   WaveMemory(unsigned gpu, const Problem& problem, const Sizes& sizes, std::uint32_t chains)
-      : workspace(gpu, in_whole_warps(sizes.layout, chains) * sizes.layout.global_floats),
+      : workspace(gpu, std::max(workspace_floats(sizes.layout, chains),
+                                workspace_floats(sizes.slices.layout, chains))),
+        tapes(gpu, chains * sizes.slices.tape_floats),
+        unfinished(gpu, sizes.slices.of_measures ? 1 : 0),
         last_stops(gpu, groups_of(sizes.unit_chains, chains)),
         tallies(gpu, last_stops.size() * problem.times()),
         chunk_sums(gpu, groups_of(sizes.chunk_chains, chains) * sizes.chunk_values),
@@ -81,6 +86,8 @@ class WaveMemory {
 
   // Nothing in these outlasts a stage.
   DeviceArray<float> workspace;
+  DeviceArray<float> tapes;
+  DeviceArray<std::uint32_t> unfinished;
   DeviceArray<std::uint32_t> last_stops;
   DeviceArray<TimeTally> tallies;
   DeviceArray<double> chunk_sums;

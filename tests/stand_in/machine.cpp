@@ -12,6 +12,7 @@
 #include <stdexcept>
 
 #include "platform.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal::cuda {
 namespace {
@@ -84,7 +85,7 @@ void stand_in::Machine::set_really_free(unsigned gpu, double bytes) {
   devices.at(gpu).card.really_free = bytes;
 }
 
-void stand_in::admit_launch(std::span<const std::byte> arguments) {
+void stand_in::admit_launch(std::span<const std::byte> arguments, std::size_t blocks) {
   std::unique_lock lock(mutex);
   for (std::uintptr_t word = 0; arguments.size() >= sizeof word;
        arguments = arguments.subspan(sizeof word)) {
@@ -95,6 +96,7 @@ void stand_in::admit_launch(std::span<const std::byte> arguments) {
     }
   }
   ++chosen_device().usage.launches;
+  chosen_device().usage.blocks += blocks;
   const auto hook = chosen_device().card.before_launch;
   lock.unlock();
   if (hook) hook();
@@ -147,6 +149,11 @@ double free_device_bytes() {
   return chosen_device().card.bytes - static_cast<double>(chosen_device().usage.bytes);
 }
 
+unsigned multiprocessors() {
+  const std::scoped_lock lock(mutex);
+  return chosen_device().card.multiprocessors;
+}
+
 unsigned count_devices() {
   const std::scoped_lock lock(mutex);
   return static_cast<unsigned>(devices.size());
@@ -159,7 +166,8 @@ void choose_device(unsigned gpu) {
 }
 
 DeviceInfo describe_device() {
-  chosen_gpu();
+  const std::scoped_lock lock(mutex);
+  if (!chosen_device().card.is_usable) throw SystemError("it is broken", "Mend it");
   return {"stand-in", "stand-in grid of host threads", ""};
 }
 

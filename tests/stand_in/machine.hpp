@@ -14,12 +14,15 @@ struct Card {
   // Allocations fail past this, as if another program had taken the rest since it was last read.
   double really_free = std::numeric_limits<double>::infinity();
   std::function<void()> before_launch;  // on the thread that launches
+  unsigned multiprocessors = 132;
+  bool is_usable = true;
 };
 
 struct Usage {
   bool has_context = false;
   std::size_t bytes = 0;
   std::size_t launches = 0;
+  std::size_t blocks = 0;  // of all launches
   std::size_t failed_allocations = 0;
 };
 
@@ -36,6 +39,6 @@ class Machine {
 };
 
 // For the grid.
-void admit_launch(std::span<const std::byte> arguments);
+void admit_launch(std::span<const std::byte> arguments, std::size_t blocks);
 
 }  // namespace shoal::cuda::stand_in

@@ -12,6 +12,7 @@
 
 #include "../cuda_test.hpp"
 #include "cuda/device_memory.hpp"
+#include "run/device.hpp"
 #include "run/pool.hpp"
 
 namespace shoal::testing {
@@ -100,6 +101,44 @@ TEST(SeveralGpus, OneThreadCanUseThemInTurn) {
   const auto second = cuda::open_backend({}, 2)->make_worker(problem, {});
   EXPECT_THROW(static_cast<void>(full->workers(problem)), InputError);
   EXPECT_EQ(Replay(*first, problem, 7).weights, Replay(*second, problem, 7).weights);
+}
+
+TEST(SeveralGpus, AnUnusableOneIsNamedAndLeftOut) {
+  const Machine machine({{.is_usable = false}, {}, {.is_usable = false}, {}});
+  const Device device = open_device({});
+  EXPECT_EQ(members_of(*device.backend).size(), 2U);
+  EXPECT_THAT(device.warnings, ::testing::ElementsAre("GPU 0 is left out: it is broken.",
+                                                      "GPU 2 is left out: it is broken."));
+  simulate(*device.backend, small_problem(), {0, 5});
+  EXPECT_GT(Machine::usage(1).launches, 0U);
+  EXPECT_THROW(open_device({.gpus = {1, 2}}), SystemError);
+}
+
+TEST(SeveralGpus, ARankWhoseCardIsUnusableTakesTheNext) {
+  const Machine machine({{}, {}, {.is_usable = false}});
+  const Device device = open_device({}, MachineShare{.index = 2, .ranks = 3});
+  EXPECT_THAT(device.warnings, ::testing::ElementsAre(HasSubstr("GPU 2 is left out")));
+  EXPECT_TRUE(Machine::usage(0).has_context);
+  EXPECT_FALSE(Machine::usage(1).has_context);
+}
+
+TEST(SeveralGpus, WithNoUsableOneTheCpuRunsAndTheRemedyIsGiven) {
+  const Machine machine({{.is_usable = false}, {.is_usable = false}});
+  const Device device = open_device({});
+  EXPECT_EQ(device.backend->info().kind, "cpu");
+  EXPECT_THAT(device.warnings, ::testing::ElementsAre(HasSubstr("GPU 0 is left out"),
+                                                      "no GPU is used: it is broken. Mend it."));
+  EXPECT_THROW(open_device({.kind = DeviceKind::kCuda}), SystemError);
+}
+
+TEST(ASmallGpu, GetsTheSameBlocksInMoreLaunchesAndGivesTheSameBits) {
+  const Machine machine({{}, {.multiprocessors = 1}});
+  const Problem problem = small_problem();
+  const cuda::Limits limits{.launch_work = 0x1p19};
+  EXPECT_TRUE(bits_of(*cuda::open_backend(limits, 0), problem, 300) ==
+              bits_of(*cuda::open_backend(limits, 1), problem, 300));
+  EXPECT_EQ(Machine::usage(1).blocks, Machine::usage(0).blocks);
+  EXPECT_GT(Machine::usage(1).launches, 3 * Machine::usage(0).launches / 2);
 }
 
 TEST(GpuMemory, AWaveShrinksToWhatIsReallyFreeAndNoBitChanges) {

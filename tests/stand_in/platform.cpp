@@ -99,8 +99,8 @@ void sync_block() { lane.block->arrive_and_wait(); }
 // Thread t plays thread t of every block, and nothing orders one block after another.
 void launch_on_grid(const std::function<void(const Thread&)>& kernel,
                     std::span<const std::byte> arguments, std::uint32_t blocks,
-                    std::size_t shared_bytes) {
-  stand_in::admit_launch(arguments);
+                    std::size_t shared_bytes, std::uint32_t first_block) {
+  stand_in::admit_launch(arguments, blocks);
   if (blocks == 0 || shared_bytes > kSharedLimit) {
     throw SystemError("a GPU would refuse this launch", "Correct its size");
   }
@@ -113,7 +113,7 @@ void launch_on_grid(const std::function<void(const Thread&)>& kernel,
   crew.run([&](std::uint32_t index) {
     lane = {&warps[index / kWarpThreads], &block_barrier, index % kWarpThreads};
     for (std::uint32_t block = 0; block < blocks; ++block)
-      kernel({block, index, shared[block].data()});
+      kernel({first_block + block, index, shared[block].data()});
   });
 }
 

@@ -32,12 +32,14 @@ inline void atomic_add(std::uint32_t* total, std::uint32_t term) {
 // Runs at once. It throws if any word of `arguments` is an allocation of another device.
 void launch_on_grid(const std::function<void(const Thread&)>& kernel,
                     std::span<const std::byte> arguments, std::uint32_t blocks,
-                    std::size_t shared_bytes);
+                    std::size_t shared_bytes, std::uint32_t first_block);
 
 template <class Kernel>
-void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes) {
+void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes,
+            std::uint32_t first_block = 0) {
   static_assert(std::is_trivially_copyable_v<Kernel> && sizeof kernel <= 4096);
-  launch_on_grid(std::cref(kernel), std::as_bytes(std::span(&kernel, 1)), blocks, shared_bytes);
+  launch_on_grid(std::cref(kernel), std::as_bytes(std::span(&kernel, 1)), blocks, shared_bytes,
+                 first_block);
 }
 
 // These throw std::logic_error on a thread that has chosen no device, or for memory that is not
@@ -48,6 +50,7 @@ void fill_with_zeros(void* address, std::size_t bytes);
 void copy_to_device(void* to, const void* from, std::size_t bytes);
 void copy_to_host(void* to, const void* from, std::size_t bytes);
 double free_device_bytes();
+unsigned multiprocessors();
 DeviceInfo describe_device();
 
 void release(unsigned gpu, void* address) noexcept;

@@ -94,6 +94,11 @@ class Backend {
   // On the thread that will use it. Null if another machine has no room for this seat.
   [[nodiscard]] virtual std::unique_ptr<Worker> make_worker(const Problem& problem,
                                                             Seat seat) const = 0;
+  // If the problem's many rows take it through other code than a small one runs: the same device,
+  // set to run small problems that way too.
+  [[nodiscard]] virtual std::unique_ptr<Backend> twin_to_check(const Problem& /*problem*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace shoal

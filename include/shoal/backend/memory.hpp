@@ -17,7 +17,7 @@ inline std::string as_size(double bytes) {
   return text.data();
 }
 
-// `memory` names it, as in "GPU memory".
+// `memory` names it, as in "memory on GPU 0".
 inline void require_memory(double needed, double free, const std::string& memory) {
   if (needed <= free) return;
   throw InputError("this model needs " + as_size(needed) + " of " + memory + ", and " +

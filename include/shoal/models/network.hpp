@@ -162,14 +162,15 @@ struct Network {
       const Layer layer = setup.layers.each[index];
       const bool by_class = kRowsAtOnce<Team> > 1 && index + 1 == setup.layers.count;
       const Factor slopes{tile.outputs(layer), by_class ? tile.capacity : layer.stride(), by_class};
-      team.multiply({.left = inputs_of(setup, tile, index).transpose(),
-                     .right = slopes,
-                     .out = gradient + layer.first_weight,
-                     .out_stride = layer.outputs,
-                     .rows = layer.inputs,
-                     .depth = rows,
-                     .columns = layer.outputs,
-                     .adds = adds});
+      // CUDA 12.0 cannot compile this list without its type.
+      team.multiply(Product{.left = inputs_of(setup, tile, index).transpose(),
+                            .right = slopes,
+                            .out = gradient + layer.first_weight,
+                            .out_stride = layer.outputs,
+                            .rows = layer.inputs,
+                            .depth = rows,
+                            .columns = layer.outputs,
+                            .adds = adds});
       if (index == 0) return;
       const Layer before = setup.layers.each[index - 1];
       Product product{.left = slopes,

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 
+#include "cuda/advice.hpp"
 #include "cuda/thread.hpp"
 #include "shoal/backend/backend.hpp"
 #include "shoal/errors.hpp"
@@ -61,15 +62,16 @@ inline void check(cudaError_t status, const char* doing,
 
 template <class Kernel>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksAtOnce<Kernel>)
-    run_kernel(const __grid_constant__ Kernel kernel) {
+    run_kernel(const __grid_constant__ Kernel kernel, std::uint32_t first_block) {
   extern __shared__ float4 shared[];
-  kernel(Thread{blockIdx.x, threadIdx.x, reinterpret_cast<float*>(shared)});
+  kernel(Thread{first_block + blockIdx.x, threadIdx.x, reinterpret_cast<float*>(shared)});
 }
 
 // Returns at once.
 template <class Kernel>
-void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes) {
-  run_kernel<<<blocks, kBlockThreads, shared_bytes, cudaStreamPerThread>>>(kernel);
+void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes,
+            std::uint32_t first_block = 0) {
+  run_kernel<<<blocks, kBlockThreads, shared_bytes, cudaStreamPerThread>>>(kernel, first_block);
   check(cudaGetLastError(), "launching a kernel");
 }
 
@@ -119,20 +121,35 @@ inline double free_device_bytes() {
   return static_cast<double>(free);
 }
 
-inline int driver_version() {
-  int driver = 0;
-  check(cudaDriverGetVersion(&driver), "looking for the driver");
-  return driver;
+inline int chosen_device() {
+  int gpu = 0;
+  check(cudaGetDevice(&gpu), "reading the GPU's number");
+  return gpu;
+}
+
+inline unsigned multiprocessors() {
+  int count = 0;
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, chosen_device()),
+        "reading the GPU's properties");
+  return static_cast<unsigned>(count);
+}
+
+inline Versions versions() {
+  Versions found{CUDART_VERSION};
+  check(cudaDriverGetVersion(&found.driver), "looking for the driver");
+  return found;
 }
 
 // At least 1, or it throws the reason. It gives no GPU a context.
 inline unsigned count_devices() {
-  if (driver_version() == 0) {
-    throw SystemError("no NVIDIA driver is installed", "Install one, or use --device cpu");
-  }
+  require_driver(versions());
   int count = 0;
-  check(cudaGetDeviceCount(&count), "looking for a GPU");
-  if (count == 0) check(cudaErrorNoDevice, "looking for a GPU");
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+    throw NoGpu("no GPU is visible",
+                "Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu");
+  }
+  check(status, "looking for a GPU");
   return static_cast<unsigned>(count);
 }
 
@@ -146,20 +163,16 @@ __global__ void empty_kernel() {}
 
 // Of the chosen device. Throws if this build has no kernels for it.
 inline DeviceInfo describe_device() {
-  int gpu = 0;
-  check(cudaGetDevice(&gpu), "reading the GPU's number");
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, gpu), "reading the GPU's properties");
-  const std::string architecture = std::to_string(10 * properties.major + properties.minor);
-  const std::string rebuild = "If the GPU is sm_75 or later, rebuild with " +
-                              ("-DCMAKE_CUDA_ARCHITECTURES=" + architecture) +
-                              "; otherwise use --device cpu";
+  check(cudaGetDeviceProperties(&properties, chosen_device()), "reading the GPU's properties");
+  const int architecture = 10 * properties.major + properties.minor;
+  const std::string name = std::string(properties.name) + ", sm_" + std::to_string(architecture);
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, empty_kernel<void>), "loading this build's kernels",
-        rebuild.c_str());
-  const int driver = driver_version();
-  return {"cuda", std::string(properties.name) + ", sm_" + architecture,
-          "CUDA " + std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10)};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, empty_kernel<void>);
+  check(
+      status, ("loading this build's kernels on " + name).c_str(),
+      remedy_for_card(architecture, versions(), status == cudaErrorUnsupportedPtxVersion).c_str());
+  return {"cuda", name, cuda_name(versions().driver)};
 }
 
 }  // namespace shoal::cuda
