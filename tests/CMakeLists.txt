@@ -17,7 +17,8 @@ shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
   cuda_advice_test.cpp densities_test.cpp estimates_test.cpp
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
-  random_test.cpp search_test.cpp simulate_test.cpp synthetic_test.cpp theory_test.cpp warm_start_test.cpp)
+  random_test.cpp search_test.cpp share_tasks_test.cpp simulate_test.cpp synthetic_test.cpp
+  theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
 shoal_compile_together(library_tests)
 shoal_register_tests(library_tests)
@@ -123,4 +124,4 @@ function(shoal_add_stand_in_tests name sanitizers)
 endfunction()
 
 shoal_add_stand_in_tests(stand_in_asan address,undefined)
-shoal_add_stand_in_tests(stand_in_tsan thread crew_test.cpp simulate_test.cpp ../kernels/cpu/crew.cpp)
+shoal_add_stand_in_tests(stand_in_tsan thread simulate_test.cpp)

@@ -3,8 +3,8 @@
 
 build_packages=(g++ cmake ninja-build python3 libboost-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev
-  libbenchmark-dev libnanoflann-dev libutf8proc-dev libxxhash-dev libzip-dev nlohmann-json3-dev
-  pkgconf zlib1g-dev)
+  libbenchmark-dev libnanoflann-dev libtbb-dev libutf8proc-dev libxxhash-dev libzip-dev
+  nlohmann-json3-dev pkgconf zlib1g-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 browser_packages=(chromium chromium-driver python3-selenium)
 manual_packages=(man-db zsh fish)
@@ -58,4 +58,21 @@ install_python() {
     python3 -m venv "$venv"
   fi
   "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/$1" >&2
+}
+
+# install_oldest_cuda FOLDER. Points CUDACXX at the nvcc of CUDA 12.0, unless it names that already.
+install_oldest_cuda() {
+  [[ $("${CUDACXX:-nvcc}" --version 2>/dev/null) != *"release 12.0,"* ]] || return 0
+  export CUDACXX=$1/bin/nvcc
+  local headers=$1/targets/x86_64-linux/include
+  [[ ! -e $headers/curand_kernel.h ]] || return 0
+  command -v micromamba >/dev/null || fail "install micromamba, or set CUDACXX to CUDA 12.0's nvcc."
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge cuda-version=12.0 \
+    cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl >&2
+  # Of cuRAND the kernels need only the headers.
+  install_python tools/kernels-requirements.txt
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --target "$1/wheel" \
+    nvidia-curand-cu12==10.3.1.50 >&2
+  cp "$1"/wheel/nvidia/curand/include/*.h "$headers"
+  rm -r "$1/wheel"
 }

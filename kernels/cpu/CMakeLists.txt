@@ -1,6 +1,7 @@
-add_library(shoal_cpu STATIC cpu_backend.cpp cpu_worker.cpp crew.cpp density_stage.cpp memory.cpp)
+add_library(shoal_cpu STATIC
+  cpu_backend.cpp cpu_worker.cpp density_stage.cpp memory.cpp share_tasks.cpp)
 target_include_directories(shoal_cpu PUBLIC ..)
-target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt TBB::tbb)
 
 # Compiles the chains for one instruction set. supported_targets() tests the CPU for these flags.
 function(shoal_add_simd_target name)
