@@ -22,8 +22,8 @@ function(shoal_choose_architectures result known cards)
   list(REMOVE_DUPLICATES chosen)
   list(SORT chosen COMPARE NATURAL)
 
-  # With no card to go by, every card. Code runs on the later cards of its major version, but that
-  # of sm_80 would leave half the float32 units of sm_86 and sm_89 idle. sm_110 exists only on Arm.
+  # With no card to go by, every card. Code runs on the later cards of its major version, but
+  # sm_86 has twice the float32 units that sm_80's is scheduled for. sm_110 exists only on Arm.
   if(NOT chosen)
     list(FILTER known INCLUDE REGEX "^(75|80|86|90|[1-9][0-9]0)$")
     if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

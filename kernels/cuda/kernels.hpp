@@ -128,21 +128,6 @@ struct AdvanceKernel {
   }
 };
 
-// These would spill from the registers of three blocks. Metropolis holds four vectors.
-template <class Regime, class Algorithm>
-constexpr bool needs_more_registers() {
-  constexpr bool kMetropolis = std::is_same_v<Algorithm, Metropolis>;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
-  return kMetropolis || std::is_same_v<Regime, NetworkWarpInSharedMemory>;
-#else
-  return kMetropolis && std::is_same_v<Regime, ThreadInRegisters<32>>;
-#endif
-}
-
-template <class Regime, class Model, class Algorithm>
-inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Algorithm>> =
-    needs_more_registers<Regime, Algorithm>() ? 2 : 3;
-
 template <class Regime, class Model>
 struct MeasureKernel {
   Wave wave;
@@ -194,9 +179,6 @@ struct AdvanceSliceKernel {
   }
 };
 
-template <class Regime, class Model, class Algorithm>
-inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Regime, Model, Algorithm>> = 2;
-
 template <class Regime, class Model>
 struct MeasureSliceKernel {
   Wave wave;
@@ -211,6 +193,30 @@ struct MeasureSliceKernel {
             auto&) { measure_chain(team, sliced, wave.setup, stream, records, time); });
   }
 };
+
+// The kernels that would spill from the registers of three blocks. From sm_100 on ptxas needs more.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+inline constexpr bool kFromSm100 = true;
+#else
+inline constexpr bool kFromSm100 = false;
+#endif
+
+template <class Regime, class Model, class Algorithm>
+inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Algorithm>> =
+    kFromSm100 && std::is_same_v<Regime, NetworkWarpInSharedMemory> ? 2 : 3;
+
+template <class Regime, class Model>
+inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Metropolis>> =
+    kFromSm100 || std::is_same_v<Regime, ThreadInRegisters<32>> ? 2 : 3;
+
+template <class Regime>
+inline constexpr int kBlocksAtOnce<MeasureKernel<Regime, Network>> = kFromSm100 ? 2 : 3;
+
+template <class Regime, class Model, class Algorithm>
+inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Regime, Model, Algorithm>> = 2;
+
+template <class Regime, class Model>
+inline constexpr int kBlocksAtOnce<MeasureSliceKernel<Regime, Model>> = 2;
 
 template <class Kernel>
 void launch_wave(const Kernel& kernel) {
