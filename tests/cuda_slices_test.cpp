@@ -69,7 +69,8 @@ INSTANTIATE_TEST_SUITE_P(
         KernelChoice{.model = ModelKind::kLogistic, .width = 35, .algorithm = kRwm},
         KernelChoice{.width = 7, .batch = 11, .algorithm = AlgorithmKind::kSgd},
         KernelChoice{.width = 130, .batch = 11, .laplace = true},
-        KernelChoice{.width = 130, .algorithm = kMala},
+        KernelChoice{.width = 130, .algorithm = kMala}, KernelChoice{.width = 3, .grouped = true},
+        KernelChoice{.width = 130, .grouped = true},
         KernelChoice{.model = ModelKind::kSoftmax, .width = 4, .algorithm = kMala},
         KernelChoice{
             .model = ModelKind::kMlp, .width = 9, .batch = 11, .centred = true, .hidden = {5}}));

@@ -49,6 +49,18 @@ TEST_F(CudaTest, ChainsThatShareTheirRowsAgree) {
   }
 }
 
+TEST_F(CudaTest, GroupsOfSeveralSizesAgreeInEachRegime) {
+  for (KernelChoice choice :
+       {KernelChoice{ModelKind::kLinear, 2, 1}, KernelChoice{ModelKind::kLogistic, 20},
+        KernelChoice{ModelKind::kLogistic, 37}, KernelChoice{ModelKind::kLogistic, 130, 3},
+        KernelChoice{.model = ModelKind::kMlp, .width = 9, .batch = 11, .hidden = {5}}}) {
+    choice.grouped = true;
+    const Problem problem = probe_problem(choice);
+    ASSERT_GT(problem.strata.size(), 4U);
+    expect_agreement(gpu(), problem, chains_for(problem.dimension));
+  }
+}
+
 // Each option must take a run out of the kernel that assumes there is none.
 TEST_F(CudaTest, TwoParametersAndOneRowAgreeWithEachOption) {
   for (int option = 0; option < 5; ++option) {

@@ -74,9 +74,9 @@ TEST_F(MixedTable, TheRunSaysHowItReadTheFile) {
           HasSubstr("45 missing numbers filled in with the prior rows' median: column \"amount\""),
           HasSubstr("heavy tails compressed: column \"amount\""),
           HasSubstr("constant in the prior rows: column \"fixed\"")));
-  EXPECT_THAT(run.err, HasSubstr("warning: column \"id\" looks like an id"));
+  EXPECT_THAT(run.err, HasSubstr("warning: The inputs leave out column \"id\""));
   EXPECT_EQ(result()["settings"]["scale"], "robust");
-  EXPECT_EQ(result()["data"]["features"][3]["category"], "red");
+  EXPECT_EQ(result()["data"]["features"][2]["category"], "red");
 }
 
 TEST_F(MixedTable, PredictEncodesAFileAsTheRunEncodedItsTestRows) {

@@ -34,7 +34,7 @@ class Sweep : public ProgramTest {
   void write_table(const std::string& name) const {
     std::string table = "x,\"a,b\",=y\n";
     for (int row = 0; row < 200; ++row) {
-      table += fmt::format("{},{},{}\n", row % 17 + 9 * (row % 2), row, row % 2);
+      table += fmt::format("{},{},{}\n", row % 17 + 9 * (row % 2), row + 0.5, row % 2);
     }
     write(name, table);
   }

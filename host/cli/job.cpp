@@ -33,7 +33,7 @@ Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& 
                                  {"build", build_name()},
                                  {"executable", digest_of_program(call.own)},
                                  {"arithmetic", device.arithmetic},
- {kCounts, "independent draws"}},
+                                 {kCounts, "independent draws"}},
                         .facts = facts};
   if (call.config) {
     checkpoint.call["config"] = call.config->path;
@@ -153,8 +153,9 @@ void Job::require_same(const Texts& facts) {
   const bool counted_rows = checkpoint_.call.emplace(kCounts, "independent draws").second;
   if (counted_rows && facts.contains(kHasGroupsOrIds)) {
     checkpoint_.notes.clear();
-    warn({"the saved work counted every row as independent, and took ids and dates for inputs. Its "
-          "certificate could be too low, so the chains start again under today's rules."});
+    warn(
+        {"the saved work counted every row as independent, and took ids and dates for inputs. Its "
+         "certificate could be too low, so the chains start again under today's rules."});
   }
   const std::string changes =
       differences(also_in(checkpoint_.notes, facts), also_in(facts, checkpoint_.notes));

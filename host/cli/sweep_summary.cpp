@@ -100,7 +100,8 @@ std::string describe_swept_run(const SweepResults& results, const SweptRun& run)
 
 std::string describe_sweep(const SweepResults& results) {
   const auto is_refuted = [](const SweptRun& run) { return run.verdict.refuted; };
-  if (const auto refuted = std::ranges::find_if(results.runs, is_refuted); refuted != results.runs.end()) {
+  if (const auto refuted = std::ranges::find_if(results.runs, is_refuted);
+      refuted != results.runs.end()) {
     return fmt::format(
         "\n{}: {}\nRely on no other certificate for the same data until the cause is known.\n{}",
         results.grid->title(*refuted->point), refuted->verdict.sentence,

@@ -184,7 +184,8 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.standardized = scale == "standard" || scale == "robust";
   result.problem = problem_of(fields, result);
   result.delta = fields.required<double>("/settings/delta");
-  result.draws = fields.optional<std::uint64_t>("/data/independent_draws").value_or(fields.required<std::uint64_t>("/data/certified_rows"));
+  result.draws = fields.optional<std::uint64_t>("/data/independent_draws")
+                     .value_or(fields.required<std::uint64_t>("/data/certified_rows"));
   result.chains = fields.required<std::uint64_t>("/settings/chains");
   result.diverged = fields.required<std::uint64_t>("/diverged");
   if (result.diverged > 0) {

@@ -119,6 +119,11 @@ RawTable probe_table(const KernelChoice& choice) {
                 table.features.data() + row * features);
     table.targets[row] = fmt::format("{}", real.targets[from]);
   }
+  // Single rows, which are enough to be sampled, and then groups of two sizes.
+  for (std::uint32_t row = 0, group = 0; row < table.rows() && choice.grouped; ++row) {
+    table.groups.push_back(group);
+    if (row < 2 * table.rows() / 3 || row % 5 == 1 || row % 5 == 4) ++group;
+  }
   return table;
 }
 
@@ -263,7 +268,8 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .algorithm = plan.step.algorithm,
                       .laplace = plan.step.noise == NoiseKind::kLaplace,
                       .boxed = plan.step.box > 0,
-                      .bounded = problem.loss_bound > 0};
+                      .bounded = problem.loss_bound > 0,
+                      .grouped = !problem.strata.empty()};
   if (plan.model == ModelKind::kMlp) choice.hidden = hidden_widths(plan.settings);
   if (plan.model == ModelKind::kOwn) choice.own = &plan;
   const Problem probe = probe_problem(choice);

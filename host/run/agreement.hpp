@@ -30,6 +30,7 @@ struct KernelChoice {
   bool laplace = false;
   bool boxed = false;
   bool bounded = false;
+  bool grouped = false;
 };
 
 // The choice with each algorithm, and each of its paths, that plain SGLD does not take.

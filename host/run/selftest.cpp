@@ -99,11 +99,11 @@ std::vector<KernelChoice> sizes_of(ModelKind model) {
              .activation = Activation::kRelu,
              .bias = true},
             {.model = model, .width = 37, .classes = 5, .hidden = {33, 9}, .bias = true},
-            {.model = model, .width = 101, .hidden = {70}}};
+            {.model = model, .width = 101, .hidden = {70}, .grouped = true}};
   }
   std::vector<KernelChoice> sizes;
   for (const std::uint32_t width : {2U, 3U, 7U, 13U, 31U, 70U, 1601U})
-    sizes.push_back({model, width});
+    sizes.push_back({.model = model, .width = width, .grouped = width == 3 || width == 70});
   return sizes;
 }
 

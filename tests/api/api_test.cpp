@@ -194,15 +194,34 @@ TEST_F(Api, DivergenceAndWarningsAreInTheOutcomeAndNothingIsPrinted) {
   ::testing::internal::CaptureStdout();
   ::testing::internal::CaptureStderr();
   std::vector<double> same_rows;
-  for (int row = 0; row < 200; ++row) same_rows.insert(same_rows.end(), {1.0 + row % 2, 0.5});
-  Options options = small_run().set_table(same_rows, 2).set("model", "linear").set("scale", "none");
+  for (int row = 0; row < 200; ++row)
+    same_rows.insert(same_rows.end(), {1.0 * row, 1.0 + row % 2, 0.5});
+  Options options = small_run().set_table(same_rows, 3).set("model", "linear").set("scale", "none");
   const Outcome outcome = shoal::run(options.set("eta", 2.5).set("lambda", 0.001).set("time", 400));
   shoal::certify(small_search()).save("out");
   EXPECT_EQ(::testing::internal::GetCapturedStderr() + ::testing::internal::GetCapturedStdout(),
             "");
   EXPECT_EQ(outcome.diverged(), 500);
   EXPECT_EQ(outcome.values("certificate").back(), 1);
-  EXPECT_THAT(outcome.warnings(), ::testing::Not(::testing::IsEmpty()));
+  EXPECT_EQ(outcome.findings().front().kind, "diverged");
+  EXPECT_THAT(outcome.warnings(), ::testing::ElementsAre(::testing::HasSubstr("leave out")));
+}
+
+TEST_F(Api, ARefutedOutcomeHasFindingsAndNoCertificate) {
+  std::vector<double> cells;
+  for (int row = 0; row < 1000; ++row) {
+    const double x = row * 37 % 1001 - 500.5;
+    cells.insert(cells.end(), {x, (x > 0) == (row < 800) ? 1.0 : 0.0});
+  }
+  Options options = small_run().set_table(cells, 2);
+  const Outcome shuffled = shoal::run(options);
+  EXPECT_FALSE(shuffled.refuted());
+  EXPECT_TRUE(shuffled.certificate());
+  EXPECT_EQ(shuffled.findings().front().kind, "drift");
+  const Outcome ordered = shoal::run(options.set("order-by", "row"));
+  EXPECT_TRUE(ordered.refuted());
+  EXPECT_FALSE(ordered.certificate());
+  EXPECT_EQ(ordered.findings().front().kind, "refuted");
 }
 
 TEST_F(Api, LeavesTheSignalsAlone) {

@@ -38,6 +38,13 @@ class RunPage(PageTest):
         self.assertTrue(0 <= shown - usual.result["best"]["certificate"] < 1e-4)
         self.assertEqual(self.texts(".command"), [usual.result["command"]])
 
+    def test_a_refutation_takes_the_guarantees_place_above_the_findings(self):
+        refuted = run("refuted")
+        self.browser.open(refuted.page)
+        texts = [finding["text"] for finding in refuted.result["findings"]]
+        self.assertEqual(self.texts(".refuted .sentence") + self.texts(".findings li"), texts)
+        self.assertEqual(self.texts(".earned, .sentence strong"), [])
+
     def test_no_certificate_shows_that_was_not_earned(self):
         self.browser.open(run("sgd").page)
         self.assertIn("Nothing is guaranteed: plain SGD", self.texts(".sentence")[0])

@@ -16,6 +16,7 @@ from browser import Browser
 
 SCRATCH = tempfile.TemporaryDirectory()
 ROOT = Path(SCRATCH.name)
+CLAIMS = Path(__file__).resolve().parents[1] / "reference" / "claims"
 MARKUP = "</script><b>"
 
 RUNS = {
@@ -25,6 +26,7 @@ RUNS = {
     "network": "--hidden 4 --chains 100 --time 20 --points 5",
     "diverged": "--synthetic linear --eta 2.5 --beta 4 --lambda 0.001 --chains 100 --time 200",
     "sgd": "--algorithm sgd --init-std 0.1 --chains 100",
+    "refuted": f"--data {shlex.quote(str(CLAIMS / 'drift.csv'))} --chains 100",
     "clocks": "--synthetic linear --features 1 --batch full --clock both --chains 500 --time 40",
 }
 
@@ -32,7 +34,7 @@ RUNS = {
 def shoal(*arguments: str) -> None:
     program = os.environ["SHOAL_PROGRAM"]
     done = subprocess.run([program, *arguments], cwd=ROOT, capture_output=True, check=False)
-    assert done.returncode in (0, 3), done.stderr
+    assert done.returncode in (0, 3, 5), done.stderr
 
 
 class Run:

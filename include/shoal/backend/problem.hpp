@@ -113,7 +113,7 @@ struct Problem {
            (mixture == nullptr ? 1.0 : mixture->batches);
   }
 
-  // The rows that score one chain at one time, at most.
+  // Roughly the rows that score one chain at one time.
   [[nodiscard]] double scored_rows() const {
     auto rows = static_cast<double>(strata.size());
     for (std::uint32_t part = 0; part < 3; ++part) {
