@@ -19,7 +19,7 @@ shoal_add_test_program(library_tests
   ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
   random_test.cpp search_test.cpp share_tasks_test.cpp simulate_test.cpp synthetic_test.cpp
   theory_test.cpp warm_start_test.cpp)
-target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers)
+target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers TBB::tbb)
 shoal_compile_together(library_tests)
 shoal_register_tests(library_tests)
 

@@ -1,5 +1,6 @@
 // The threads that share one chain.
 #include <gtest/gtest.h>
+#include <tbb/info.h>
 
 #include <algorithm>
 #include <atomic>
@@ -44,7 +45,7 @@ TEST(SharedTasks, EachRunsOnceAndMoreThreadsThanCoresCauseNoWarning) {
 
 // Another chain holds every helper, as another program might hold their cores.
 TEST(SharedTasks, TakeAllThreadsButWaitForNoneThatCannotCome) {
-  const std::uint32_t threads = available_threads();
+  const auto threads = static_cast<std::uint32_t>(tbb::info::default_concurrency());
   std::atomic<std::uint32_t> held = 0;
   std::atomic<bool> finished = false;
   const std::jthread other([&] {
