@@ -67,6 +67,7 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
   result.densities = std::move(clocks.front().densities);
   result.findings = findings_of(
       plan, result, [&](double /*done*/) { return report(static_cast<double>(plan.chains)); });
+  for (const std::string& text : device.warnings) result.findings.push_back({"device", text});
   result.device = device.backend->info();
   result.seconds = stopwatch.seconds();
   return result;
