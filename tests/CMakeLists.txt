@@ -108,15 +108,27 @@ target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
-list(APPEND cuda_sources stand_in/machine.cpp stand_in/machine_test.cpp stand_in/neuron_kernels.cpp)
+list(APPEND cuda_sources stand_in/machine.cpp stand_in/platform.cpp)
+
+function(shoal_use_stand_in target)
+  target_sources(${target} PRIVATE ${cuda_sources})
+  target_include_directories(${target} BEFORE PRIVATE stand_in)
+  target_include_directories(${target} SYSTEM PRIVATE ${toolkit_headers})
+  target_compile_definitions(${target} PRIVATE SHOAL_STAND_IN)
+endfunction()
+
+# The whole program, for `./dev emulate`. Its own objects take the place of shoal_cuda's.
+add_executable(shoal_emulated EXCLUDE_FROM_ALL ../host/cli/main.cpp)
+target_link_libraries(shoal_emulated PRIVATE shoal_cli)
+target_compile_options(shoal_emulated PRIVATE -O1)
+shoal_use_stand_in(shoal_emulated)
 
 # The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
 function(shoal_add_stand_in_tests name sanitizers)
   shoal_add_test_program(${name}_tests ${cuda_tests} ${ARGN}
-    ${cuda_sources} stand_in/platform.cpp ../host/run/block_queue.cpp ../host/run/simulate.cpp)
-  target_include_directories(${name}_tests PRIVATE stand_in)
-  target_include_directories(${name}_tests SYSTEM PRIVATE ${toolkit_headers})
-  target_compile_definitions(${name}_tests PRIVATE SHOAL_STAND_IN)
+    stand_in/machine_test.cpp stand_in/neuron_kernels.cpp
+    ../host/run/block_queue.cpp ../host/run/simulate.cpp)
+  shoal_use_stand_in(${name}_tests)
   target_compile_options(${name}_tests PRIVATE
     -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_link_options(${name}_tests PRIVATE -fsanitize=${sanitizers})

@@ -106,13 +106,12 @@ TEST_F(Claims, RowsThatRepeatByChanceAreNotGrouped) {
 TEST_F(Claims, TheHeadlineGivesTheShareOfRowsWhereRepeatsRaiseIt) {
   std::string text = read("train.csv");
   for (int copy = 0; copy < 3000; ++copy) {
-    text += fmt::format("{}.25,{:.3f},red,{}\n", 40 + copy % 21, copy % 21 * 0.1 - 1.005,
-                        copy % 2 == 0 ? "yes" : "no");
+    text += fmt::format("{:.3f},{:.3f},red,{}\n", 49.005 + copy % 21 * 0.1, copy % 21 * 0.01 - 0.105, copy % 2 == 0 ? "yes" : "no");
   }
   write("repeats.csv", text);
   const auto headline =
       HasSubstr("Counted row by row, repeats included, the error rate on this table is higher: 4");
-  EXPECT_THAT(run_on("repeats.csv").out, AllOf(HasSubstr("confidence"), headline));
+  EXPECT_THAT(certify_on("repeats.csv").out, AllOf(HasSubstr("confidence"), headline));
   EXPECT_THAT(read("out/report.html"), headline);
   EXPECT_THAT(predict_on("train.csv").out, headline);
   EXPECT_THAT(run_on("copies.csv").out, Not(HasSubstr("row by row")));

@@ -212,7 +212,7 @@ TEST_F(Refused, ANetworkPastTheProcesssOwnMemoryLimit) {
 }
 
 TEST_F(Refused, AWarmStartThatDiverges) {
-  expect_refusal(shoal("run --out out --quiet --target 1 --ignore 31 --warm-start --warm-eta 9"), 2,
+  expect_refusal(shoal("run --out out --quiet --target 2 --ignore 31 --warm-start --warm-eta 9"), 2,
                  "warm start diverged", "Lower --warm-eta");
 }
 
