@@ -106,7 +106,8 @@ TEST_F(Claims, RowsThatRepeatByChanceAreNotGrouped) {
 TEST_F(Claims, TheHeadlineGivesTheShareOfRowsWhereRepeatsRaiseIt) {
   std::string text = read("train.csv");
   for (int copy = 0; copy < 3000; ++copy) {
-    text += fmt::format("{:.3f},{:.3f},red,{}\n", 49.005 + copy % 21 * 0.1, copy % 21 * 0.01 - 0.105, copy % 2 == 0 ? "yes" : "no");
+    text += fmt::format("{:.3f},{:.3f},red,{}\n", 49.005 + copy % 21 * 0.1,
+                        copy % 21 * 0.01 - 0.105, copy % 2 == 0 ? "yes" : "no");
   }
   write("repeats.csv", text);
   const auto headline =

@@ -25,7 +25,7 @@ std::vector<double> kept_risks(const Plan& plan, const Result& result, const Pro
   const auto models = std::span(result.samples).subspan(result.best * each, each);
   const bool finite = std::ranges::all_of(models, [](float one) { return std::isfinite(one); });
   if (models.empty() || !finite) return {};
-  return mean_row_risks(plan.problem, models, progress);
+  return mean_row_risks(plan.problem, models, plan.settings.device, progress);
 }
 
 std::optional<Finding> unchecked(const Plan& plan) {

@@ -27,11 +27,14 @@ Problem on_rows(const Problem& whole, std::span<const std::uint32_t> rows) {
 
 }  // namespace
 
-std::vector<double> row_risks(const Problem& problem, const float* weights) {
+std::vector<double> row_risks(const Problem& problem, const float* weights,
+                              const DeviceSettings& device) {
   const Table table = problem.host_setup().table;
   const Weights view{weights, static_cast<int>(problem.dimension)};
   const bool layered = problem.family() == Family::kLayered;
-  const auto outputs = layered ? cpu::network_outputs(problem, weights) : std::vector<float>{};
+  const auto threads = static_cast<unsigned>(device.threads.value_or(cpu::available_threads()));
+  const auto outputs =
+      layered ? cpu::network_outputs(problem, weights, threads) : std::vector<float>{};
   std::vector<double> risks(problem.split.test);
   for (std::size_t row = 0; row < risks.size(); ++row) {
     const Features features = Own::features(table, row);
@@ -60,7 +63,7 @@ std::vector<std::size_t> draw_models(std::size_t rows, std::size_t models, std::
 
 // A row is scored by the squad of a drawn model, so a squad's chance is its share of the models.
 std::vector<double> mean_row_risks(const Problem& problem, std::span<const float> models,
-                                   const Progress& progress) {
+                                   const DeviceSettings& device, const Progress& progress) {
   constexpr std::size_t kMultiplyAdds = 30'000'000;
   constexpr std::size_t kCostOfARow = 16;
   constexpr std::size_t kRowsAtOnce = 4096;
@@ -81,7 +84,7 @@ std::vector<double> mean_row_risks(const Problem& problem, std::span<const float
       left = left.subspan(some.size());
       const Problem part = on_rows(problem, some);
       for (std::size_t model = squad * each; model < squad * each + size; ++model) {
-        const auto risks = row_risks(part, &models[model * problem.dimension]);
+        const auto risks = row_risks(part, &models[model * problem.dimension], device);
         for (std::size_t i = 0; i < some.size(); ++i) means[some[i]] += risks[i];
       }
       for (const std::uint32_t row : some) means[row] /= static_cast<double>(size);

@@ -118,13 +118,13 @@ unsigned available_threads() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-std::vector<float> network_outputs(const Problem& problem, const float* weights) {
+std::vector<float> network_outputs(const Problem& problem, const float* weights, unsigned threads) {
   AlignedVector<float> workspace(core_workspace_floats(problem.host_setup()));
   std::vector<float> outputs(std::size_t{problem.split.test} * problem.layers.back().outputs);
   const PackJob job{.model = &problem.model,
                     .setup = problem.host_setup(),
                     .workspace = workspace.data(),
-                    .threads = available_threads()};
+                    .threads = threads};
   supported_targets().front()->network_outputs(job, weights, outputs.data());
   return outputs;
 }

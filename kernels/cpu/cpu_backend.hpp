@@ -16,7 +16,8 @@ std::vector<const Target*> supported_targets();
 unsigned available_threads();
 
 // The last layer's outputs, row by row, for the test rows of a problem whose model is a Network.
-std::vector<float> network_outputs(const Problem& problem, const float* weights);
+std::vector<float> network_outputs(const Problem& problem, const float* weights,
+                                   unsigned threads = available_threads());
 
 std::unique_ptr<Backend> open_backend(const Target& target, unsigned threads);
 

@@ -212,6 +212,10 @@ inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Metropolis>> =
 template <class Regime>
 inline constexpr int kBlocksAtOnce<MeasureKernel<Regime, Network>> = kFromSm100 ? 2 : 3;
 
+template <>
+inline constexpr int kBlocksAtOnce<MeasureKernel<ThreadSharingRows, GeneralizedLinear>> =
+    kFromSm100 ? 2 : 3;
+
 template <class Regime, class Model, class Algorithm>
 inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Regime, Model, Algorithm>> = 2;
 
