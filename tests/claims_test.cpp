@@ -110,8 +110,8 @@ TEST_F(Claims, TheHeadlineGivesTheShareOfRowsWhereRepeatsRaiseIt) {
                         copy % 21 * 0.01 - 0.105, copy % 2 == 0 ? "yes" : "no");
   }
   write("repeats.csv", text);
-  const auto headline =
-      HasSubstr("Counted row by row, repeats included, the error rate on this table is higher: 4");
+  const auto headline = HasSubstr(
+      "Counted row by row, repeats included, the error rate on the training table is higher: 4");
   EXPECT_THAT(certify_on("repeats.csv").out, AllOf(HasSubstr("confidence"), headline));
   EXPECT_THAT(read("out/report.html"), headline);
   EXPECT_THAT(predict_on("train.csv").out, headline);

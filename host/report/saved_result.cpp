@@ -7,7 +7,6 @@
 
 #include "data/scope.hpp"
 #include "report/damaged.hpp"
-#include "report/guarantee.hpp"
 
 namespace shoal {
 namespace {
@@ -111,8 +110,7 @@ std::vector<Finding> saved_findings(const Fields& fields) {
 Json findings_for_page(const SavedResult& result) {
   Json findings = Json::array();
   for (const Finding& finding : result.findings) {
-    if (!is_in_headline(finding))
-      findings.push_back({{"kind", finding.kind}, {"text", finding.text}});
+    findings.push_back({{"kind", finding.kind}, {"text", finding.text}});
   }
   return findings;
 }

@@ -42,8 +42,8 @@ std::optional<Finding> row_share(const Plan& plan, const Result& result,
   const double mean = std::reduce(risks.begin(), risks.end()) / static_cast<double>(risks.size());
   const RiskDefinition risk = risk_of(plan.model, plan.settings);
   if (mean > result.at_best("certificate")) {
-    return Finding{kRowShare, fmt::format("Counted row by row, repeats included, the {} on this "
-                                          "table is higher: {}.",
+    return Finding{kRowShare, fmt::format("Counted row by row, repeats included, the {} on the "
+                                          "training table is higher: {}.",
                                           risk.is_error_rate ? "error rate" : "risk",
                                           risk_figure(risk, mean))};
   }
@@ -90,9 +90,7 @@ std::optional<Finding> no_better_than_a_guess(const Plan& plan, const Result& re
 }
 
 Finding class_errors(const Dataset& data, std::span<const double> risks) {
-  std::vector<ClassErrors> classes;
-  classes.reserve(data.classes.size());
-  for (const std::string& label : data.classes) classes.push_back({label});
+  std::vector<ClassErrors> classes(data.classes.begin(), data.classes.end());
   const bool tested = data.split.test > 0;
   (tested ? data.split.test_rows() : data.split.certified_rows()).for_each([&](std::size_t row) {
     ClassErrors& own = classes[data.class_of(row)];
@@ -113,7 +111,7 @@ Finding describe_class_errors(std::vector<ClassErrors> classes, std::string_view
   const bool many = classes.size() > kMostShown;
   if (many) {
     std::ranges::stable_sort(classes, std::greater{}, rate);
-    classes.resize(kMostShown);
+    classes.erase(classes.begin() + kMostShown, classes.end());
   }
   std::vector<std::string> parts;
   parts.reserve(classes.size());
@@ -133,7 +131,10 @@ std::vector<Finding> findings_of(const Plan& plan, const Result& result, const P
     if (finding) findings.push_back(*std::move(finding));
   };
   add(check_test_rows(plan, result));
-  add(risks.empty() ? unchecked(plan) : check_latest_rows(plan, result, risks));
+  // Under --order-by the test rows are the latest, and may have said it all.
+  if (findings.empty() || plan.settings.columns.order_by.empty()) {
+    add(risks.empty() ? unchecked(plan) : check_latest_rows(plan, result, risks));
+  }
   add(row_share(plan, result, risks));
   add(divergence(plan, result));
   add(stuck_sampler(plan, result));

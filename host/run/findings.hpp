@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "run/plan.hpp"
@@ -16,6 +17,8 @@ namespace shoal {
 std::vector<Finding> findings_of(const Plan& plan, const Result& result, const Progress& progress);
 
 struct ClassErrors {
+  explicit ClassErrors(std::string name) : label(std::move(name)) {}
+
   std::string label;
   double errors = 0;
   std::uint64_t rows = 0;

@@ -97,8 +97,7 @@ NewRows judge_predictions(const SavedRun& run, const RawTable& table,
 
   std::vector<double> risks;
   if (predicts_classes(run)) {
-    std::vector<ClassErrors> classes;
-    for (const std::string& label : run.data.classes) classes.push_back({label});
+    std::vector<ClassErrors> classes(run.data.classes.begin(), run.data.classes.end());
     for (const std::uint32_t row : known.rows) {
       ClassErrors& own = classes[static_cast<std::size_t>(known.values[row])];
       own.errors += risks.emplace_back(predictions[row].drawn == known.values[row] ? 0 : 1);

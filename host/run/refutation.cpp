@@ -94,10 +94,11 @@ std::optional<Finding> check_latest_rows(const Plan& plan, const Result& result,
   if (!name.empty() && limit(worst) > certificate &&
       limit(worst) > result.at_best("certificate_kept")) {
     return Finding{
-        kRefuted, fmt::format("The certificate of {} does not hold for the latest rows, by {}: {}. "
-                              "The likely cause is a source that changes over time. Train on "
-                              "recent rows alone, and test on the latest with --order-by.",
-                              certificate_figure(risk, certificate), name, seen)};
+        kRefuted,
+        fmt::format(
+            "The certificate of {} does not hold for the latest rows, by {}: {}. "
+            "The likely cause is a source that changes over time, so train on recent rows alone.",
+            certificate_figure(risk, certificate), name, seen)};
   }
   const double overall = latest_share(timed, 1).mean;
   if (limit(worst) <= kNotableRatio * overall + kNotableRise) return std::nullopt;

@@ -20,9 +20,8 @@ const REACHED = "setting that your search could have reached";
 function jointFindings(runs) {
   /** @type {Map<string, {kind: string, names: string[]}>} */
   const byText = new Map();
-  for (const { name, verdict, result } of runs) {
-    const refutation = verdict.refuted ? [{ kind: "refuted", text: verdict.sentence }] : [];
-    for (const { kind, text } of [...refutation, ...result.findings]) {
+  for (const { name, result } of runs) {
+    for (const { kind, text } of result.findings) {
       if (kind === "class_errors") continue;
       const entry = byText.get(text) || { kind, names: [] };
       entry.names.push(name);

@@ -93,6 +93,7 @@ function standing({ refuted, divergence, certificate }) {
 export function summary(run) {
   const { verdict, result } = run;
   const earned = verdict.certificate !== null;
+  const headline = verdict.sentence + verdict.divergence;
   const risks = [...(earned ? ["certificate"] : []), "test_risk", "true_risk", "train_risk"];
   const facts = [
     settingText(result.settings.algorithm),
@@ -116,7 +117,7 @@ export function summary(run) {
       verdict.divergence && earned ? html("h3", {}, "What was earned before that") : null,
       sentence(verdict),
       verdict.caveat ? html("p", { class: "caveat" }, verdict.caveat) : null,
-      findingsList(result.findings),
+      findingsList(result.findings.filter(({ text }) => !headline.includes(text))),
       numbers.some(Boolean) ? html("div", { class: "numbers" }, ...numbers) : null,
     ),
   ];

@@ -45,7 +45,7 @@ interface Result {
   problem: string; // equal for runs that bound the same risk on the same data
   certified_rows: number;
   independent_draws: number;
-  findings: { kind: string; text: string }[]; // without those in the verdict
+  findings: { kind: string; text: string }[];
   prior_rows: number;
   test_rows: number;
   classes: string[];
