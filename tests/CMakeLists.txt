@@ -136,4 +136,4 @@ function(shoal_add_stand_in_tests name sanitizers)
 endfunction()
 
 shoal_add_stand_in_tests(stand_in_asan address,undefined)
-shoal_add_stand_in_tests(stand_in_tsan thread simulate_test.cpp)
+shoal_add_stand_in_tests(stand_in_tsan thread simulate_test.cpp stand_in/suppressions.cpp)

@@ -77,16 +77,22 @@ std::optional<Finding> stuck_sampler(const Plan& plan, const Result& result) {
 
 std::optional<Finding> no_better_than_a_guess(const Plan& plan, const Result& result) {
   const Dataset& data = plan.data;
-  const ClassShare commonest =
-      data.commonest_class({0, static_cast<std::uint32_t>(data.ends.size())});
   const bool certified = plan.step.has_ledger();
-  const char* column =
-      certified ? "certificate" : (data.split.test > 0 ? "test_risk" : "train_risk");
-  if (result.at_best(column) < 1 - commonest.share) return std::nullopt;
-  return Finding{"no_better", fmt::format("Always answering {} errs on {}, and the {} no better.",
-                                          in_quotes(commonest.label),
-                                          risk_figure(kErrorRate, 1 - commonest.share),
-                                          certified ? "certificate is" : "models are")};
+  const char* measured = data.split.test > 0 ? "test_risk" : "train_risk";
+  const double risk = result.at_best(certified ? "certificate" : measured);
+  // The second is the blind guess of certify, which reads no test row.
+  for (const auto& [draws, which] :
+       {std::pair{RowRange{0, static_cast<std::uint32_t>(data.ends.size())}, ""},
+        {data.draws.certified_rows(), " of the certified rows"}}) {
+    const ClassShare commonest = data.commonest_class(draws);
+    if (risk < 1 - commonest.share) continue;
+    return Finding{
+        "no_better",
+        fmt::format("Always answering {} errs on {}{}, and the {} no better.",
+                    in_quotes(commonest.label), risk_figure(kErrorRate, 1 - commonest.share), which,
+                    certified ? "certificate is" : "models are")};
+  }
+  return std::nullopt;
 }
 
 Finding class_errors(const Dataset& data, std::span<const double> risks) {

@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build=$1 folder=$2
-limit_megabytes=40
+limit_megabytes=60 # with code for every supported GPU
 
 rm -rf "${folder:?}"/{bin,libexec,lib,glibc,reference}
 mkdir -p "$folder"/{bin,libexec,lib,glibc}
