@@ -117,6 +117,18 @@ TEST(Copies, CountOnceWhetherExactOrNear) {
   EXPECT_THAT(read_bytes(resampled(600, 50, 8, 1000), {.group = "none"}).groups, IsEmpty());
 }
 
+// So wide that only a small share of the rows is read to judge by.
+TEST(Copies, AreFoundInALargeTableOfImagesThatEachStandTwice) {
+  constexpr std::size_t kImages = 10'000;
+  constexpr std::size_t kPixels = 6000;
+  std::minstd_rand random(1);
+  std::string pixels(kImages * kPixels, '\0');
+  for (char& pixel : pixels) pixel = static_cast<char>(random() >> 8U);
+  const RawTable table = read_bytes(idx(8, {2 * kImages, kPixels}, pixels + pixels), {},
+                                    idx(8, {2 * kImages}, std::string(2 * kImages, '\1')));
+  EXPECT_EQ(table.training_draws(), kImages);
+}
+
 TEST(Copies, AreNotSeenWhereChanceRepeatsRows) {
   for (const auto& [columns, values] :
        {std::pair{1, 50U}, {3, 3U}, {4, 6U}, {10, 2U}, {16, 2U}, {8, 1000U}}) {

@@ -262,7 +262,9 @@ bool has_near_copies(const Sample& sample, const Line& blanks) {
 
 RowNumbers some_of(std::span<const std::uint32_t> rows, std::size_t width) {
   constexpr std::size_t kCells = 2'000'000;
-  const std::size_t most = std::clamp<std::size_t>(kCells / width, 256, 50'000);
+  // If every row stood twice, so many would hold about fifty pairs.
+  const auto fewest = static_cast<std::size_t>(10 * std::sqrt(rows.size()));
+  const std::size_t most = std::max(std::clamp<std::size_t>(kCells / width, 256, 50'000), fewest);
   RowNumbers some = shuffled_order(static_cast<std::uint32_t>(rows.size()), 0);
   some.resize(std::min(some.size(), most));
   for (std::uint32_t& row : some) row = rows[row];
