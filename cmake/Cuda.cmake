@@ -1,4 +1,17 @@
 # Enables CUDA if SHOAL_CUDA asks for it or allows it, and picks the architectures.
+set(cards "")
+if(SHOAL_CUDA AND NOT SHOAL_EVERY_GPU)
+  # A broken card fails the command, and the others are still listed.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE listing ERROR_QUIET TIMEOUT 60)
+  string(REPLACE "\n" ";" cards "${listing}")
+  list(FILTER cards INCLUDE REGEX "^[0-9]+\\.[0-9]$")
+endif()
+if(SHOAL_NATIVE AND SHOAL_CUDA STREQUAL "AUTO" AND NOT cards)
+  message(STATUS "The build is CPU-only: this machine has no GPU")
+  return()
+endif()
+
 if(SHOAL_CUDA)
   if(NOT CMAKE_CUDA_COMPILER)
     find_program(SHOAL_NVCC NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin)
@@ -24,14 +37,6 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/CudaChoices.cmake)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(cards "")
-  if(NOT SHOAL_EVERY_GPU)
-    # A broken card fails the command, and the others are still listed.
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-      OUTPUT_VARIABLE listing ERROR_QUIET TIMEOUT 60)
-    string(REPLACE "\n" ";" cards "${listing}")
-    list(FILTER cards INCLUDE REGEX "^[0-9]+\\.[0-9]$")
-  endif()
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
   shoal_choose_architectures(architectures "${known}" "${cards}")
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures to build for")

@@ -5,4 +5,4 @@ execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
 if(NOT SHOAL_COMMIT OR NOT EXISTS ${SOURCE}/.git)
   set(SHOAL_COMMIT unknown)
 endif()
-configure_file(${SOURCE}/host/run/version.cpp.in ${OUTPUT} @ONLY)
+configure_file(${SOURCE}/host/base/version.cpp.in ${OUTPUT} @ONLY)

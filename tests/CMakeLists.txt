@@ -16,7 +16,7 @@ endfunction()
 shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
   cuda_advice_test.cpp densities_test.cpp estimates_test.cpp groups_test.cpp refutation_test.cpp
-  ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp own_model_test.cpp
+  ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp custom_model_test.cpp
   random_test.cpp search_test.cpp share_tasks_test.cpp simulate_test.cpp synthetic_test.cpp
   theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers TBB::tbb)
@@ -55,7 +55,7 @@ endif()
 shoal_add_test_program(resuming_tests program.cpp
   resuming/cluster_test.cpp resuming/journal_test.cpp resuming/mpi_test.cpp resuming/resume_test.cpp
   resuming/stored_test.cpp resuming/keeping_test.cpp)
-target_link_libraries(resuming_tests PRIVATE shoal_cluster shoal_cuda_absent nlohmann_json::nlohmann_json)
+target_link_libraries(resuming_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json)
 get_target_property(program_paths program_tests COMPILE_DEFINITIONS)
 target_compile_definitions(resuming_tests PRIVATE ${program_paths} SHOAL_MPIRUN="${mpirun}")
 add_dependencies(resuming_tests shoal poisson)
@@ -96,9 +96,9 @@ add_test(NAME KernelCheck.FindsLocalMemory
 
 add_library(unmarked_function OBJECT EXCLUDE_FROM_ALL unmarked_function.cu)
 target_link_libraries(unmarked_function PRIVATE shoal_cuda)
-add_test(NAME OwnModel.AnUnmarkedFunctionDoesNotCompile
+add_test(NAME CustomModel.AnUnmarkedFunctionDoesNotCompile
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target unmarked_function)
-set_tests_properties(OwnModel.AnUnmarkedFunctionDoesNotCompile PROPERTIES
+set_tests_properties(CustomModel.AnUnmarkedFunctionDoesNotCompile PROPERTIES
   PASS_REGULAR_EXPRESSION "error[^\n]*calling a __host__ function[^\n]*loss")
 
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_since_cuda_13)
@@ -108,32 +108,32 @@ target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
-list(APPEND cuda_sources stand_in/machine.cpp stand_in/platform.cpp)
+list(APPEND cuda_sources emulator/machine.cpp emulator/platform.cpp)
 
-function(shoal_use_stand_in target)
+function(shoal_use_emulator target)
   target_sources(${target} PRIVATE ${cuda_sources})
-  target_include_directories(${target} BEFORE PRIVATE stand_in)
+  target_include_directories(${target} BEFORE PRIVATE emulator)
   target_include_directories(${target} SYSTEM PRIVATE ${toolkit_headers})
-  target_compile_definitions(${target} PRIVATE SHOAL_STAND_IN)
+  target_compile_definitions(${target} PRIVATE SHOAL_EMULATOR)
 endfunction()
 
 # The whole program, for `./dev emulate`. Its own objects take the place of shoal_cuda's.
 add_executable(shoal_emulated EXCLUDE_FROM_ALL ../host/cli/main.cpp)
 target_link_libraries(shoal_emulated PRIVATE shoal_cli)
 target_compile_options(shoal_emulated PRIVATE -O1)
-shoal_use_stand_in(shoal_emulated)
+shoal_use_emulator(shoal_emulated)
 
 # The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
-function(shoal_add_stand_in_tests name sanitizers)
+function(shoal_add_emulator_tests name sanitizers)
   shoal_add_test_program(${name}_tests ${cuda_tests} ${ARGN}
-    stand_in/machine_test.cpp stand_in/neuron_kernels.cpp
-    ../host/run/block_queue.cpp ../host/run/simulate.cpp)
-  shoal_use_stand_in(${name}_tests)
+    emulator/machine_test.cpp emulator/neuron_kernels.cpp
+    ../host/engine/block_queue.cpp ../host/engine/simulate.cpp)
+  shoal_use_emulator(${name}_tests)
   target_compile_options(${name}_tests PRIVATE
     -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_link_options(${name}_tests PRIVATE -fsanitize=${sanitizers})
   shoal_register_tests(${name}_tests TEST_PREFIX ${name}.)
 endfunction()
 
-shoal_add_stand_in_tests(stand_in_asan address,undefined)
-shoal_add_stand_in_tests(stand_in_tsan thread simulate_test.cpp stand_in/suppressions.cpp)
+shoal_add_emulator_tests(emulator_asan address,undefined)
+shoal_add_emulator_tests(emulator_tsan thread simulate_test.cpp emulator/suppressions.cpp)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "own_models.hpp"
+#include "custom_models.hpp"
 #include "support.hpp"
 
 namespace shoal::testing {
@@ -190,7 +190,7 @@ TEST(Sgld, TheWassersteinBoundLeavesTheSharedNoiseOut) {
   EXPECT_TRUE(within_error(result.curves["kl_wasserstein"][1], exact));
 }
 
-struct Corrugated : OwnLogistic {
+struct Corrugated : CustomLogistic {
   static float loss(Weights w, Features /*x*/, float /*y*/) {
     return (1 + std::sin(40 * w[0])) / 2;
   }
@@ -201,11 +201,11 @@ struct Corrugated : OwnLogistic {
 
 // A Gaussian of the chains' second moment is no farther from N(0, 1) than they are.
 TEST(Langevin, EulerStepsBreakTheTemperatureBoundAndMetropolisKeepsIt) {
-  const auto own = OwnModel::of<Corrugated>("corrugated", nullptr);
+  const auto own = CustomModel::of<Corrugated>("corrugated", nullptr);
   for (const AlgorithmKind algorithm : {AlgorithmKind::kSgld, AlgorithmKind::kMala}) {
     const Result result = run_on_cpu(make_plan(
         {.preparation = kAsItStands,
-         .own = &own,
+         .custom = &own,
          .step = {.eta = 0.1, .beta = 1, .lambda = 1, .init_std = 1, .algorithm = algorithm},
          .batch = kAllRows,
          .chains = 40'000,

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "data/synthetic.hpp"
-#include "run/agreement.hpp"
+#include "engine/agreement.hpp"
 #include "stats/clock_table.hpp"
 #include "support.hpp"
 

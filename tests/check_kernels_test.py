@@ -11,12 +11,12 @@ from gpu_model import densest_loop, resident_warps
 
 NVCC = os.environ["NVCC"]
 DISASSEMBLER = find_disassembler(NVCC)
-NAME = "Advance Regime"
+NAME = "Advance Policy"
 
 # More values stay alive than 32 registers hold.
 SOURCE = """
 namespace shoal::cuda {
-struct Regime;
+struct Policy;
 template <class> struct AdvanceKernel;
 template <class Kernel> __global__ void run_kernel(float* data, int steps) {
   data += threadIdx.x;  // or the values would go to the uniform registers
@@ -31,7 +31,7 @@ template <class Kernel> __global__ void run_kernel(float* data, int steps) {
   AFTER_LOOP;
   for (int i = 0; i < 64; ++i) data[i] = x[i];
 }
-template __global__ void run_kernel<AdvanceKernel<Regime>>(float*, int);
+template __global__ void run_kernel<AdvanceKernel<Policy>>(float*, int);
 }
 """
 DOUBLE = "x[0] = x[1] * 0.1 + x[2]"

@@ -6,8 +6,8 @@
 #include "cuda/sizes.hpp"
 #include "cuda/sliced_model.hpp"
 #include "cuda_test.hpp"
+#include "custom_models.hpp"
 #include "data/synthetic.hpp"
-#include "own_models.hpp"
 
 namespace shoal::testing {
 namespace {
@@ -58,9 +58,9 @@ TEST(CudaSizes, NoThreadGetsMoreThanItsLimitHoweverManyRowsAStepHas) {
 
 class CudaSlices : public CudaTest, public ::testing::WithParamInterface<KernelChoice> {};
 
-// Each regime of slices, from each kind of regime that the other stages then have.
+// Each policy of slices, from each kind of policy that the other stages then have.
 INSTANTIATE_TEST_SUITE_P(
-    Regimes, CudaSlices,
+    Policies, CudaSlices,
     ::testing::Values(
         KernelChoice{ModelKind::kLinear, 2}, KernelChoice{ModelKind::kLinear, 2, 2, false, 5},
         KernelChoice{ModelKind::kLogistic, 3, 11, true, 4, true},
@@ -87,8 +87,8 @@ TEST_P(CudaSlices, AgreeWithTheCpu) {
 }
 
 TEST_F(CudaTest, AUsersModelAgreesInSlices) {
-  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
-  const Plan plan = make_plan({.loss_bound = 1, .own = &own, .batch = kAllRows, .times = {0, 3}},
+  const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  const Plan plan = make_plan({.loss_bound = 1, .custom = &own, .batch = kAllRows, .times = {0, 3}},
                               gaussian_table(60, 6, TargetKind::kNumber, 1));
   expect_agreement(*cuda::open_backend(kThinSlices), plan.problem, 139);
 }

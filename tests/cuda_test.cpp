@@ -1,4 +1,4 @@
-// The CUDA back end against the CPU's. It is linked once with the stand-in grid and once for a GPU.
+// The CUDA back end against the CPU's. It is linked once with the emulator and once for a GPU.
 #include <gmock/gmock.h>
 
 #include <optional>
@@ -7,20 +7,20 @@
 #include "cuda/cuda_backend.hpp"
 #include "cuda/sizes.hpp"
 #include "cuda_test.hpp"
+#include "custom_models.hpp"
 #include "data/synthetic.hpp"
-#include "own_models.hpp"
-#include "run/agreement.hpp"
-#include "run/bench.hpp"
+#include "engine/agreement.hpp"
 #include "shoal/errors.hpp"
 #include "support.hpp"
+#include "workflows/bench.hpp"
 
 namespace shoal::testing {
 namespace {
 
 class CudaWidths : public CudaTest, public ::testing::WithParamInterface<std::uint32_t> {};
 
-// Either side of each regime's limit, and of a warp's 128 coordinates.
-INSTANTIATE_TEST_SUITE_P(Regimes, CudaWidths,
+// Either side of each policy's limit, and of a warp's 128 coordinates.
+INSTANTIATE_TEST_SUITE_P(Policies, CudaWidths,
                          ::testing::Values(1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 128, 129, 1536,
                                            1537),
                          ::testing::PrintToStringParamName());
@@ -49,7 +49,7 @@ TEST_F(CudaTest, ChainsThatShareTheirRowsAgree) {
   }
 }
 
-TEST_F(CudaTest, GroupsOfSeveralSizesAgreeInEachRegime) {
+TEST_F(CudaTest, GroupsOfSeveralSizesAgreeInEachPolicy) {
   for (KernelChoice choice :
        {KernelChoice{ModelKind::kLinear, 2, 1}, KernelChoice{ModelKind::kLogistic, 20},
         KernelChoice{ModelKind::kLogistic, 37}, KernelChoice{ModelKind::kLogistic, 130, 3},
@@ -96,7 +96,7 @@ TEST_F(CudaTest, DensitiesAgreeOverSeveralBlocks) {
   expect_agreement(gpu(), probe_problem({ModelKind::kLinear, kWidestCovariance, 1}), 5);
 }
 
-TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsRegimes) {
+TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsPolicies) {
   for (const std::uint32_t width : {2U, 4U, 7U, 16U, 17U, 768U, 769U}) {
     SCOPED_TRACE(width);
     expect_agreement(gpu(), probe_problem({ModelKind::kLogistic, width, 2, false, 5}),
@@ -106,9 +106,9 @@ TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsRegimes) {
 
 class CudaAlgorithms : public CudaTest, public ::testing::WithParamInterface<KernelChoice> {};
 
-// One size in each regime.
+// One size in each policy.
 INSTANTIATE_TEST_SUITE_P(
-    Regimes, CudaAlgorithms,
+    Policies, CudaAlgorithms,
     ::testing::Values(
         KernelChoice{ModelKind::kDoubleWell, 1}, KernelChoice{ModelKind::kLinear, 3},
         KernelChoice{ModelKind::kLogistic, 7}, KernelChoice{ModelKind::kLinear, 13},
@@ -129,7 +129,7 @@ TEST_P(CudaAlgorithms, AllAgreeWithTheCpu) {
 }
 
 // 1 for a warp to a chain, 2 for a block in shared memory, and 3 for a block in device memory.
-int regime_of(const KernelChoice& choice) {
+int policy_of(const KernelChoice& choice) {
   const cuda::Layout layout = cuda::network_launcher().layout(probe_problem(choice));
   if (layout.threads_per_chain == 32) return 1;
   return layout.shared_floats > 0 ? 2 : 3;
@@ -138,7 +138,7 @@ int regime_of(const KernelChoice& choice) {
 class CudaNetworks : public CudaTest, public ::testing::WithParamInterface<KernelChoice> {};
 
 INSTANTIATE_TEST_SUITE_P(
-    Regimes, CudaNetworks,
+    Policies, CudaNetworks,
     ::testing::Values(
         KernelChoice{.model = ModelKind::kSoftmax, .batch = 3, .classes = 7},
         // Columns in whole quads, and two tiles.
@@ -157,28 +157,28 @@ INSTANTIATE_TEST_SUITE_P(
                      .bias = true},
         KernelChoice{.model = ModelKind::kMlp, .batch = 2, .ledger_batches = 4, .hidden = {17}}));
 
-TEST_P(CudaNetworks, AgreeWithTheCpuOnEitherSideOfEachRegimesLimit) {
+TEST_P(CudaNetworks, AgreeWithTheCpuOnEitherSideOfEachPolicysLimit) {
   KernelChoice choice = GetParam();
-  const auto regime_at = [&](std::uint32_t width) {
+  const auto policy_at = [&](std::uint32_t width) {
     choice.width = width;
-    return regime_of(choice);
+    return policy_of(choice);
   };
-  for (const int regime : {1, 2}) {
+  for (const int policy : {1, 2}) {
     const std::uint32_t past = *std::ranges::partition_point(
         std::views::iota(3U, 4096U),
-        [&](std::uint32_t width) { return regime_at(width) <= regime; });
+        [&](std::uint32_t width) { return policy_at(width) <= policy; });
     for (const std::uint32_t width : {past - 1, past}) {
       SCOPED_TRACE(width);
-      ASSERT_EQ(regime_at(width), width == past ? regime + 1 : regime);
-      expect_agreement(gpu(), probe_problem(choice), regime_at(width) == 1 ? 5 : 2);
+      ASSERT_EQ(policy_at(width), width == past ? policy + 1 : policy);
+      expect_agreement(gpu(), probe_problem(choice), policy_at(width) == 1 ? 5 : 2);
     }
   }
 }
 
 TEST_F(CudaTest, AUsersModelPassesTheCheckBeforeItsRunAndAgrees) {
-  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
   for (const bool more : {false, true}) {
-    const Plan plan = make_plan({.own = &own,
+    const Plan plan = make_plan({.custom = &own,
                                  .batch = 5,
                                  .ledger_batches = more ? 4U : 1U,
                                  .warm = {.wanted = more},
@@ -191,20 +191,20 @@ TEST_F(CudaTest, AUsersModelPassesTheCheckBeforeItsRunAndAgrees) {
 }
 
 TEST_F(CudaTest, AUsersModelPassesItWithABoundedLossAndEachAlgorithm) {
-  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
   for (const StepSettings& step : {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace},
                                    StepSettings{.algorithm = AlgorithmKind::kSgd},
                                    StepSettings{.algorithm = AlgorithmKind::kMala},
                                    StepSettings{.algorithm = AlgorithmKind::kRwm, .box = 1}}) {
-    const Plan plan = make_plan({.loss_bound = 1, .own = &own, .step = step},
+    const Plan plan = make_plan({.loss_bound = 1, .custom = &own, .step = step},
                                 gaussian_table(60, 6, TargetKind::kNumber, 1));
     EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
   }
 }
 
 TEST_F(CudaTest, AUsersModelThatDivergesOnBothDevicesIsNoMismatch) {
-  const auto own = OwnModel::of<Neuron>("neuron", &cuda::neuron_launcher());
-  Plan plan = make_plan({.preparation = kAsItStands, .own = &own}, table_of("1e-4,1e18\n"));
+  const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
+  Plan plan = make_plan({.preparation = kAsItStands, .custom = &own}, table_of("1e-4,1e18\n"));
   plan.step.init_std = 1e4;
   EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
 }
@@ -222,7 +222,7 @@ TEST_F(CudaTest, ANetworkPassesTheCheckBeforeItsRun) {
       gpu(), *cpu_backend(), make_plan({.hidden = {40, 20}, .prior_by_fan_in = true, .batch = 4})));
 }
 
-// On the stand-in, AddressSanitizer then catches a kernel that was handed a host pointer.
+// On the emulator, AddressSanitizer then catches a kernel that was handed a host pointer.
 TEST_F(CudaTest, KernelsReadOnlyTheDevicesCopies) {
   Problem problem = probe_problem({ModelKind::kLogistic, 5, 3});
   const auto worker = gpu().make_worker(problem, {});

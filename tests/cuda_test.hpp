@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cuda/cuda_backend.hpp"
-#include "run/agreement.hpp"
-#include "run/simulate.hpp"
+#include "engine/agreement.hpp"
+#include "engine/simulate.hpp"
 #include "shoal/backend/bytes.hpp"
 #include "shoal/errors.hpp"
 #include "support.hpp"
@@ -47,8 +47,8 @@ class KeptChains {
         time_stride_(chains * problem.dimension),
         samples_(time_stride_ * problem.times()) {}
 
-  [[nodiscard]] Block block(std::string_view bookmark = {}) {
-    return {7, chains_, samples_.data(), time_stride_, bookmark};
+  [[nodiscard]] Block block(std::string_view snapshot = {}) {
+    return {7, chains_, samples_.data(), time_stride_, snapshot};
   }
 
   [[nodiscard]] std::string bits_with(const Tally& tally) const { return encode(tally, samples_); }

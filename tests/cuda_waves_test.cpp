@@ -5,23 +5,23 @@
 namespace shoal::testing {
 namespace {
 
-// Stops its worker at a chosen one of the bookmarks on offer.
-class Pauser final : public Pulse {
+// Stops its worker at a chosen one of the snapshots on offer.
+class Pauser final : public ProgressCallback {
  public:
   explicit Pauser(int skipped = -1) : skipped_(skipped) {}
 
-  void beat(double chains, Pausable* block) override {
+  void report(double chains, Pausable* block) override {
     done += chains;
     if (block == nullptr || offers++ != skipped_) return;
-    promised_bytes = block->bookmark_bytes();
-    bookmark = block->bookmark();
+    promised_bytes = block->snapshot_bytes();
+    snapshot = block->snapshot();
     throw Interrupted();
   }
 
   double done = 0;
   int offers = 0;
   std::size_t promised_bytes = 0;
-  std::string bookmark;
+  std::string snapshot;
 
  private:
   int skipped_;
@@ -42,15 +42,15 @@ class CudaWaves : public CudaTest, public ::testing::WithParamInterface<KernelCh
   }
 
   [[nodiscard]] std::string run(const cuda::Limits& limits, KeptChains& kept, Pauser& pauser,
-                                std::string_view bookmark = {}) const {
+                                std::string_view snapshot = {}) const {
     const auto worker = cuda::open_backend(limits)->make_worker(problem_, {});
-    return kept.bits_with(worker->run(kept.block(bookmark), pauser));
+    return kept.bits_with(worker->run(kept.block(snapshot), pauser));
   }
 
   Pauser pause(const cuda::Limits& limits, KeptChains& kept, int skipped,
-               std::string_view bookmark = {}) const {
+               std::string_view snapshot = {}) const {
     Pauser pauser(skipped);
-    EXPECT_THROW(static_cast<void>(run(limits, kept, pauser, bookmark)), Interrupted);
+    EXPECT_THROW(static_cast<void>(run(limits, kept, pauser, snapshot)), Interrupted);
     return pauser;
   }
 
@@ -62,7 +62,7 @@ class CudaWaves : public CudaTest, public ::testing::WithParamInterface<KernelCh
 };
 
 INSTANTIATE_TEST_SUITE_P(
-    Regimes, CudaWaves,
+    Policies, CudaWaves,
     ::testing::Values(
         KernelChoice{ModelKind::kLinear, 3, 2}, KernelChoice{ModelKind::kLinear, 1600, 2},
         KernelChoice{ModelKind::kLogistic, 20, 5},
@@ -75,45 +75,45 @@ TEST_P(CudaWaves, LittleMemoryAndShortLaunchesChangeNoBit) {
   EXPECT_TRUE(bits_of(*cuda::open_backend(cramped()), problem_, chains()) == unbroken());
 }
 
-// The second bookmark holds waves that have come to different steps.
-TEST_P(CudaWaves, ABlockGoesOnFromItsBookmarkWithLessMemoryAndThenWithMore) {
+// The second snapshot holds waves that have come to different steps.
+TEST_P(CudaWaves, ABlockGoesOnFromItsSnapshotWithLessMemoryAndThenWithMore) {
   KeptChains kept(problem_, chains());
   const Pauser first = pause(kRoomy, kept, 1);
-  const auto bytes = static_cast<double>(first.bookmark.size());
+  const auto bytes = static_cast<double>(first.snapshot.size());
   EXPECT_NEAR(static_cast<double>(first.promised_bytes), bytes, bytes);
-  const Pauser second = pause(cramped(), kept, 0, first.bookmark);
+  const Pauser second = pause(cramped(), kept, 0, first.snapshot);
   Pauser last;
-  EXPECT_TRUE(run(kRoomy, kept, last, second.bookmark) == unbroken());
+  EXPECT_TRUE(run(kRoomy, kept, last, second.snapshot) == unbroken());
   EXPECT_NEAR(last.done, static_cast<double>(chains()), 1e-9);
 }
 
-using CudaBookmarks = CudaWaves;
-INSTANTIATE_TEST_SUITE_P(Small, CudaBookmarks,
+using CudaSnapshots = CudaWaves;
+INSTANTIATE_TEST_SUITE_P(Small, CudaSnapshots,
                          ::testing::Values(KernelChoice{.width = 3,
                                                         .algorithm = AlgorithmKind::kMala}));
 
 // In a walk, while measuring, and between waves.
-TEST_P(CudaBookmarks, EveryOneServesAndRepeatsNoWork) {
+TEST_P(CudaSnapshots, EveryOneServesAndRepeatsNoWork) {
   const cuda::Limits limits = cramped();
   KeptChains whole(problem_, chains());
   Pauser counter;
   const std::string wanted = run(limits, whole, counter);
   KeptChains kept(problem_, chains());
-  std::string bookmark;
+  std::string snapshot;
   for (int stops = 0; stops <= counter.offers; ++stops) {
-    Pauser pauser(bookmark.empty() ? 0 : 1);  // a walk that is over makes one offer again
+    Pauser pauser(snapshot.empty() ? 0 : 1);  // a walk that is over makes one offer again
     try {
-      EXPECT_TRUE(run(limits, kept, pauser, bookmark) == wanted);
+      EXPECT_TRUE(run(limits, kept, pauser, snapshot) == wanted);
       EXPECT_GT(stops, counter.offers / 3);
       return;
     } catch (const Interrupted&) {
-      bookmark = pauser.bookmark;
+      snapshot = pauser.snapshot;
     }
   }
   FAIL() << "the block never finished";
 }
 
-TEST_P(CudaBookmarks, OneFromBetweenTwoSlicesServes) {
+TEST_P(CudaSnapshots, OneFromBetweenTwoSlicesServes) {
   cuda::Limits limits = kRoomy;
   limits.slice_work = 0;
   KeptChains kept(problem_, chains());
@@ -124,38 +124,38 @@ TEST_P(CudaBookmarks, OneFromBetweenTwoSlicesServes) {
   EXPECT_GT(whole.offers, 3 * unsliced.offers);
   for (const int skipped : {1, whole.offers / 3, whole.offers - 2}) {
     KeptChains again(problem_, chains());
-    const std::string bookmark = pause(limits, again, skipped).bookmark;
+    const std::string snapshot = pause(limits, again, skipped).snapshot;
     cuda::Limits small = limits;
     small.most_bytes = least_memory(problem_, limits);
     Pauser rest;
-    EXPECT_TRUE(run(skipped == 1 ? limits : small, again, rest, bookmark) == wanted);
+    EXPECT_TRUE(run(skipped == 1 ? limits : small, again, rest, snapshot) == wanted);
   }
 }
 
-TEST_P(CudaBookmarks, OneThatDoesNotFitStartsTheBlockAnew) {
+TEST_P(CudaSnapshots, OneThatDoesNotFitStartsTheBlockAnew) {
   KeptChains kept(problem_, chains());
   KeptChains fewer(problem_, chains() - 1);
-  const std::string good = pause(kRoomy, kept, 1).bookmark;
+  const std::string good = pause(kRoomy, kept, 1).snapshot;
   const std::string wanted = unbroken();
-  for (const std::string& bookmark :
+  for (const std::string& snapshot :
        {encode(std::string("cpu 1 avx2")), std::string("?"), good.substr(0, good.size() - 1),
-        pause(kRoomy, fewer, 1).bookmark, pause({.launch_work = 1}, kept, 1).bookmark}) {
+        pause(kRoomy, fewer, 1).snapshot, pause({.launch_work = 1}, kept, 1).snapshot}) {
     Pauser pauser;
-    EXPECT_TRUE(run({.unit_bytes = 4096}, kept, pauser, bookmark) == wanted);
+    EXPECT_TRUE(run({.unit_bytes = 4096}, kept, pauser, snapshot) == wanted);
   }
 }
 
-TEST_P(CudaBookmarks, OneThatWouldBeTooLargeKeepsTheFinishedWaves) {
+TEST_P(CudaSnapshots, OneThatWouldBeTooLargeKeepsTheFinishedWaves) {
   cuda::Limits limits = cramped();
   KeptChains kept(problem_, chains());
   Pauser whole;
   const std::string wanted = run(limits, kept, whole);
-  const std::size_t full_size = pause(limits, kept, whole.offers - 1).bookmark.size();
-  limits.largest_bookmark = 0;
-  const std::string bookmark = pause(limits, kept, whole.offers - 1).bookmark;
-  EXPECT_LT(bookmark.size(), full_size);
+  const std::size_t full_size = pause(limits, kept, whole.offers - 1).snapshot.size();
+  limits.largest_snapshot = 0;
+  const std::string snapshot = pause(limits, kept, whole.offers - 1).snapshot;
+  EXPECT_LT(snapshot.size(), full_size);
   Pauser rest;
-  EXPECT_TRUE(run(limits, kept, rest, bookmark) == wanted);
+  EXPECT_TRUE(run(limits, kept, rest, snapshot) == wanted);
   EXPECT_LT(rest.offers, whole.offers / 2);
 }
 

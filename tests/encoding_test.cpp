@@ -5,7 +5,7 @@
 #include "data/dataset.hpp"
 #include "data/shuffle.hpp"
 #include "files.hpp"
-#include "run/data_json.hpp"
+#include "io/data_json.hpp"
 
 namespace shoal::testing {
 namespace {

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/guarantee.hpp"
 #include "data/read_table.hpp"
-#include "report/guarantee.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::testing {

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
+#include "io/npz.hpp"
 #include "program.hpp"
-#include "report/npz.hpp"
 
 namespace shoal::testing {
 

@@ -1,6 +1,6 @@
 // LIBSVM text and NumPy's files.
 #include "files.hpp"
-#include "report/npz.hpp"
+#include "io/npz.hpp"
 
 namespace shoal::testing {
 namespace {

@@ -2,8 +2,8 @@
 #include <zip.h>
 
 #include "files.hpp"
+#include "io/npz.hpp"
 #include "program.hpp"
-#include "report/npz.hpp"
 
 namespace shoal::testing {
 namespace {

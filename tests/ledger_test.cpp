@@ -4,7 +4,7 @@
 
 #include "bounds/gaussian_kl.hpp"
 #include "data/synthetic.hpp"
-#include "run/pilot.hpp"
+#include "engine/pilot.hpp"
 #include "support.hpp"
 
 namespace shoal::testing {

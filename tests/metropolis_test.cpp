@@ -3,7 +3,7 @@
 
 #include "bounds/certificate.hpp"
 #include "oracle.hpp"
-#include "run/model_plan.hpp"
+#include "plan/model_plan.hpp"
 
 namespace shoal::testing {
 namespace {

@@ -1,7 +1,7 @@
 // Every model, on every instruction set, against its definition and against finite differences.
 #include "data/synthetic.hpp"
 #include "oracle.hpp"
-#include "run/model_plan.hpp"
+#include "plan/model_plan.hpp"
 #include "shoal/random/stream.hpp"
 
 namespace shoal::testing {
@@ -73,7 +73,7 @@ class Models : public ::testing::TestWithParam<Shape> {
     const Replay chain = replay(problem, target);
     const auto w = first_weights(problem, chain);
     const Oracle oracle{&full};
-    const auto g = gradient_in_frame(full, w);
+    const auto g = reparameterized_gradient(full, w);
     const auto expect = [&](Quantity quantity, double exact) {
       EXPECT_NEAR(estimate(chain.tally[0], quantity).mean, exact, 1e-5 * exact);
     };
@@ -91,13 +91,14 @@ class Models : public ::testing::TestWithParam<Shape> {
 
   static std::vector<double> first_weights(const Problem& problem, const Replay& chain) {
     std::vector<float> first(chain.weights.data(), &chain.weights[problem.dimension]);
-    problem.frame->to_weights(first, problem.dimension);
+    problem.reparameterization->to_weights(first, problem.dimension);
     return {first.begin(), first.end()};
   }
 
-  static std::vector<double> gradient_in_frame(const Plan& full, const std::vector<double>& w) {
+  static std::vector<double> reparameterized_gradient(const Plan& full,
+                                                      const std::vector<double>& w) {
     auto g = Oracle{&full}.gradient(w);
-    const auto& scale = full.problem.frame->scale;
+    const auto& scale = full.problem.reparameterization->scale;
     for (std::size_t i = 0; i < g.size() && !scale.empty(); ++i) g[i] *= scale[i];
     return g;
   }
@@ -129,7 +130,7 @@ TEST_P(Models, MeasureAndStepAsDefined) {
 Plan centred(Plan plan) {
   std::vector<float> centre(plan.problem.dimension);
   for (std::size_t i = 0; i < centre.size(); ++i) centre[i] = static_cast<float>(std::cos(i) / 10);
-  plan.problem.frame = centred_frame(plan.problem, centre);
+  plan.problem.reparameterization = centred_on(plan.problem, centre);
   return plan;
 }
 
@@ -218,7 +219,7 @@ TEST_P(NetworkShapes, StepByTheGradientOfTheRowsThatTheyDraw) {
     const Plan sampled = plan(batch, 1);
     const Problem& problem = sampled.problem;
     const auto w = first_weights(problem, replay(problem, *cpu::supported_targets().front()));
-    const auto g = gradient_in_frame(first_batch(sampled), w);
+    const auto g = reparameterized_gradient(first_batch(sampled), w);
     for (const cpu::Target* target : cpu::supported_targets()) {
       SCOPED_TRACE(std::string(target->name) + ", batch " + std::to_string(batch));
       expect_step(problem, *target, g);

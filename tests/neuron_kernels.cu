@@ -1,8 +1,8 @@
 #include "cuda/kernels.hpp"
-#include "own_models.hpp"
+#include "custom_models.hpp"
 
 namespace shoal::cuda {
 
-const Launcher& neuron_launcher() { return LauncherFor<UsersOwn<testing::Neuron>>::get(); }
+const Launcher& neuron_launcher() { return LauncherFor<CustomOnly<testing::Neuron>>::get(); }
 
 }  // namespace shoal::cuda

@@ -1,10 +1,10 @@
 // Labelled rows refute a certificate that is too low, and hardly ever one that is true.
-#include "run/refutation.hpp"
+#include "analysis/refutation.hpp"
 
 #include <boost/math/distributions/binomial.hpp>
 
+#include "analysis/row_risks.hpp"
 #include "oracle.hpp"
-#include "run/row_risks.hpp"
 #include "visits.hpp"
 
 namespace shoal::testing {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
+#include "io/npz.hpp"
 #include "program.hpp"
-#include "report/npz.hpp"
 
 namespace shoal::testing {
 namespace {

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "files.hpp"
-#include "report/npz.hpp"
+#include "io/npz.hpp"
 
 namespace shoal::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "data/synthetic.hpp"
-#include "run/agreement.hpp"
+#include "engine/agreement.hpp"
 #include "shoal/errors.hpp"
 #include "support.hpp"
 
@@ -23,7 +23,7 @@ class Tampered final : public Backend {
   }
   [[nodiscard]] unsigned workers(const Problem& /*problem*/) const override { return workers_; }
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
-                                                    Seat /*seat*/) const override {
+                                                    WorkerSlot /*slot*/) const override {
     return std::make_unique<Hooked>(cpu_backend()->make_worker(problem, {}), hook_);
   }
 
@@ -31,8 +31,8 @@ class Tampered final : public Backend {
   struct Hooked final : Worker {
     Hooked(std::unique_ptr<Worker> worker, Hook after)
         : inner(std::move(worker)), hook(std::move(after)) {}
-    Tally run(const Block& block, Pulse& pulse) override {
-      Tally tally = inner->run(block, pulse);
+    Tally run(const Block& block, ProgressCallback& callback) override {
+      Tally tally = inner->run(block, callback);
       hook(block, tally);
       return tally;
     }

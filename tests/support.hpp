@@ -11,7 +11,7 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "data/raw_table.hpp"
-#include "run/run.hpp"
+#include "workflows/run_plan.hpp"
 
 namespace shoal::testing {
 
@@ -54,9 +54,9 @@ inline constexpr auto kRwm = AlgorithmKind::kRwm;
 inline constexpr Preparation kAsItStands{
     .prior_fraction = 0, .test_fraction = 0, .standardize = false, .bias = false};
 
-class NoPulse final : public Pulse {
+class NoCallback final : public ProgressCallback {
  public:
-  void beat(double /*chains*/, Pausable* /*block*/) override {}
+  void report(double /*chains*/, Pausable* /*block*/) override {}
 };
 
 // One chain, replayed alone.
@@ -66,8 +66,8 @@ struct Replay {
 
   Replay(Worker& worker, const Problem& problem, std::uint64_t chain)
       : weights(std::size_t{problem.times()} * problem.dimension) {
-    NoPulse pulse;
-    tally = worker.run({chain, 1, weights.data(), problem.dimension}, pulse);
+    NoCallback callback;
+    tally = worker.run({chain, 1, weights.data(), problem.dimension}, callback);
   }
 
   [[nodiscard]] double last(Quantity quantity) const {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "own_models.hpp"
+#include "custom_models.hpp"
 #include "support.hpp"
 
 namespace shoal::testing {
@@ -26,14 +26,14 @@ INSTANTIATE_TEST_SUITE_P(Laws, TrueRisk,
                              {"NoisySoftmax", SyntheticLaw::kHalfspace, ModelKind::kSoftmax, 0.1},
                              {"Network", SyntheticLaw::kHalfspace, ModelKind::kMlp},
                              {"RegressionOnLabels", SyntheticLaw::kHalfspace, ModelKind::kLinear},
-                             {"Own", SyntheticLaw::kHalfspace, ModelKind::kOwn},
+                             {"Custom", SyntheticLaw::kHalfspace, ModelKind::kCustom},
                              {"RandomLabels", SyntheticLaw::kRandomLabels, ModelKind::kMlp}}),
                          [](const auto& one) { return one.param.name; });
 
 // Eight prior rows scale the features badly, which the closed forms must undo.
 TEST_P(TrueRisk, IsThatOfAVeryLargeTestSet) {
   constexpr double kTestRows = 199'900;
-  const auto own = OwnModel::of<OwnLogistic>("own", nullptr);
+  const auto own = CustomModel::of<CustomLogistic>("own", nullptr);
   const Curves curves =
       run_on_cpu(make_plan({.synthetic = GetParam().law,
                             .features = 3,
@@ -42,7 +42,7 @@ TEST_P(TrueRisk, IsThatOfAVeryLargeTestSet) {
                                             .rows = 200'000,
                                             .label_noise = GetParam().label_noise},
                             .model = GetParam().model,
-                            .own = &own,
+                            .custom = &own,
                             .step = {.eta = 0.02, .prior_std = 0.3},
                             .clip = 5,
                             .chains = 3,

@@ -1,4 +1,4 @@
-#include "run/warm_start.hpp"
+#include "engine/warm_start.hpp"
 #include "data/shuffle.hpp"
 
 #include "data/synthetic.hpp"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The packages that ./dev needs, and how it installs them.
 
-build_packages=(g++ cmake ninja-build python3 libboost-dev libcli11-dev libeigen3-dev
+build_packages=(g++ cmake ninja-build python3 libboost-dev libcereal-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev
   libbenchmark-dev libnanoflann-dev libtbb-dev libutf8proc-dev libxxhash-dev libzip-dev
   nlohmann-json3-dev pkgconf zlib1g-dev)

@@ -18,7 +18,7 @@ ruff check
 mypy
 mypy packaging
 # A Node.js that is not Debian's does not look where Debian keeps eslint's modules.
-NODE_PATH=/usr/share/nodejs eslint --format unix host/report/page
-tsc --project host/report/page
+NODE_PATH=/usr/share/nodejs eslint --format unix host/io/report/page
+tsc --project host/io/report/page
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 python3 tools/tidy.py "$build"

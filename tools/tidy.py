@@ -23,7 +23,7 @@ def is_unity(source: str) -> bool:
 def distinct_commands(build: Path) -> list[dict[str, str]]:
     """The last command for each source, which for the SIMD code is its widest target.
 
-    The kernels are read through the stand-in grid, since clang lags behind the CUDA Toolkit.
+    The kernels are read through the emulator, since clang lags behind the CUDA Toolkit.
     """
     commands = json.loads((build / "compile_commands.json").read_text())
     for command in commands:

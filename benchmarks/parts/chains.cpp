@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/simulate.hpp"
 #include "parts/workload_plan.hpp"
-#include "run/simulate.hpp"
 #include "shoal/backend/bytes.hpp"
 
 namespace shoal {

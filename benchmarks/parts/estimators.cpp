@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/simulate.hpp"
 #include "estimates/binned.hpp"
 #include "estimates/sample_kl.hpp"
 #include "parts/workload_plan.hpp"
-#include "run/density_plan.hpp"
-#include "run/simulate.hpp"
+#include "plan/density_plan.hpp"
 
 namespace shoal {
 namespace {

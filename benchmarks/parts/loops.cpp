@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "cpu/staged_noise.hpp"
+#include "cpu/prefetched_noise.hpp"
 #include "shoal/random/stream.hpp"
 
 #ifndef SHOAL_PORTABLE
@@ -66,8 +66,8 @@ constexpr std::uint32_t kSums = 14;
     return (noise[0] + noise[1]) + (noise[2] + noise[3]);
   };
   for (std::uint32_t step = 0; step < rounds; ++step) {
-    hidden(
-        sum_staged_noise<Lanes, NormalNoise>(quads, stream.draws(Purpose::kNoise, step), add_up));
+    hidden(sum_prefetched_noise<Lanes, NormalNoise>(quads, stream.draws(Purpose::kNoise, step),
+                                                    add_up));
   }
   return std::uint64_t{rounds} * 4 * quads * Lanes::kCount;
 }

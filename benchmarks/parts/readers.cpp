@@ -10,7 +10,7 @@
 
 #include "data/read_table.hpp"
 #include "data/synthetic.hpp"
-#include "report/npy.hpp"
+#include "io/npy.hpp"
 
 namespace shoal {
 namespace {

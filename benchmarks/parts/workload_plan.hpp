@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "cpu/cpu_backend.hpp"
-#include "run/bench.hpp"
-#include "run/pilot.hpp"
-#include "run/plan.hpp"
+#include "engine/pilot.hpp"
+#include "plan/plan.hpp"
+#include "workflows/bench.hpp"
 
 namespace shoal {
 

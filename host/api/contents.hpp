@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
+#include "analysis/result.hpp"
 #include "cli/overwrite.hpp"
 #include "cli/value.hpp"
-#include "run/plan.hpp"
-#include "run/result.hpp"
-#include "run/save.hpp"
+#include "io/save.hpp"
+#include "plan/plan.hpp"
 #include "shoal/shoal.hpp"
 
 namespace shoal {

@@ -7,7 +7,7 @@
 #include "cli/config_file.hpp"
 #include "cli/repeat_command.hpp"
 #include "cli/search_summary.hpp"
-#include "run/run.hpp"
+#include "workflows/run_plan.hpp"
 
 namespace shoal {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "api/contents.hpp"
-#include "report/npy.hpp"
+#include "io/npy.hpp"
 
 namespace shoal {
 

@@ -6,7 +6,7 @@
 #include "api/contents.hpp"
 #include "cli/run_folder.hpp"
 #include "data/text.hpp"
-#include "report/destination.hpp"
+#include "io/destination.hpp"
 
 namespace shoal {
 namespace {

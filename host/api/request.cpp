@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "cli/config_file.hpp"
+#include "config/validation.hpp"
 #include "data/text.hpp"
-#include "run/validation.hpp"
 
 namespace shoal::api {
 namespace {

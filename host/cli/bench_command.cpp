@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "config/validation.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "run/bench.hpp"
-#include "run/validation.hpp"
-#include "run/version.hpp"
+#include "workflows/bench.hpp"
 
 namespace shoal::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "cli/run_steps.hpp"
 #include "cli/search_summary.hpp"
 #include "cli/summary.hpp"
-#include "run/save.hpp"
+#include "io/save.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -20,7 +20,7 @@ ExitStatus search_and_run(const CertifyRequest& asked, const InputRows& rows, co
                           Job& job) {
   const RunRequest& request = asked.run;
   const search::Request& wanted = asked.search;
-  const OwnModel* own = request.settings.own;
+  const CustomModel* custom = request.settings.custom;
   const search::Outcome outcome = [&] {
     Watch watch(1, request.quiet);
     return search::choose_settings(wanted, rows.table, std::ref(watch), device.journal);
@@ -34,11 +34,12 @@ ExitStatus search_and_run(const CertifyRequest& asked, const InputRows& rows, co
   say(describe_result(plan, result) + describe_comparison(outcome, plan, result));
 
   const auto& folder = job.folder();
-  const Provenance provenance = configured_provenance(
-      program_name(own), chosen.values, result.device.kind, folder, search_json(outcome, wanted));
+  const Provenance provenance =
+      configured_provenance(program_name(custom), chosen.values, result.device.kind, folder,
+                            search_json(outcome, wanted));
   job.save(plan, result, provenance);
   say(fmt::format("\n`{} run {}` repeats the run. That file is:\n\n{}\n",
-                  shell_word(program_name(own)), shell_path(folder / kConfigurationFile),
+                  shell_word(program_name(custom)), shell_path(folder / kConfigurationFile),
                   provenance.configuration));
   return conclude(result, folder);
 }
@@ -46,7 +47,7 @@ ExitStatus search_and_run(const CertifyRequest& asked, const InputRows& rows, co
 }  // namespace
 
 ExitStatus certify_command(const Call& call) {
-  const CertifyRequest asked = read_certify_request(call.config, call.options, call.own);
+  const CertifyRequest asked = read_certify_request(call.config, call.options, call.custom);
   search::require_valid(asked.search);
   const InputRows rows = read_rows(asked.run.settings);
   Device device = call.open_device(asked.run.settings.device);

@@ -87,7 +87,7 @@ std::vector<Option> certify_options() {
 }
 
 CertifyRequest read_certify_request(const std::optional<ConfigFile>& config_file,
-                                    Values command_line, const OwnModel* own) {
+                                    Values command_line, const CustomModel* custom) {
   Values from_file = config_file ? read_config_file(*config_file, kSearchOptions) : Values{};
   search::Request search;
   for (Values* values : {&from_file, &command_line}) {
@@ -99,7 +99,7 @@ CertifyRequest read_certify_request(const std::optional<ConfigFile>& config_file
         value.origin + " does not apply to `shoal certify`, which chooses how to train",
         "Take it out of the file, or use `shoal run`");
   }
-  RunRequest run = make_request(std::move(from_file), command_line, own);
+  RunRequest run = make_request(std::move(from_file), command_line, custom);
   const Settings& settings = search.settings = run.settings;
   const auto given = [&](std::string_view name) { return run.values.contains(name); };
   if (given("warm-start") || given("no-warm-start")) search.warm_start = settings.warm.wanted;
@@ -114,7 +114,7 @@ RunRequest chosen_run(const RunRequest& given, const Settings& chosen) {
   values.merge(Values(given.values));
   drop_those_of_the_call(values);
   values.erase("no-warm-start");
-  RunRequest run = make_request({}, values, given.settings.own);
+  RunRequest run = make_request({}, values, given.settings.custom);
   run.settings.device = given.settings.device;
   return run;
 }

@@ -18,7 +18,7 @@ struct CertifyRequest {
 };
 
 CertifyRequest read_certify_request(const std::optional<ConfigFile>& config_file,
-                                    Values command_line, const OwnModel* own);
+                                    Values command_line, const CustomModel* custom);
 
 // The run that certifies. It is made from the very options that are written down: all that `shoal
 // run` needs, and nothing that is about this call alone.

@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/version.hpp"
 #include "cli/certify_options.hpp"
 #include "cli/flow_options.hpp"
 #include "cli/options.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "data/text.hpp"
-#include "run/version.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::cli {
@@ -58,9 +58,9 @@ void add_resume_options(CLI::App& resume, Values& values) {
 
 }  // namespace
 
-std::optional<CommandLine> read_command_line(int argc, char** argv, const OwnModel* own) {
+std::optional<CommandLine> read_command_line(int argc, char** argv, const CustomModel* custom) {
   CLI::App app("Certified bounds on the true risk of noisy training, from millions of chains.",
-               own == nullptr ? "shoal" : std::string(own->name));
+               custom == nullptr ? "shoal" : std::string(custom->name));
   app.set_version_flag("--version", fmt::format("{}, {}", build_name(),
                                                 cuda::is_built() ? "CPU and CUDA" : "CPU-only"));
   app.allow_extras()->require_subcommand(0, 1);
@@ -79,7 +79,7 @@ std::optional<CommandLine> read_command_line(int argc, char** argv, const OwnMod
                  certify_options());
   add_configured("run", "Simulate the chains and write the curves", run_options());
   add_configured("sweep", "Run a grid of settings under one delta", run_options());
-  if (own != nullptr) {
+  if (custom != nullptr) {
     add_configured("check-gradient", "Check the model's gradient against finite differences",
                    run_options());
   }

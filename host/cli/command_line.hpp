@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/value.hpp"
-#include "shoal/models/own_model.hpp"
+#include "shoal/models/custom_model.hpp"
 
 namespace shoal::cli {
 
@@ -18,6 +18,6 @@ struct CommandLine {
 };
 
 // None if it asked for the help or the version, which is then printed.
-std::optional<CommandLine> read_command_line(int argc, char** argv, const OwnModel* own);
+std::optional<CommandLine> read_command_line(int argc, char** argv, const CustomModel* custom);
 
 }  // namespace shoal::cli

@@ -11,7 +11,7 @@
 #include "cli/config_file.hpp"
 #include "cli/program.hpp"
 #include "cli/value.hpp"
-#include "run/device.hpp"
+#include "engine/device.hpp"
 
 namespace shoal::cli {
 
@@ -30,7 +30,7 @@ struct Call {
   std::string command;
   std::optional<ConfigFile> config;
   Values options;
-  const OwnModel* own = nullptr;
+  const CustomModel* custom = nullptr;
   // Of this process, or of all ranks.
   std::function<Device(const DeviceSettings&)> open_device;
   std::optional<std::filesystem::path> resumed_from;
@@ -48,11 +48,11 @@ ExitStatus resumable_command(const Call& call);
 // `call` has the options that were given to `resume`.
 ExitStatus resume_command(const std::optional<std::string>& folder, const Call& call);
 ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
-                                  const Values& options, const OwnModel* own);
+                                  const Values& options, const CustomModel* custom);
 ExitStatus flow_command(const std::optional<std::string>& config_file, const Values& options,
-                        const OwnModel* own);
+                        const CustomModel* custom);
 ExitStatus predict_command(const std::optional<std::string>& folder, const Values& options,
-                           const OwnModel* own);
+                           const CustomModel* custom);
 ExitStatus report_command(const std::vector<std::string>& operands, const Values& options);
 ExitStatus bench_command(const Call& call);
 ExitStatus selftest_command(const Values& options);

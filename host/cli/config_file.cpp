@@ -12,7 +12,7 @@
 #include "cli/options.hpp"
 #include "data/input_file.hpp"
 #include "data/text.hpp"
-#include "run/save.hpp"
+#include "io/save.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::cli {

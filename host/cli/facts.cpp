@@ -7,10 +7,10 @@
 #include <set>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "cli/options.hpp"
 #include "data/text.hpp"
-#include "resume/digest.hpp"
-#include "resume/problem_bytes.hpp"
+#include "engine/problem_bytes.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -72,15 +72,15 @@ Texts facts_of(const Plan& plan, const Values& values) {
   if (plan.data.columns.grouping.any() || std::ranges::any_of(plan.findings, leaves_out)) {
     facts[kHasGroupsOrIds] = "yes";
   }
-  if (plan.model == ModelKind::kOwn) {
+  if (plan.model == ModelKind::kCustom) {
     facts["what the program's model computes"] =
-        std::string(kDigestMark) + digest_of_own_model(plan.problem);
+        std::string(kDigestMark) + digest_of_custom_model(plan.problem);
   }
   return facts;
 }
 
-std::string digest_of_program(const OwnModel* own) {
-  return own == nullptr ? "" : digest_of_file("/proc/self/exe");
+std::string digest_of_program(const CustomModel* custom) {
+  return custom == nullptr ? "" : digest_of_file("/proc/self/exe");
 }
 
 std::string differences(const Texts& before, const Texts& now) {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "cli/value.hpp"
-#include "resume/checkpoint_file.hpp"
-#include "run/plan.hpp"
+#include "io/checkpoint_file.hpp"
+#include "plan/plan.hpp"
 
 namespace shoal::cli {
 
@@ -20,7 +20,7 @@ inline constexpr const char* kHasGroupsOrIds = "the table has groups, ids or dat
 Texts facts_of(const Plan& plan, const Values& values);
 
 // Of the executable, if it holds a user's model. Otherwise empty.
-std::string digest_of_program(const OwnModel* own);
+std::string digest_of_program(const CustomModel* custom);
 
 // The first few differences, in words. Empty if there is none.
 std::string differences(const Texts& before, const Texts& now);

@@ -3,21 +3,21 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/guarantee.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/flow_files.hpp"
 #include "cli/flow_options.hpp"
 #include "cli/flow_summary.hpp"
-#include "report/destination.hpp"
-#include "report/guarantee.hpp"
+#include "io/destination.hpp"
 
 namespace shoal::cli {
 namespace {
 
 flow::FlowResult solve_with_progress(const flow::FlowPlan& plan, bool quiet) {
   std::optional<Watch> watch;
-  std::optional<flow::Stage> shown;
-  return flow::solve_flow(plan, [&](flow::Stage stage, double share_done) {
+  std::optional<flow::Phase> shown;
+  return flow::solve_flow(plan, [&](flow::Phase stage, double share_done) {
     if (std::exchange(shown, stage) != stage) watch.emplace(1, quiet);
     return !watch || (*watch)(share_done);
   });
@@ -26,8 +26,8 @@ flow::FlowResult solve_with_progress(const flow::FlowPlan& plan, bool quiet) {
 }  // namespace
 
 ExitStatus flow_command(const std::optional<std::string>& config_file, const Values& options,
-                        const OwnModel* own) {
-  const auto [request, flow_settings] = read_flow_request(config_file, options, own);
+                        const CustomModel* custom) {
+  const auto [request, flow_settings] = read_flow_request(config_file, options, custom);
   const flow::FlowPlan plan = flow::make_flow_plan(request.settings, flow_settings);
   const Destination destination(request.out);
   const auto& folder = destination.folder();

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/version.hpp"
 #include "cli/flow_options.hpp"
-#include "report/npz.hpp"
-#include "report/output_folder.hpp"
-#include "run/save.hpp"
-#include "run/version.hpp"
+#include "io/npz.hpp"
+#include "io/output_folder.hpp"
+#include "io/save.hpp"
 
 namespace shoal::cli {
 namespace {

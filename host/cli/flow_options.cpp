@@ -79,7 +79,7 @@ std::vector<Option> flow_options() {
 }
 
 FlowRequest read_flow_request(const std::optional<std::string>& config_file, Values command_line,
-                              const OwnModel* own) {
+                              const CustomModel* custom) {
   FlowRequest request;
   Values from_file = config_file ? read_config_file(*config_file, kGridOptions) : Values{};
   take_own(from_file, request.flow);
@@ -89,7 +89,7 @@ FlowRequest read_flow_request(const std::optional<std::string>& config_file, Val
     throw InputError(value.origin + " does not apply to `shoal flow`",
                      "Take it out of the file, and give it to `shoal run` on the command line");
   }
-  request.run = make_request(std::move(from_file), command_line, own);
+  request.run = make_request(std::move(from_file), command_line, custom);
   return request;
 }
 

@@ -20,6 +20,6 @@ std::vector<Option> flow_options();
 bool applies_to_flow(std::string_view option);
 
 FlowRequest read_flow_request(const std::optional<std::string>& config_file, Values command_line,
-                              const OwnModel* own);
+                              const CustomModel* custom);
 
 }  // namespace shoal::cli

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/wording.hpp"
 #include "cli/summary.hpp"
-#include "report/wording.hpp"
 
 namespace shoal::cli {
 namespace {

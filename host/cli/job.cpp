@@ -6,14 +6,14 @@
 #include <new>
 #include <utility>
 
+#include "base/digest.hpp"
+#include "base/version.hpp"
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
 #include "cli/repeat_command.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/run_steps.hpp"
 #include "cli/sweep_folder.hpp"
-#include "resume/digest.hpp"
-#include "run/version.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -27,11 +27,11 @@ constexpr const char* kOrigin = "taken from";
 constexpr const char* kCounts = "counts";  // absent if the work counted rows
 
 Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& device) {
-  Checkpoint checkpoint{.call = {{"program", std::string(program_name(call.own))},
+  Checkpoint checkpoint{.call = {{"program", std::string(program_name(call.custom))},
                                  {"command", call.command},
                                  {"folder", fs::current_path()},
                                  {"build", build_name()},
-                                 {"executable", digest_of_program(call.own)},
+                                 {"executable", digest_of_program(call.custom)},
                                  {"arithmetic", device.arithmetic},
                                  {kCounts, "independent draws"}},
                         .facts = facts};
@@ -51,13 +51,13 @@ Texts also_in(Texts facts, const Texts& others) {
 
 }  // namespace
 
-RecordedCall recorded_call(const Checkpoint& checkpoint, const OwnModel* own) {
+RecordedCall recorded_call(const Checkpoint& checkpoint, const CustomModel* custom) {
   const Texts& call = checkpoint.call;
-  if (call.at("program") != program_name(own)) {
+  if (call.at("program") != program_name(custom)) {
     throw InputError(fmt::format("that checkpoint is from the program {}", call.at("program")),
                      "Resume it with that program");
   }
-  RecordedCall recorded{{.command = call.at("command"), .own = own}, call.at("folder")};
+  RecordedCall recorded{{.command = call.at("command"), .custom = custom}, call.at("folder")};
   if (call.contains("config"))
     recorded.call.config.emplace(call.at("config"), call.at("config text"));
   for (const auto& [name, text] : checkpoint.options)
@@ -69,7 +69,7 @@ Job::Job(const Call& call, const RunRequest& request, const Texts& facts, Device
          Inputs more_inputs)
     : destination_(request.out, call.resumed_from ? kResumePatience : std::chrono::seconds{}),
       inputs_(std::move(more_inputs)),
-      program_(shell_word(program_name(call.own))),
+      program_(shell_word(program_name(call.custom))),
       checkpoint_(first_checkpoint(call, facts, device)),
       journal_(std::chrono::duration_cast<Journal::Clock::duration>(
                    std::chrono::duration<double>(request.checkpoint_seconds)),

@@ -10,10 +10,10 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/overwrite.hpp"
-#include "report/destination.hpp"
-#include "resume/checkpoint_file.hpp"
-#include "run/device.hpp"
-#include "run/save.hpp"
+#include "engine/device.hpp"
+#include "io/checkpoint_file.hpp"
+#include "io/destination.hpp"
+#include "io/save.hpp"
 
 namespace shoal::cli {
 
@@ -24,7 +24,7 @@ struct RecordedCall {
 };
 
 // Throws InputError if another program wrote it.
-RecordedCall recorded_call(const Checkpoint& checkpoint, const OwnModel* own);
+RecordedCall recorded_call(const Checkpoint& checkpoint, const CustomModel* custom);
 
 class Job {
  public:

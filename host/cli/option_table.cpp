@@ -31,8 +31,8 @@ std::vector<double> numbers(const Value& value) {
 
 void set_model(RunRequest& request, const Value& value) {
   std::vector names(kModelNames.begin(), kModelNames.end());
-  if (request.settings.own != nullptr) names.push_back(request.settings.own->name);
-  static_assert(kModelNames.size() == static_cast<std::size_t>(ModelKind::kOwn));
+  if (request.settings.custom != nullptr) names.push_back(request.settings.custom->name);
+  static_assert(kModelNames.size() == static_cast<std::size_t>(ModelKind::kCustom));
   request.settings.model = static_cast<ModelKind>(value.one_of(names));
 }
 

@@ -74,7 +74,8 @@ std::string advice_for_unknown(std::string_view unknown) {
   return fmt::format("The nearest is {}; `shoal run --help` lists them all", nearest.name);
 }
 
-RunRequest make_request(Values from_file, const Values& from_command_line, const OwnModel* own) {
+RunRequest make_request(Values from_file, const Values& from_command_line,
+                        const CustomModel* custom) {
   for (const auto& [one, other] : kAlternatives) {
     if (from_command_line.contains(one)) from_file.erase(other);
     if (from_command_line.contains(other)) from_file.erase(one);
@@ -85,7 +86,7 @@ RunRequest make_request(Values from_file, const Values& from_command_line, const
   if (values.contains("warm-start") && values.contains("no-warm-start")) {
     throw InputError("--warm-start and --no-warm-start conflict", "Give only one of them");
   }
-  RunRequest request{.settings = {.own = own}, .values = values};
+  RunRequest request{.settings = {.custom = custom}, .values = values};
   for (const auto& [name, value] : values) find_option(name)->apply(request, value);
   return request;
 }

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "cli/value.hpp"
-#include "run/settings.hpp"
+#include "config/settings.hpp"
 
 namespace shoal::cli {
 
@@ -48,6 +48,6 @@ std::string advice_for_unknown(std::string_view unknown);
 
 // The command line wins, also over another way to set the same thing: --sigma over a file's beta.
 RunRequest make_request(Values from_file, const Values& from_command_line,
-                        const OwnModel* own = nullptr);
+                        const CustomModel* custom = nullptr);
 
 }  // namespace shoal::cli

@@ -6,7 +6,7 @@
 
 #include "cli/options.hpp"
 #include "data/input_file.hpp"
-#include "report/own_files.hpp"
+#include "io/own_files.hpp"
 
 namespace shoal::cli {
 namespace {

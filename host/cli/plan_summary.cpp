@@ -1,11 +1,11 @@
 // What a run is about to do.
 #include <fmt/core.h>
 
+#include "base/wording.hpp"
 #include "cli/reading_summary.hpp"
 #include "cli/summary.hpp"
 #include "data/example.hpp"
 #include "data/text.hpp"
-#include "report/wording.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -66,7 +66,7 @@ std::string describe_batch(std::uint64_t batch, std::string_view all) {
 }
 
 // How the chain's x gives the model's weights, where they differ.
-std::string describe_frame(const Plan& plan) {
+std::string describe_reparameterization(const Plan& plan) {
   const bool scaled = plan.settings.prior_by_fan_in;
   if (!plan.warm && !scaled) return "";
   std::string text = fmt::format("        the weights are {}x{}\n", plan.warm ? "w0 + " : "",
@@ -132,7 +132,7 @@ std::string describe_step(const Plan& plan) {
 
 std::string describe_problem(const Plan& plan) {
   return describe_data(plan) + describe_reading(plan.data) + describe_model(plan) +
-         describe_step(plan) + describe_frame(plan);
+         describe_step(plan) + describe_reparameterization(plan);
 }
 
 std::string describe_plan(const Plan& plan, const Device& device) {

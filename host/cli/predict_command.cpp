@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "base/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/overwrite.hpp"
@@ -13,13 +14,12 @@
 #include "cli/summary.hpp"
 #include "data/read_table.hpp"
 #include "data/text.hpp"
-#include "report/csv_cell.hpp"
-#include "report/output_folder.hpp"
-#include "report/own_files.hpp"
-#include "report/wording.hpp"
-#include "run/model_plan.hpp"
-#include "run/new_rows.hpp"
+#include "io/csv_cell.hpp"
+#include "io/output_folder.hpp"
+#include "io/own_files.hpp"
+#include "plan/model_plan.hpp"
 #include "shoal/errors.hpp"
+#include "workflows/new_rows.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -72,7 +72,7 @@ Dialect dialect_in(const Values& options) {
 }  // namespace
 
 ExitStatus predict_command(const std::optional<std::string>& folder, const Values& options,
-                           const OwnModel* own) {
+                           const CustomModel* custom) {
   const auto given = [&](const char* name, auto read) -> std::optional<decltype(read(Value{}))> {
     const auto found = options.find(name);
     return found == options.end() ? std::nullopt : std::optional(read(found->second));
@@ -90,7 +90,7 @@ ExitStatus predict_command(const std::optional<std::string>& folder, const Value
                       return value.count();
                     }).value_or(std::random_device{}());
   const SavedRun run =
-      load_run(from, given("time", [](const Value& value) { return value.number(); }), own);
+      load_run(from, given("time", [](const Value& value) { return value.number(); }), custom);
   const RawTable table = read_table(
       files, {.like = &run.data.columns, .may_lack_target = true, .dialect = dialect_in(options)});
   const auto predictions = predict(run, table, seed);

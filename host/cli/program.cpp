@@ -20,37 +20,39 @@ namespace {
 bool is_for_each_rank(const std::string& option) { return option == "threads" || option == "gpus"; }
 
 // The same on all ranks of one job.
-std::string job_of(const CommandLine& line, const OwnModel* own) {
-  std::string job = encode(digest_of_program(own), line.command, line.operand.value_or(""));
+std::string job_of(const CommandLine& line, const CustomModel* custom) {
+  std::string job = encode(digest_of_program(custom), line.command, line.operand.value_or(""));
   for (const auto& [name, value] : line.options) {
     if (!is_for_each_rank(name)) job += encode(name, value.written);
   }
   return job;
 }
 
-ExitStatus serve_rank_0(cluster::Post& post, const CommandLine& line, const OwnModel* own) {
+ExitStatus serve_rank_0(cluster::Router& router, const CommandLine& line,
+                        const CustomModel* custom) {
   Values values = line.options;
   std::erase_if(values, [](const auto& entry) { return !is_for_each_rank(entry.first); });
   catch_signals();
-  cluster::serve(post,
-                 {job_of(line, own), make_request({}, values).settings.device, own, asked_to_stop});
+  cluster::serve(router, {job_of(line, custom), make_request({}, values).settings.device, custom,
+                          asked_to_stop});
   return ExitStatus::kDone;
 }
 
-// `post` is null outside an MPI job.
-ExitStatus dispatch(const CommandLine& line, const OwnModel* own, cluster::Post* post) {
-  if (post != nullptr && post->place().rank > 0) return serve_rank_0(*post, line, own);
+// `router` is null outside an MPI job.
+ExitStatus dispatch(const CommandLine& line, const CustomModel* custom, cluster::Router* router) {
+  if (router != nullptr && router->place().rank > 0) return serve_rank_0(*router, line, custom);
   const auto& [command, operand, folders, options] = line;
-  if (command == "check-gradient") return check_gradient_command(operand, options, own);
-  if (command == "flow") return flow_command(operand, options, own);
-  if (command == "predict") return predict_command(operand, options, own);
+  if (command == "check-gradient") return check_gradient_command(operand, options, custom);
+  if (command == "flow") return flow_command(operand, options, custom);
+  if (command == "predict") return predict_command(operand, options, custom);
   if (command == "report") return report_command(folders, options);
   if (command == "selftest") return selftest_command(options);
 
-  Call call{.command = command, .options = options, .own = own};
+  Call call{.command = command, .options = options, .custom = custom};
   call.open_device = [&](const DeviceSettings& settings) {
-    Device device = post == nullptr ? open_device(settings)
-                                    : cluster::open_ranks(*post, job_of(line, own), settings);
+    Device device = router == nullptr
+                        ? open_device(settings)
+                        : cluster::open_ranks(*router, job_of(line, custom), settings);
     warn(device.warnings);
     return device;
   };
@@ -65,16 +67,18 @@ int fail(const char* message, ExitStatus status) {
   return static_cast<int>(status);
 }
 
-int status_of(int argc, char** argv, const OwnModel* own, std::optional<cluster::Post>& post) {
+int status_of(int argc, char** argv, const CustomModel* custom,
+              std::optional<cluster::Router>& router) {
   try {
-    if (auto wire = cluster::open_wire()) post.emplace(std::move(wire), ask_to_stop);
+    if (auto transport = cluster::open_transport())
+      router.emplace(std::move(transport), ask_to_stop);
     warn(cluster::launch_warnings());
-    const auto line = read_command_line(argc, argv, own);
-    return static_cast<int>(line ? dispatch(*line, own, post ? &*post : nullptr)
+    const auto line = read_command_line(argc, argv, custom);
+    return static_cast<int>(line ? dispatch(*line, custom, router ? &*router : nullptr)
                                  : ExitStatus::kDone);
   } catch (const InputError& error) {
     // Rank 0 says it, or says that this rank has left.
-    if (post && post->place().rank > 0) return static_cast<int>(ExitStatus::kBadInput);
+    if (router && router->place().rank > 0) return static_cast<int>(ExitStatus::kBadInput);
     return fail(error.what(), ExitStatus::kBadInput);
   } catch (const Interrupted& error) {
     return fail(error.what(), ExitStatus::kInterrupted);
@@ -88,10 +92,10 @@ int status_of(int argc, char** argv, const OwnModel* own, std::optional<cluster:
 
 }  // namespace
 
-int run_program(int argc, char** argv, const OwnModel* own) {
-  std::optional<cluster::Post> post;
-  const int status = status_of(argc, argv, own, post);
-  if (post) post->close(status == 0 ? static_cast<int>(ExitStatus::kSystemFailure) : status);
+int run_program(int argc, char** argv, const CustomModel* custom) {
+  std::optional<cluster::Router> router;
+  const int status = status_of(argc, argv, custom, router);
+  if (router) router->close(status == 0 ? static_cast<int>(ExitStatus::kSystemFailure) : status);
   return status;
 }
 

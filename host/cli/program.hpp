@@ -2,12 +2,12 @@
 #pragma once
 
 namespace shoal {
-struct OwnModel;
+struct CustomModel;
 }
 
 namespace shoal::cli {
 
-// Returns the exit status. `own` may be null.
-int run_program(int argc, char** argv, const OwnModel* own);
+// Returns the exit status. `custom` may be null.
+int run_program(int argc, char** argv, const CustomModel* custom);
 
 }  // namespace shoal::cli

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "run/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 namespace shoal::cli {
 

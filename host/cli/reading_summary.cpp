@@ -5,8 +5,8 @@
 #include <set>
 #include <vector>
 
+#include "base/wording.hpp"
 #include "data/text.hpp"
-#include "report/wording.hpp"
 
 namespace shoal::cli {
 namespace {

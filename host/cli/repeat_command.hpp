@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/value.hpp"
-#include "run/save.hpp"
+#include "io/save.hpp"
 
 namespace shoal::cli {
 

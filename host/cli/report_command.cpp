@@ -7,8 +7,8 @@
 #include "cli/commands.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/sweep_folder.hpp"
-#include "report/output_folder.hpp"
-#include "report/report.hpp"
+#include "io/output_folder.hpp"
+#include "io/report/report.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::cli {

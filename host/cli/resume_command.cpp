@@ -62,7 +62,7 @@ ExitStatus resume_command(const std::optional<std::string>& folder, const Call& 
                     from.string()));
     return ExitStatus::kDone;
   }
-  auto [resumed, working_folder] = recorded_call(read_checkpoint(from), call.own);
+  auto [resumed, working_folder] = recorded_call(read_checkpoint(from), call.custom);
   Values given = call.options;
   refuse_other_commands_options(resumed.command, given);
   return_to(working_folder, from, given);

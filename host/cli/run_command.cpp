@@ -11,25 +11,25 @@
 #include "cli/repeat_command.hpp"
 #include "cli/run_steps.hpp"
 #include "cli/summary.hpp"
-#include "run/gradient_check.hpp"
-#include "run/run.hpp"
-#include "run/save.hpp"
+#include "io/save.hpp"
+#include "plan/gradient_check.hpp"
 #include "shoal/errors.hpp"
+#include "workflows/run_plan.hpp"
 
 namespace shoal::cli {
 namespace {
 
 RunRequest read_request(const std::optional<ConfigFile>& config_file, const Values& options,
-                        const OwnModel* own) {
-  return make_request(config_file ? read_config_file(*config_file) : Values{}, options, own);
+                        const CustomModel* custom) {
+  return make_request(config_file ? read_config_file(*config_file) : Values{}, options, custom);
 }
 
 }  // namespace
 
 ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
-                                  const Values& options, const OwnModel* own) {
-  const Plan plan = make_plan(read_request(config_file, options, own).settings);
-  if (plan.model != ModelKind::kOwn) {
+                                  const Values& options, const CustomModel* custom) {
+  const Plan plan = make_plan(read_request(config_file, options, custom).settings);
+  if (plan.model != ModelKind::kCustom) {
     throw InputError("check-gradient is for this program's own model", "Leave --model out");
   }
   const GradientCheck check = check_gradient(plan);
@@ -58,7 +58,7 @@ ExitStatus conclude(const Result& result, const std::filesystem::path& folder) {
 }
 
 ExitStatus run_command(const Call& call) {
-  const RunRequest request = read_request(call.config, call.options, call.own);
+  const RunRequest request = read_request(call.config, call.options, call.custom);
   const Plan plan = make_plan(request.settings);
   Device device = call.open_device(request.settings.device);
   Job job(call, request, facts_of(request.values), device);
@@ -67,8 +67,8 @@ ExitStatus run_command(const Call& call) {
     const Result result = announce_and_run(plan, device, request.quiet);
     say(describe_result(plan, result));
     job.save(plan, result,
-             {.command = repeat_command({program_name(call.own), call.config_path(), call.options,
-                                         request.values, result.device.kind})});
+             {.command = repeat_command({program_name(call.custom), call.config_path(),
+                                         call.options, request.values, result.device.kind})});
     return conclude(result, job.folder());
   });
 }

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/repeat_command.hpp"
-#include "report/own_files.hpp"
+#include "io/own_files.hpp"
 
 namespace shoal::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "cli/overwrite.hpp"
-#include "report/report.hpp"
-#include "run/save.hpp"
+#include "io/report/report.hpp"
+#include "io/save.hpp"
 
 namespace shoal::cli {
 

@@ -5,12 +5,12 @@
 #include <string_view>
 
 #include "cli/commands.hpp"
-#include "run/run.hpp"
+#include "workflows/run_plan.hpp"
 
 namespace shoal::cli {
 
-inline std::string_view program_name(const OwnModel* own) {
-  return own == nullptr ? "shoal" : own->name;
+inline std::string_view program_name(const CustomModel* custom) {
+  return custom == nullptr ? "shoal" : custom->name;
 }
 
 // Says what it is about to do, gives the plan's findings, and shows progress.

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/wording.hpp"
 #include "data/text.hpp"
-#include "report/wording.hpp"
 
 namespace shoal::cli {
 namespace {

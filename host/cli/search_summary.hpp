@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "run/plan.hpp"
-#include "run/result.hpp"
+#include "analysis/result.hpp"
+#include "plan/plan.hpp"
 #include "search/search.hpp"
 
 namespace shoal::cli {

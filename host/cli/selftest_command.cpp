@@ -5,9 +5,9 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "run/device.hpp"
-#include "run/pool.hpp"
-#include "run/selftest.hpp"
+#include "engine/device.hpp"
+#include "engine/pool.hpp"
+#include "workflows/selftest.hpp"
 
 namespace shoal::cli {
 

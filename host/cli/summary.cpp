@@ -7,11 +7,11 @@
 #include <cmath>
 #include <cstddef>
 
+#include "analysis/guarantee.hpp"
+#include "base/wording.hpp"
 #include "cli/terminal_plot.hpp"
-#include "report/guarantee.hpp"
-#include "report/wording.hpp"
-#include "run/model_plan.hpp"
-#include "run/predict.hpp"
+#include "plan/model_plan.hpp"
+#include "workflows/predictions.hpp"
 
 namespace shoal::cli {
 namespace {

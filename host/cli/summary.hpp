@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "run/device.hpp"
-#include "run/plan.hpp"
-#include "run/result.hpp"
-#include "run/saved_run.hpp"
+#include "analysis/result.hpp"
+#include "engine/device.hpp"
+#include "io/saved_run.hpp"
+#include "plan/plan.hpp"
 
 namespace shoal::cli {
 

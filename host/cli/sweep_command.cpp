@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <functional>
 
+#include "base/digest.hpp"
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
 #include "cli/job.hpp"
@@ -15,10 +16,9 @@
 #include "cli/sweep_folder.hpp"
 #include "cli/sweep_summary.hpp"
 #include "data/input_file.hpp"
-#include "report/common_time.hpp"
-#include "report/saved_curves.hpp"
-#include "resume/digest.hpp"
-#include "run/save.hpp"
+#include "io/common_time.hpp"
+#include "io/save.hpp"
+#include "io/saved_curves.hpp"
 #include "shoal/backend/bytes.hpp"
 
 namespace shoal::cli {
@@ -188,7 +188,7 @@ ExitStatus run_grid(SweepResults& results, Planner& planner, const Device& devic
     make_room(point);
     // `run` cannot read the sweep's file, so each folder gets its own.
     save(plan, result, own,
-         configured_provenance(program_name(plan.settings.own), point.request.values,
+         configured_provenance(program_name(plan.settings.custom), point.request.values,
                                result.device.kind, folder / point.name));
     SweptRun run = swept_run(plan, result);
     job.sum_up(point.name, encode(digest_of_run(own), run));
@@ -216,7 +216,7 @@ ExitStatus sweep_command(const Call& call) {
     throw InputError("sweep needs a configuration file",
                      "Write: sweep CONFIG.toml, with a [grid] of `option = [values]` in it");
   }
-  const Grid grid = make_grid(read_sweep_file(*call.config), call.options, call.own);
+  const Grid grid = make_grid(read_sweep_file(*call.config), call.options, call.custom);
   const RunRequest& common = grid.points.front().request;
   Device device = call.open_device(common.settings.device);
   SweepResults results{.grid = &grid};

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/version.hpp"
 #include "cli/run_folder.hpp"
-#include "report/csv_cell.hpp"
-#include "report/output_folder.hpp"
-#include "report/report.hpp"
-#include "run/save.hpp"
-#include "run/version.hpp"
+#include "io/csv_cell.hpp"
+#include "io/output_folder.hpp"
+#include "io/report/report.hpp"
+#include "io/save.hpp"
 
 namespace shoal::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "cli/run_folder.hpp"
 #include "cli/sweep_files.hpp"
-#include "report/output_folder.hpp"
+#include "io/output_folder.hpp"
 
 namespace shoal::cli {
 namespace {

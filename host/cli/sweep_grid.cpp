@@ -96,14 +96,14 @@ std::string Grid::title(const GridPoint& point) const {
   return fmt::format("{} ({})", point.name, fmt::join(parts, ", "));
 }
 
-Grid make_grid(SweepFile file, const Values& command_line, const OwnModel* own) {
+Grid make_grid(SweepFile file, const Values& command_line, const CustomModel* custom) {
   std::vector<GridAxis>& axes = file.grid;
   for (const GridAxis& axis : axes) require_variable(axis, file.options, command_line);
   const std::size_t runs = count_runs(axes);
   // Runs that share a table then follow each other, and only one table is in memory.
   std::ranges::stable_partition(axes, is_of_reading);
   Values fixed = command_line;
-  fixed["candidates"] = shared_candidates(make_request(file.options, command_line, own), runs);
+  fixed["candidates"] = shared_candidates(make_request(file.options, command_line, custom), runs);
 
   Grid grid;
   for (const GridAxis& axis : axes) grid.options.push_back(axis.name);
@@ -118,7 +118,7 @@ Grid make_grid(SweepFile file, const Values& command_line, const OwnModel* own) 
       point.values.push_back(fmt::format("{}", fmt::join(entries(value), ",")));
     }
     try {
-      point.request = make_request(values, fixed, own);
+      point.request = make_request(values, fixed, custom);
     } catch (const InputError& error) {
       throw InputError(grid.title(point) + ": " + error.problem(), error.remedy());
     }

@@ -23,7 +23,7 @@ struct Grid {
   [[nodiscard]] std::string title(const GridPoint& point) const;
 };
 
-Grid make_grid(SweepFile file, const Values& command_line, const OwnModel* own);
+Grid make_grid(SweepFile file, const Values& command_line, const CustomModel* custom);
 
 // Equal for points that read the same table in the same way.
 std::vector<std::vector<std::string>> reading_of(const GridPoint& point);

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/curves.hpp"
 #include "cli/sweep_grid.hpp"
-#include "report/curves.hpp"
-#include "report/verdict.hpp"
+#include "io/verdict.hpp"
 
 namespace shoal {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/wording.hpp"
 #include "cli/summary.hpp"
 #include "data/text.hpp"
-#include "report/wording.hpp"
 
 namespace shoal::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "report/curves.hpp"
+#include "analysis/curves.hpp"
 
 namespace shoal::cli {
 

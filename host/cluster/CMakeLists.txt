@@ -1,8 +1,4 @@
-add_library(shoal_cluster STATIC
-  launcher.cpp open_ranks.cpp post.cpp remote.cpp seat_server.cpp serve.cpp)
-target_link_libraries(shoal_cluster PUBLIC shoal_host PRIVATE ${CMAKE_DL_LIBS})
-shoal_compile_together(shoal_cluster)
-
+# The module that a rank loads. All else in this folder is part of shoal_host.
 if(SHOAL_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI 3 COMPONENTS CXX QUIET)
@@ -16,8 +12,8 @@ if(NOT SHOAL_MPI OR NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_library(shoal_mpi MODULE mpi_wire.cpp)
+add_library(shoal_mpi MODULE mpi_transport.cpp)
 target_include_directories(shoal_mpi PRIVATE ..)
 target_link_libraries(shoal_mpi PRIVATE MPI::MPI_CXX)
 set_target_properties(shoal_mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(shoal_cluster shoal_mpi)
+add_dependencies(shoal_host shoal_mpi)

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/post.hpp"
-#include "run/device.hpp"
+#include "cluster/router.hpp"
+#include "engine/device.hpp"
 
 namespace shoal::cluster {
 
@@ -15,16 +15,16 @@ std::vector<std::string> instruction_sets();
 MachineShare machine_share(const Place& place);
 
 // On rank 0, once. Throws InputError if another rank has another build, or another `job`.
-Device open_ranks(Post& post, const std::string& job, DeviceSettings settings);
+Device open_ranks(Router& router, const std::string& job, DeviceSettings settings);
 
 struct Server {
   std::string job;
   DeviceSettings device;  // its threads and GPUs, if given, win over those of rank 0
-  const OwnModel* own = nullptr;
+  const CustomModel* custom = nullptr;
   std::function<bool()> signalled;
 };
 
 // On the other ranks: runs blocks until rank 0 says farewell. Throws SystemError if that is lost.
-void serve(Post& post, const Server& server);
+void serve(Router& router, const Server& server);
 
 }  // namespace shoal::cluster

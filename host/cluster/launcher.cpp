@@ -82,20 +82,20 @@ std::vector<std::string> launch_warnings() {
                   tasks, kToRunAlone)};
 }
 
-std::unique_ptr<Wire> open_wire() {
+std::unique_ptr<Transport> open_transport() {
   const long ranks = connected_ranks();
   if (ranks <= 1) return nullptr;
-  auto* open = reinterpret_cast<OpenWire*>(dlsym(load_module(ranks), kWireEntry));
+  auto* open = reinterpret_cast<OpenTransport*>(dlsym(load_module(ranks), kTransportEntry));
   if (open == nullptr)
     throw SystemError("shoal_mpi.so is from another shoal", "Install shoal again");
-  std::unique_ptr<Wire> wire;
+  std::unique_ptr<Transport> transport;
   try {
-    wire.reset(open());
+    transport.reset(open());
   } catch (const std::runtime_error& error) {
     throw SystemError(fmt::format("MPI did not start: {}", error.what()), "Check its installation");
   }
-  if (wire->place().ranks > 1) return wire;
-  wire->finish();
+  if (transport->place().ranks > 1) return transport;
+  transport->finish();
   throw SystemError(
       fmt::format("the launcher started {} ranks, and MPI sees one", ranks),
       fmt::format("Use the mpirun of the MPI that shoal was built with, or srun --mpi=pmix. {}",

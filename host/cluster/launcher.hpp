@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "cluster/wire.hpp"
+#include "cluster/transport.hpp"
 
 namespace shoal::cluster {
 
 // Null for a process on its own.
-std::unique_ptr<Wire> open_wire();
+std::unique_ptr<Transport> open_transport();
 
 // Of tasks that srun started together and left unconnected, which is seldom meant.
 std::vector<std::string> launch_warnings();

@@ -5,13 +5,13 @@
 #include <utility>
 #include <vector>
 
-#include "resume/problem_bytes.hpp"
-#include "run/block_samples.hpp"
+#include "engine/block_samples.hpp"
+#include "engine/problem_bytes.hpp"
 
 namespace shoal::cluster {
 namespace {
 
-constexpr std::chrono::milliseconds kRemoteBeat{50};
+constexpr std::chrono::milliseconds kRemoteReportPeriod{50};
 
 Box new_box() {
   static std::atomic<Box> last = kRankBox;
@@ -20,136 +20,136 @@ Box new_box() {
 
 class RemoteWorker final : public Worker, Pausable {
  public:
-  RemoteWorker(Post& post, const RemoteRank& rank, const Problem& problem)
-      : rank_(&post.of_rank(rank.rank)),
-        seat_(post, rank.rank, new_box()),
+  RemoteWorker(Router& router, const RemoteRank& rank, const Problem& problem)
+      : rank_(&router.of_rank(rank.rank)),
+        slot_(router, rank.rank, new_box()),
         who_(rank.who),
         problem_(&problem) {}
   RemoteWorker(const RemoteWorker&) = delete;
   RemoteWorker& operator=(const RemoteWorker&) = delete;
-  ~RemoteWorker() override { rank_->send(Say::kCloseSeat, seat_.box()); }
+  ~RemoteWorker() override { rank_->send(MessageKind::kCloseSlot, slot_.box()); }
 
   // Returns whether there was room.
-  bool take(Seat seat) {
-    rank_->send(Say::kOpenSeat, seat_.box(), seat.index, seat.workers);
-    return unless_failed(seat_.receive(), who_).body().next<bool>();
+  bool take(WorkerSlot slot) {
+    rank_->send(MessageKind::kOpenSlot, slot_.box(), slot.index, slot.workers);
+    return unless_failed(slot_.receive(), who_).body().next<bool>();
   }
 
-  Tally run(const Block& block, Pulse& pulse) override {
+  Tally run(const Block& block, ProgressCallback& callback) override {
     block_ = block;
-    bookmark_bytes_ = 0;
-    seat_.send(Say::kRun, block.first_chain, block.chains, block.samples != nullptr,
-               std::string(block.bookmark),
-               block.bookmark.empty() ? std::vector<float>() : gather_samples(block, *problem_));
+    snapshot_bytes_ = 0;
+    slot_.send(MessageKind::kRun, block.first_chain, block.chains, block.samples != nullptr,
+               std::string(block.snapshot),
+               block.snapshot.empty() ? std::vector<float>() : gather_samples(block, *problem_));
     while (tally_.empty()) {
-      if (auto letter = seat_.receive(kRemoteBeat)) read(*letter);
-      // Not once it is done, since a beat could throw, and lose the block.
-      if (tally_.empty()) pulse.beat(std::exchange(unreported_, 0), this);
+      if (auto message = slot_.receive(kRemoteReportPeriod)) read(*message);
+      // Not once it is done, since a report could throw, and lose the block.
+      if (tally_.empty()) callback.report(std::exchange(unreported_, 0), this);
     }
     return std::exchange(tally_, {});
   }
 
  private:
-  [[nodiscard]] std::size_t bookmark_bytes() const override { return bookmark_bytes_; }
+  [[nodiscard]] std::size_t snapshot_bytes() const override { return snapshot_bytes_; }
 
-  [[nodiscard]] std::string bookmark() override {
-    if (bookmark_bytes_ == 0) return {};
-    seat_.send(Say::kWantBookmark);
+  [[nodiscard]] std::string snapshot() override {
+    if (snapshot_bytes_ == 0) return {};
+    slot_.send(MessageKind::kWantSnapshot);
     while (tally_.empty()) {
-      Letter letter = seat_.receive();
-      if (letter.says() != Say::kBookmark) {
-        read(letter);
+      Message message = slot_.receive();
+      if (message.kind() != MessageKind::kSnapshot) {
+        read(message);
         continue;
       }
-      auto bytes = letter.body().next<std::string>();
-      if (!bytes.empty()) read_samples(letter);
+      auto bytes = message.body().next<std::string>();
+      if (!bytes.empty()) read_samples(message);
       return bytes;
     }
     return {};
   }
 
-  void read(Letter letter) {
-    letter = unless_failed(letter, who_);
-    unreported_ += letter.body().next<double>();
-    if (letter.says() == Say::kProgress) return letter.body()(bookmark_bytes_);
-    tally_ = letter.body().next<Tally>();
-    read_samples(letter);
+  void read(Message message) {
+    message = unless_failed(message, who_);
+    unreported_ += message.body().next<double>();
+    if (message.kind() == MessageKind::kProgress) return message.body()(snapshot_bytes_);
+    tally_ = message.body().next<Tally>();
+    read_samples(message);
   }
 
-  void read_samples(Letter& letter) const {
-    scatter_samples(letter.body().next<std::vector<float>>(), block_, *problem_);
+  void read_samples(Message& message) const {
+    scatter_samples(message.body().next<std::vector<float>>(), block_, *problem_);
   }
 
-  const Post::Mailbox* rank_;
-  Post::Mailbox seat_;
+  const Router::Mailbox* rank_;
+  Router::Mailbox slot_;
   std::string who_;
   const Problem* problem_;
   Block block_;
   Tally tally_;  // empty until the block is done
   double unreported_ = 0;
-  std::size_t bookmark_bytes_ = 0;  // 0 until the block has run for a while
+  std::size_t snapshot_bytes_ = 0;  // 0 until the block has run for a while
 };
 
 class RemoteBackend final : public Backend {
  public:
-  RemoteBackend(Post& post, RemoteRank rank, std::shared_ptr<ProblemLetters> letters,
+  RemoteBackend(Router& router, RemoteRank rank, std::shared_ptr<ProblemMessages> messages,
                 const Backend& local)
-      : post_(&post), rank_(std::move(rank)), letters_(std::move(letters)), local_(&local) {}
+      : router_(&router), rank_(std::move(rank)), messages_(std::move(messages)), local_(&local) {}
 
   [[nodiscard]] DeviceInfo info() const override { return rank_.info; }
   [[nodiscard]] std::uint64_t block_chains(const Problem& problem,
                                            std::uint64_t chains) const override {
     return local_->block_chains(problem, chains);
   }
-  // Asking each rank would be slow, so one that is short of memory turns seats down.
+  // Asking each rank would be slow, so one that is short of memory turns slots down.
   [[nodiscard]] unsigned workers(const Problem& /*problem*/) const override {
     return rank_.workers;
   }
 
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
-                                                    Seat seat) const override {
-    letters_->update(post_->of_rank(rank_.rank), sent_, problem);
-    auto worker = std::make_unique<RemoteWorker>(*post_, rank_, problem);
-    return worker->take(seat) ? std::move(worker) : nullptr;
+                                                    WorkerSlot slot) const override {
+    messages_->update(router_->of_rank(rank_.rank), sent_, problem);
+    auto worker = std::make_unique<RemoteWorker>(*router_, rank_, problem);
+    return worker->take(slot) ? std::move(worker) : nullptr;
   }
 
  private:
-  Post* post_;
+  Router* router_;
   RemoteRank rank_;
-  std::shared_ptr<ProblemLetters> letters_;
+  std::shared_ptr<ProblemMessages> messages_;
   const Backend* local_;
-  mutable ProblemLetters::Sent sent_;
+  mutable ProblemMessages::Sent sent_;
 };
 
 }  // namespace
 
-Letter unless_failed(Letter letter, const std::string& who) {
-  if (letter.says() == Say::kFarewell) {
+Message unless_failed(Message message, const std::string& who) {
+  if (message.kind() == MessageKind::kFarewell) {
     throw SystemError(who + " has left the job", "Check its command line and its machine");
   }
-  if (letter.says() != Say::kFailed) return letter;
-  const auto problem = letter.body().next<std::string>();
-  throw SystemError(who + ": " + problem, letter.body().next<std::string>());
+  if (message.kind() != MessageKind::kFailed) return message;
+  const auto problem = message.body().next<std::string>();
+  throw SystemError(who + ": " + problem, message.body().next<std::string>());
 }
 
-void ProblemLetters::update(const Post::Mailbox& rank, Sent& sent, const Problem& problem) {
+void ProblemMessages::update(const Router::Mailbox& rank, Sent& sent, const Problem& problem) {
   const std::string matrix = digest_of_matrix(problem.matrix);
   // With the digest, so that another matrix makes another problem.
-  const Letter letter(kRankBox, Say::kProblem, encode_problem(problem), matrix);
+  const Message message(kRankBox, MessageKind::kProblem, encode_problem(problem), matrix);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(matrix_digest_, matrix) != matrix) {
-    latest_.matrix = Letter(kRankBox, Say::kMatrix, *problem.matrix).bytes();
+    latest_.matrix = Message(kRankBox, MessageKind::kMatrix, *problem.matrix).bytes();
   }
-  if (!latest_.problem || *latest_.problem != *letter.bytes()) latest_.problem = letter.bytes();
-  if (sent.matrix != latest_.matrix) rank.send(Letter(latest_.matrix));
-  if (sent.problem != latest_.problem) rank.send(Letter(latest_.problem));
+  if (!latest_.problem || *latest_.problem != *message.bytes()) latest_.problem = message.bytes();
+  if (sent.matrix != latest_.matrix) rank.send(Message(latest_.matrix));
+  if (sent.problem != latest_.problem) rank.send(Message(latest_.problem));
   sent = latest_;
 }
 
-std::shared_ptr<const Backend> remote_backend(Post& post, RemoteRank rank,
-                                              std::shared_ptr<ProblemLetters> letters,
+std::shared_ptr<const Backend> remote_backend(Router& router, RemoteRank rank,
+                                              std::shared_ptr<ProblemMessages> messages,
                                               const Backend& local) {
-  return std::make_shared<RemoteBackend>(post, std::move(rank), std::move(letters), local);
+  return std::make_shared<RemoteBackend>(router, std::move(rank), std::move(messages), local);
 }
 
 }  // namespace shoal::cluster

@@ -5,16 +5,16 @@
 #include <mutex>
 #include <string>
 
-#include "cluster/post.hpp"
+#include "cluster/router.hpp"
 #include "shoal/backend/backend.hpp"
 
 namespace shoal::cluster {
 
-// Throws SystemError, naming `who`, if the letter tells of a failure or of a rank that has left.
-Letter unless_failed(Letter letter, const std::string& who);
+// Throws SystemError, naming `who`, if the message tells of a failure or of a rank that has left.
+Message unless_failed(Message message, const std::string& who);
 
-// The letters of the latest problem, written once for all ranks.
-class ProblemLetters {
+// The messages of the latest problem, written once for all ranks.
+class ProblemMessages {
  public:
   struct Sent {
     std::shared_ptr<const std::string> matrix;
@@ -22,7 +22,7 @@ class ProblemLetters {
   };
 
   // Sends what that rank does not have yet.
-  void update(const Post::Mailbox& rank, Sent& sent, const Problem& problem);
+  void update(const Router::Mailbox& rank, Sent& sent, const Problem& problem);
 
  private:
   std::mutex mutex_;
@@ -37,9 +37,9 @@ struct RemoteRank {
   unsigned workers = 1;
 };
 
-// `local` is of the same kind, and sizes the blocks. It and the post must outlive the result.
-std::shared_ptr<const Backend> remote_backend(Post& post, RemoteRank rank,
-                                              std::shared_ptr<ProblemLetters> letters,
+// `local` is of the same kind, and sizes the blocks. It and the router must outlive the result.
+std::shared_ptr<const Backend> remote_backend(Router& router, RemoteRank rank,
+                                              std::shared_ptr<ProblemMessages> messages,
                                               const Backend& local);
 
 }  // namespace shoal::cluster

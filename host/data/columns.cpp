@@ -108,7 +108,8 @@ void follow_choice(Columns& columns, const Names& names, const ColumnChoice& cho
   add_keys(columns, all);
   for (const TableColumn& column : all) {
     if (column.wish == Wish::kIgnore) continue;
-    // A data frame's row numbers are saved so, and in a sorted file they give the labels away.
+    // A data frame's row numbers are saved so, and in a sorted file they give the
+    // labels away.
     if (column.name.empty()) {
       throw InputError(
           fmt::format("{}: column {} has no name in the header", source, column.index + 1),

@@ -10,7 +10,7 @@
 namespace shoal {
 namespace {
 
-// Grassberger's stand-in for ln(count). For full cells it takes (cells - 1) / (2 M) off the KL, and
+// Grassberger's emulator for ln(count). For full cells it takes (cells - 1) / (2 M) off the KL, and
 // it stays nearly unbiased for sparse ones.
 double unbiased_log(std::uint64_t count) {
   const std::uint64_t halves = count / 2;

@@ -7,8 +7,8 @@
 #include <numbers>
 
 #include "bounds/gaussian_kl.hpp"
+#include "engine/simulate.hpp"
 #include "flow/noise.hpp"
-#include "run/simulate.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::flow {

@@ -5,7 +5,10 @@
 #include <iterator>
 #include <optional>
 
+#include "base/stopwatch.hpp"
 #include "cpu/memory.hpp"
+#include "engine/device.hpp"
+#include "engine/warm_start.hpp"
 #include "flow/assumptions.hpp"
 #include "flow/choose_grid.hpp"
 #include "flow/flow_curves.hpp"
@@ -13,10 +16,7 @@
 #include "flow/grid_warnings.hpp"
 #include "flow/poisson_mixer.hpp"
 #include "flow/time_panels.hpp"
-#include "run/device.hpp"
-#include "run/model_plan.hpp"
-#include "run/stopwatch.hpp"
-#include "run/warm_start.hpp"
+#include "plan/model_plan.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal::flow {
@@ -124,15 +124,15 @@ std::vector<Moment> follow_laws(const FlowPlan& plan, const Problem& problem,
 
 FlowResult solve_flow(const FlowPlan& plan, const FlowProgress& progress) {
   const Stopwatch stopwatch;
-  Stage stage = Stage::kTabulating;
+  Phase phase = Phase::kTabulating;
   double done = 0;
-  const auto goes_on = [&](double /*chains_done*/) { return !progress || progress(stage, done); };
+  const auto goes_on = [&](double /*chains_done*/) { return !progress || progress(phase, done); };
   const Poll poll{[&](double tabulated) {
-    if (stage == Stage::kTabulating) done = std::max(done, tabulated);
+    if (phase == Phase::kTabulating) done = std::max(done, tabulated);
     if (!goes_on(0)) throw Interrupted();
   }};
   const auto reached = [&](double time) {
-    stage = Stage::kStepping;
+    phase = Phase::kStepping;
     done = time > 0 ? time / plan.run.times.back() : 0;
     poll();
   };
@@ -142,7 +142,7 @@ FlowResult solve_flow(const FlowPlan& plan, const FlowProgress& progress) {
   Problem problem = plan.run.problem;
   if (const auto& warm = plan.run.warm) {
     const std::vector<float> centre = train_centre(*cpu.backend, plan.run, *warm, goes_on);
-    problem.frame = centred_frame(problem, centre);
+    problem.reparameterization = centred_on(problem, centre);
     std::ranges::copy(centre, result.centre.begin());
   }
   result.grid = choose_grid(plan, problem, *cpu.backend, poll);

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "analysis/curves.hpp"
 #include "flow/entropy_terms.hpp"
 #include "flow/flow_plan.hpp"
 #include "flow/smoothness.hpp"
-#include "report/curves.hpp"
 
 namespace shoal::flow {
 
@@ -56,9 +56,9 @@ struct FlowResult {
 };
 
 // The first step tabulates the training step, which can take longer than all that follow.
-enum class Stage : std::uint8_t { kTabulating, kStepping };
-// Gets the share of the stage that is done. If it returns false, the solver throws Interrupted.
-using FlowProgress = std::function<bool(Stage, double)>;
+enum class Phase : std::uint8_t { kTabulating, kStepping };
+// Gets the share of the phase that is done. If it returns false, the solver throws Interrupted.
+using FlowProgress = std::function<bool(Phase, double)>;
 
 FlowResult solve_flow(const FlowPlan& plan, const FlowProgress& progress = {});
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "flow/potential.hpp"
-#include "run/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace shoal::flow {
 

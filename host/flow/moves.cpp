@@ -8,7 +8,7 @@ namespace {
 // In doubles as far as the loss allows, since the flow takes second differences of the result.
 Point gradient_of(const GeneralizedLinear& model, const Setup& setup, std::uint32_t row,
                   const Point& x) {
-  const Features features = Own::features(setup.table, row);
+  const Features features = Custom::features(setup.table, row);
   const Point direction{features[0], features.size() > 1 ? features[1] : 0};
   const float* centre_scores = setup.table.centre_scores;
   const double score = (centre_scores == nullptr ? 0 : centre_scores[row]) + direction[0] * x[0] +
@@ -28,14 +28,14 @@ struct PairTeam {
   static void for_each(const Visit& visit) {
     for (std::uint32_t i = 0; i < kMostParameters; ++i) visit(i);
   }
-  [[nodiscard]] Vector framed_weights() const { return framed; }
+  [[nodiscard]] Vector model_weights() const { return framed; }
   [[nodiscard]] Vector row_gradient() const { return gradient; }
   static float* floats(Vector vector) { return vector; }
   static std::size_t float_stride() { return 1; }
   static float entry_of(const float* values, std::size_t i) { return values[i]; }
 };
 
-Point gradient_of(const Own& model, const Setup& setup, std::uint32_t row, const Point& x) {
+Point gradient_of(const Custom& model, const Setup& setup, std::uint32_t row, const Point& x) {
   std::array weights{static_cast<float>(x[0]), static_cast<float>(x[1])};
   std::array<std::array<float, kMostParameters>, 3> vectors{};
   float* sum = vectors[0].data();
@@ -56,7 +56,7 @@ std::uint32_t Moves::count() const {
 Point Moves::row_gradient(std::uint32_t row, const Point& x) const {
   const auto* linear = std::get_if<GeneralizedLinear>(model_);
   return linear != nullptr ? gradient_of(*linear, setup_, row, x)
-                           : gradient_of(std::get<Own>(*model_), setup_, row, x);
+                           : gradient_of(std::get<Custom>(*model_), setup_, row, x);
 }
 
 Point Moves::end_of(std::uint32_t move, const Point& x) const {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "config/step.hpp"
 #include "flow/grid.hpp"
-#include "run/step.hpp"
 #include "shoal/backend/problem.hpp"
 
 namespace shoal::flow {

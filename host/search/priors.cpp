@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string>
 
-#include "run/model_plan.hpp"
+#include "plan/model_plan.hpp"
 #include "search/cost.hpp"
 #include "shoal/errors.hpp"
 
@@ -127,7 +127,7 @@ double typical_row_length(const Plan& plan) {
 double stable_eta(const Plan& plan) {
   const double curvature = std::pow(typical_row_length(plan), 2);
   // The cross-entropy bends at most a quarter as much as a square, and far less once it fits.
-  if (!plan.data.classes.empty() && plan.model != ModelKind::kOwn)
+  if (!plan.data.classes.empty() && plan.model != ModelKind::kCustom)
     return std::min(6 / curvature, 0.3);
   return (plan.model == ModelKind::kLinear ? 0.5 : 0.1) / curvature;
 }

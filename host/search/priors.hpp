@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "run/plan.hpp"
+#include "plan/plan.hpp"
 #include "search/request.hpp"
 
 namespace shoal::search {

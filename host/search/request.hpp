@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "run/settings.hpp"
+#include "config/settings.hpp"
 
 namespace shoal::search {
 

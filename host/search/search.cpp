@@ -7,11 +7,11 @@
 #include <deque>
 #include <mutex>
 
-#include "run/device.hpp"
-#include "run/model_plan.hpp"
-#include "run/parallel.hpp"
-#include "run/validation.hpp"
-#include "run/warm_start.hpp"
+#include "config/validation.hpp"
+#include "engine/device.hpp"
+#include "engine/parallel.hpp"
+#include "engine/warm_start.hpp"
+#include "plan/model_plan.hpp"
 #include "search/cost.hpp"
 #include "search/priors.hpp"
 #include "search/rounds.hpp"
@@ -56,7 +56,7 @@ class Search {
       tried.insert(tried.end(), pool.begin(), pool.end());
     }
     const Trial& best = *std::ranges::min_element(tried, {}, &Trial::certificate);
-    add_yardsticks(*best.family);
+    add_baselines(*best.family);
     // A search that overran must not starve the run that counts.
     const FinalRun last =
         final_run(best, std::max(budget_ - meter_.spent(), budget_ * kSearchShare));
@@ -88,8 +88,8 @@ class Search {
     meter_.charge(kCostOfPreparing * static_cast<double>(plan.problem.matrix->features.size()));
     plan.problem.split.test = 0;
     if (plan.warm) {
-      plan.problem.frame =
-          centred_frame(plan.problem, train_centre(metered(*backend()), plan, *plan.warm, report_));
+      plan.problem.reparameterization =
+          centred_on(plan.problem, train_centre(metered(*backend()), plan, *plan.warm, report_));
     }
     return plans_.emplace_back(std::move(plan));
   }
@@ -117,7 +117,7 @@ class Search {
       outcome_.trials.push_back({round, trial.settings(), trial.certificate});
   }
 
-  void add_yardsticks(const Plan& chosen) {
+  void add_baselines(const Plan& chosen) {
     outcome_.guess = blind_guess(metered(*backend()), chosen, report_);
     const auto trained =
         std::ranges::find_if(plans_, [](const Plan& plan) { return plan.warm.has_value(); });

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "data/raw_table.hpp"
-#include "run/simulate.hpp"
+#include "engine/simulate.hpp"
+#include "search/baselines.hpp"
 #include "search/request.hpp"
-#include "search/yardsticks.hpp"
 
 namespace shoal::search {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "bounds/certificate.hpp"
-#include "run/algorithm_plan.hpp"
-#include "run/pilot.hpp"
+#include "engine/pilot.hpp"
+#include "plan/algorithm_plan.hpp"
 #include "search/cost.hpp"
 #include "search/priors.hpp"
 
@@ -100,7 +100,7 @@ void Trial::run(const Engine& engine, const Progress& progress) {
   certificate = best_share = 1;
   for (std::size_t time = 0; time < tally.size() && tally[time].diverged == 0; ++time) {
     // kl_sharp has the ledger's mean and less of its noise.
-    const Quantity ledger = anneals() ? Quantity::kKlPath : Quantity::kAside;
+    const Quantity ledger = anneals() ? Quantity::kKlPath : Quantity::kStatistic;
     const double bound =
         shoal::certificate({.draws = static_cast<double>(family->data.draws.certified),
                             .chains = static_cast<double>(fewest_final_chains()),

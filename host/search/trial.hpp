@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "run/plan.hpp"
-#include "run/simulate.hpp"
+#include "engine/simulate.hpp"
+#include "plan/plan.hpp"
 
 namespace shoal::search {
 

@@ -1,14 +1,33 @@
 add_library(shoal_cpu STATIC
-  cpu_backend.cpp cpu_worker.cpp density_stage.cpp memory.cpp share_tasks.cpp)
+  cpu_backend.cpp cpu_worker.cpp density_buffer.cpp memory.cpp share_tasks.cpp)
 target_include_directories(shoal_cpu PUBLIC ..)
 target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt TBB::tbb)
 
+# The best instruction set of this machine.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -march=native -dM -E -x c++ /dev/null
+  OUTPUT_VARIABLE macros ERROR_QUIET)
+set(SHOAL_NATIVE_SIMD portable)
+foreach(pair neon:__aarch64__ sse4:__SSE4_2__ avx2:__AVX2__ avx512:__AVX512BW__)
+  string(REPLACE ":" ";" pair ${pair})
+  list(POP_BACK pair macro)
+  if(macros MATCHES ${macro})
+    set(SHOAL_NATIVE_SIMD ${pair})
+  endif()
+endforeach()
+set(SHOAL_NATIVE_SIMD ${SHOAL_NATIVE_SIMD} PARENT_SCOPE)
+
 # Compiles the chains for one instruction set. supported_targets() tests the CPU for these flags.
 function(shoal_add_simd_target name)
+  if(SHOAL_NATIVE AND NOT name STREQUAL SHOAL_NATIVE_SIMD)
+    return()
+  endif()
+  string(TOUPPER ${name} upper)
+  target_compile_definitions(shoal_cpu PRIVATE SHOAL_HAS_${upper})
   set(objects shoal_cpu_${name})
   add_library(${objects} OBJECT densities.cpp one_chain.cpp target.cpp)
   target_link_libraries(${objects} PRIVATE shoal_core)
   target_include_directories(${objects} PRIVATE ..)
+  target_compile_definitions(${objects} PRIVATE $<$<STREQUAL:${name},portable>:SHOAL_PORTABLE>)
   # Highway's headers alone: its own dispatch would put its macros into the chain mathematics.
   target_include_directories(${objects} SYSTEM PRIVATE
     $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -36,7 +55,6 @@ function(shoal_add_simd_target name)
 endfunction()
 
 shoal_add_simd_target(portable)
-target_compile_definitions(shoal_cpu_portable PRIVATE SHOAL_PORTABLE)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
   shoal_add_simd_target(sse4 -msse4.2)

@@ -8,13 +8,13 @@
 #include <cstdint>
 #include <cstring>
 
+#include "cpu/prefetched_noise.hpp"
 #include "cpu/products.hpp"
-#include "cpu/staged_noise.hpp"
 #include "cpu/target.hpp"
 
 namespace shoal::cpu {
 
-// Of the weights, the gradient, an algorithm's two, and the framed weights.
+// Of the weights, the gradient, an algorithm's two, and the model's weights.
 inline constexpr std::uint32_t kCoreTeamVectors = 5;
 inline constexpr std::uint32_t kCoreTileRows = 64;
 
@@ -50,7 +50,7 @@ class CoreTeam {
   [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
     return reinterpret_cast<Entry*>(workspace_ + slot * core_vector_floats(dimension_));
   }
-  [[nodiscard]] SHOAL_INLINE Vector framed_weights() const { return vector(kCoreTeamVectors - 1); }
+  [[nodiscard]] SHOAL_INLINE Vector model_weights() const { return vector(kCoreTeamVectors - 1); }
   [[nodiscard]] SHOAL_INLINE Vector row_gradient() const { return vector(kCoreTeamVectors); }
   [[nodiscard]] SHOAL_INLINE Tile tile() const {
     return {floats(vector(kCoreTeamVectors)), kCoreTileRows};
@@ -102,9 +102,10 @@ class CoreTeam {
       const auto words = [&](std::uint32_t quad) {
         return draws.template across<Packs>(Packs::draw_order() + (first + quad) * kLanes);
       };
-      return sum_staged_noise<Packs, Law>(end - first, words, [&](std::uint32_t quad, auto noise) {
-        return sum_of_quad(4 * (first + quad), Packs::in_coordinate_order(noise), term);
-      });
+      return sum_prefetched_noise<Packs, Law>(
+          end - first, words, [&](std::uint32_t quad, auto noise) {
+            return sum_of_quad(4 * (first + quad), Packs::in_coordinate_order(noise), term);
+          });
     });
   }
 

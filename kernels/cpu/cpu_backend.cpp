@@ -17,25 +17,16 @@
 
 namespace shoal::cpu {
 
-// Defined by target.cpp, once for each entry of CMakeLists.txt.
-namespace portable {
-extern const Target kTarget;
-}
-#if defined(__x86_64__)
-namespace avx512 {
-extern const Target kTarget;
-}
-namespace avx2 {
-extern const Target kTarget;
-}
-namespace sse4 {
-extern const Target kTarget;
-}
-#elif defined(__aarch64__)
-namespace neon {
-extern const Target kTarget;
-}
-#endif
+// Defined by target.cpp, once for each instruction set that CMakeLists.txt builds.
+#define SHOAL_DECLARE_TARGET(name) \
+  namespace name {                 \
+  extern const Target kTarget;     \
+  }
+SHOAL_DECLARE_TARGET(avx512)
+SHOAL_DECLARE_TARGET(avx2)
+SHOAL_DECLARE_TARGET(sse4)
+SHOAL_DECLARE_TARGET(neon)
+SHOAL_DECLARE_TARGET(portable)
 
 namespace {
 
@@ -78,8 +69,8 @@ class CpuBackend final : public Backend {
   }
 
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
-                                                    Seat seat) const override {
-    return cpu::make_worker(*target_, problem, (threads_ + seat.index) / seat.workers);
+                                                    WorkerSlot slot) const override {
+    return cpu::make_worker(*target_, problem, (threads_ + slot.index) / slot.workers);
   }
 
  private:
@@ -91,22 +82,30 @@ class CpuBackend final : public Backend {
 
 std::vector<const Target*> supported_targets() {
   std::vector<const Target*> targets;
-#if defined(__x86_64__)
   // Each test covers the flags that CMakeLists.txt gives that target.
-  const bool has_sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
-  const bool has_avx2 = has_sse4 && __builtin_cpu_supports("avx2") &&
-                        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
-                        __builtin_cpu_supports("bmi2");
-  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
-                          __builtin_cpu_supports("avx512vl") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  if (has_avx512) targets.push_back(&avx512::kTarget);
-  if (has_avx2) targets.push_back(&avx2::kTarget);
-  if (has_sse4) targets.push_back(&sse4::kTarget);
-#elif defined(__aarch64__)
+#define SHOAL_CPU_HAS(a, b) (__builtin_cpu_supports(a) && __builtin_cpu_supports(b))
+#define SHOAL_CPU_HAS_AVX2 (SHOAL_CPU_HAS("avx2", "fma") && SHOAL_CPU_HAS("bmi", "bmi2"))
+#ifdef SHOAL_HAS_AVX512
+  if (SHOAL_CPU_HAS_AVX2 && SHOAL_CPU_HAS("avx512f", "avx512vl") &&
+      SHOAL_CPU_HAS("avx512dq", "avx512bw")) {
+    targets.push_back(&avx512::kTarget);
+  }
+#endif
+#ifdef SHOAL_HAS_AVX2
+  if (SHOAL_CPU_HAS_AVX2) targets.push_back(&avx2::kTarget);
+#endif
+#ifdef SHOAL_HAS_SSE4
+  if (SHOAL_CPU_HAS("sse4.2", "popcnt")) targets.push_back(&sse4::kTarget);
+#endif
+#ifdef SHOAL_HAS_NEON
   targets.push_back(&neon::kTarget);
 #endif
+#ifdef SHOAL_HAS_PORTABLE
   targets.push_back(&portable::kTarget);
+#endif
+  if (targets.empty()) {
+    throw SystemError("this shoal was built for another CPU alone", "Build it with ./dev build");
+  }
   return targets;
 }
 

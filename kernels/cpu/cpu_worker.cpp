@@ -8,14 +8,14 @@
 #include <utility>
 
 #include "cpu/core_team.hpp"
-#include "cpu/density_stage.hpp"
+#include "cpu/density_buffer.hpp"
 #include "cpu/wide_team.hpp"
 #include "shoal/backend/bytes.hpp"
 
 namespace shoal::cpu {
 namespace {
 
-constexpr double kWorkPerBeat = 1 << 23;  // for each lane
+constexpr double kWorkPerReport = 1 << 23;  // for each lane
 constexpr double kSortingWorkPerTime = 64;
 
 std::uint32_t chains_at_once(const Target& target, const Problem& problem) {
@@ -52,9 +52,9 @@ class CpuWorker final : public Worker, Pausable {
         workspace_(workspace_floats(target, problem)),
         densities_(target, *problem.densities) {}
 
-  Tally run(const Block& block, Pulse& pulse) override {
-    begin(block.bookmark);
-    PackJob job = job_for(pulse);
+  Tally run(const Block& block, ProgressCallback& callback) override {
+    begin(block.snapshot);
+    PackJob job = job_for(callback);
     const auto chains = running_order(block, job.setup);
     const auto live_lanes = [&] {
       return static_cast<std::uint32_t>(std::min<std::uint64_t>(lanes_, block.chains - done_));
@@ -62,7 +62,7 @@ class CpuWorker final : public Worker, Pausable {
     const double walked = pause_.step == 0 ? 0 : 1.0 * pause_.step / pause_.last;
     for (double unreported = static_cast<double>(done_) + walked * live_lanes();
          done_ < block.chains; done_ += lanes_) {
-      pulse.beat(std::exchange(unreported, 0), this);
+      callback.report(std::exchange(unreported, 0), this);
       job.chains = &chains[done_];
       job.live_lanes = live_lanes();
       target_->run_pack(job);
@@ -86,45 +86,45 @@ class CpuWorker final : public Worker, Pausable {
     if (pause_.step > 0) archive(weights_, values_, counts_);
   }
 
-  [[nodiscard]] std::size_t bookmark_bytes() const override {
+  [[nodiscard]] std::size_t snapshot_bytes() const override {
     return worker_bytes(*target_, *problem_);
   }
 
-  [[nodiscard]] std::string bookmark() override {
+  [[nodiscard]] std::string snapshot() override {
     std::string bytes = encode(layout());
     Encoder encoder(bytes);
     state(encoder);
     return bytes;
   }
 
-  void begin(std::string_view bookmark) {
+  void begin(std::string_view snapshot) {
     done_ = 0;
     tally_ = Tally(problem_->times());
     pause_ = {};
     densities_.begin();
-    Decoder decoder(bookmark);
-    if (!bookmark.empty() && decoder.next<std::string>() == layout()) state(decoder);
+    Decoder decoder(snapshot);
+    if (!snapshot.empty() && decoder.next<std::string>() == layout()) state(decoder);
   }
 
-  PackJob job_for(Pulse& pulse) {
-    return {
-        .model = &problem_->model,
-        .algorithm = &problem_->algorithm,
-        .setup = problem_->host_setup(),
-        .records = {.weights = weights_.data(),
-                    .values = values_.data(),
-                    .counts = counts_.data(),
-                    .chains = lanes_,
-                    .dimension = problem_->dimension,
-                    .weight_stride = lanes_,
-                    .chain_stride = 1},
-        .workspace = workspace_.data(),
-        .threads = threads_,
-        .pulse = &pulse,
-        .block = this,
-        .pause = &pause_,
-        .steps_per_beat = static_cast<std::uint32_t>(1 + kWorkPerBeat / problem_->work_per_step()),
-        .tally = tally_.data()};
+  PackJob job_for(ProgressCallback& callback) {
+    return {.model = &problem_->model,
+            .algorithm = &problem_->algorithm,
+            .setup = problem_->host_setup(),
+            .records = {.weights = weights_.data(),
+                        .values = values_.data(),
+                        .counts = counts_.data(),
+                        .chains = lanes_,
+                        .dimension = problem_->dimension,
+                        .weight_stride = lanes_,
+                        .chain_stride = 1},
+            .workspace = workspace_.data(),
+            .threads = threads_,
+            .callback = &callback,
+            .block = this,
+            .pause = &pause_,
+            .steps_per_report =
+                static_cast<std::uint32_t>(1 + kWorkPerReport / problem_->work_per_step()),
+            .tally = tally_.data()};
   }
 
   // A pack runs until its slowest clock stops, so chains with like clocks should share one. The
@@ -155,7 +155,7 @@ class CpuWorker final : public Worker, Pausable {
   AlignedVector<float> values_;
   AlignedVector<std::uint32_t> counts_;
   AlignedVector<float> workspace_;
-  DensityStage densities_;
+  DensityBuffer densities_;
   std::uint64_t done_ = 0;  // chains of the running order
   Tally tally_;
   PackPause pause_;

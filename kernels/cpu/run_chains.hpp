@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <variant>
 
-#include "cpu/staged_walk.hpp"
+#include "cpu/prefetched_walk.hpp"
 #include "cpu/target.hpp"
 #include "shoal/chain/measure.hpp"
 #include "shoal/chain/walk.hpp"
@@ -58,8 +58,8 @@ SHOAL_INLINE void for_each_paused(State& cursor, Stop& next_stop, PackPause& pau
   auto& ledger = cursor.ledger;
   visit(ledger.theorem.value, pause.ledger[0].data());
   visit(ledger.theorem.excess, pause.ledger[1].data());
-  visit(ledger.aside.value, pause.ledger[2].data());
-  visit(ledger.aside.excess, pause.ledger[3].data());
+  visit(ledger.statistic.value, pause.ledger[2].data());
+  visit(ledger.statistic.excess, pause.ledger[3].data());
   visit(ledger.path.value, pause.ledger[4].data());
   visit(ledger.path.excess, pause.ledger[5].data());
   visit(ledger.loss, pause.ledger[6].data());
@@ -68,9 +68,9 @@ SHOAL_INLINE void for_each_paused(State& cursor, Stop& next_stop, PackPause& pau
   visit(next_stop, pause.words[2].data());
 }
 
-// Flattened, so that the chain mathematics, lambdas and all, becomes one loop. Stage is a
-// StagedDraws, or void where each step draws for itself.
-template <class Stage, class Team, class Recipe>
+// Flattened, so that the chain mathematics, lambdas and all, becomes one loop. Prefetch is a
+// PrefetchedDraws, or void where each step draws for itself.
+template <class Prefetch, class Team, class Recipe>
 [[gnu::flatten, gnu::noinline]] void walk(const Team team, const Recipe recipe,
                                           const PackJob& job) {
   using Lanes = typename Team::Lanes;
@@ -92,11 +92,11 @@ template <class Stage, class Team, class Recipe>
   }
   pause.last = last_stop<Lanes>(recipe.setup, records);
   const auto walk_stretch = [&](std::uint32_t begin, std::uint32_t end, double share) {
-    if constexpr (std::is_void_v<Stage>) {
+    if constexpr (std::is_void_v<Prefetch>) {
       advance_chain(team, recipe, stream, records, begin, end, x, gradient, cursor, next_stop);
     } else {
-      advance_in_stages<Stage>(team, recipe, stream, records, begin, end, x, gradient, cursor,
-                               next_stop);
+      advance_prefetching<Prefetch>(team, recipe, stream, records, begin, end, x, gradient, cursor,
+                                    next_stop);
     }
     pause.step = end < pause.last ? end : 0;
     if (pause.step > 0) {
@@ -106,9 +106,9 @@ template <class Stage, class Team, class Recipe>
       for_each_paused(cursor, next_stop, pause,
                       [](const auto& value, auto* place) { store(place, value); });
     }
-    job.pulse->beat(job.live_lanes * share, pause.step > 0 ? job.block : nullptr);
+    job.callback->report(job.live_lanes * share, pause.step > 0 ? job.block : nullptr);
   };
-  for_each_stretch(pause.step, pause.last, job.steps_per_beat, walk_stretch);
+  for_each_stretch(pause.step, pause.last, job.steps_per_report, walk_stretch);
 }
 
 // Adds the upper half to the lower until one is left, which compilers do with whole registers.
@@ -162,7 +162,7 @@ template <class Team, class Model>
   for (std::uint32_t time = 0; time < setup.clock.times; ++time) {
     measure_chain(team, model, setup, stream, records, time);
     tally_pack<Team::Lanes::kCount>(records, time, job.live_lanes, job.tally[time]);
-    job.pulse->beat(0);
+    job.callback->report(0);
   }
 }
 
@@ -171,9 +171,10 @@ SHOAL_INLINE void run_with(const Team& team, const Model& model, const PackJob& 
   std::visit(
       [&]<class Algorithm>(const Algorithm& algorithm) {
         const Recipe<Model, Algorithm> recipe{model, algorithm, job.setup};
-        with_stage<Team, Algorithm>(job.setup.batch, [&]<class Stage>(std::type_identity<Stage>) {
-          walk<Stage>(team, recipe, job);
-        });
+        with_prefetch<Team, Algorithm>(job.setup.batch,
+                                       [&]<class Prefetch>(std::type_identity<Prefetch>) {
+                                         walk<Prefetch>(team, recipe, job);
+                                       });
       },
       *job.algorithm);
   measure(team, model, job.setup, job);

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "shoal/backend/backend.hpp"
-#include "shoal/catalogue.hpp"
+#include "shoal/backend/catalogue.hpp"
 #include "shoal/chain/records.hpp"
 #include "shoal/chain/setup.hpp"
 
@@ -32,10 +32,10 @@ struct PackJob {
   Records records;
   float* workspace = nullptr;
   std::uint32_t threads = 1;  // for a chain that has the core to itself
-  Pulse* pulse = nullptr;
+  ProgressCallback* callback = nullptr;
   Pausable* block = nullptr;  // which reads `pause`
   PackPause* pause = nullptr;
-  std::uint32_t steps_per_beat = 1;
+  std::uint32_t steps_per_report = 1;
   const std::uint64_t* chains = nullptr;  // one for each lane
   std::uint32_t live_lanes = 0;           // those beyond run too, but count for nothing
   TimeTally* tally = nullptr;

@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/prefetched_noise.hpp"
 #include "cpu/sampled_rows.hpp"
 #include "cpu/shared_rows.hpp"
-#include "cpu/staged_noise.hpp"
 #include "shoal/chain/rows.hpp"
 
 namespace shoal::cpu {
@@ -50,7 +50,7 @@ class WideTeam {
 
   template <class Law, class Draws, class Term>
   SHOAL_INLINE Real sum_over_noise(Law /*law*/, const Draws& draws, const Term& term) const {
-    return sum_staged_noise<Lanes, Law>(held_ / 4, draws, [&](std::size_t quad, auto noise) {
+    return sum_prefetched_noise<Lanes, Law>(held_ / 4, draws, [&](std::size_t quad, auto noise) {
       return sum_of_quad(4 * quad, noise, term);
     });
   }

@@ -1,4 +1,4 @@
-// One GPU as a back end. Tests compile this folder for the stand-in grid too.
+// One GPU as a back end. Tests compile this folder for the emulator too.
 #include "cuda/cuda_backend.hpp"
 
 #include <algorithm>
@@ -38,8 +38,8 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
-                                                    Seat seat) const override {
-    return make_cuda_worker(gpu_, problem, limits_, seat.workers);
+                                                    WorkerSlot slot) const override {
+    return make_cuda_worker(gpu_, problem, limits_, slot.workers);
   }
 
   // A check has too few rows to be sliced by the same limit.

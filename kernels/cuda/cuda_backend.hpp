@@ -22,8 +22,8 @@ struct Limits {
   // In multiply-adds, roughly. The host looks in after this much, so that a run can be interrupted.
   // It is also the most that one launch gives to 32 multiprocessors, for a display's watchdog.
   double launch_work = 0x1p35;
-  // A bookmark passes through the host's memory. Past this size it holds only finished waves.
-  std::uint64_t largest_bookmark = std::uint64_t{4} << 30U;
+  // A snapshot passes through the host's memory. Past this size it holds only finished waves.
+  std::uint64_t largest_snapshot = std::uint64_t{4} << 30U;
 };
 
 // The machine has no driver or shows no card, or the build is CPU-only. Nothing is broken.

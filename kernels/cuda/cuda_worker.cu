@@ -35,7 +35,7 @@ class CudaWorker final : public Worker, Pausable {
         launcher_(&launcher_of(problem)),
         sizes_(problem, limits),
         shape_(wave_shape(problem, sizes_.layout)),
-        largest_bookmark_(limits.largest_bookmark),
+        largest_snapshot_(limits.largest_snapshot),
         launch_work_(limits.launch_work * multiprocessors() / 32),
         wave_units_(sizes_.wave_units(std::min(free_device_bytes(), limits.most_bytes) / workers)),
         tables_(gpu),
@@ -44,17 +44,17 @@ class CudaWorker final : public Worker, Pausable {
         cell_counts_(gpu, grid_.times * grid_.cells()),
         moment_sums_(gpu, grid_.times * grid_.sums()) {}
 
-  Tally run(const Block& block, Pulse& pulse) override {
+  Tally run(const Block& block, ProgressCallback& callback) override {
     choose_device(gpu_);
     begin(block);
-    pulse.beat(static_cast<double>(state_.done));
+    callback.report(static_cast<double>(state_.done));
     while (state_.done < block.chains) {
       const Wave wave = next_wave(block);
-      walk(wave, pulse);
-      measure(wave, pulse);
+      walk(wave, callback);
+      measure(wave, callback);
       add_up(wave, block.part(state_.done, wave.records.chains, problem_->dimension));
       state_.done += std::exchange(running_, {}).chains;
-      if (state_.done < block.chains) pulse.beat(0, this);
+      if (state_.done < block.chains) callback.report(0, this);
     }
     download_densities();
     Tally tally(state_.tally.begin(), state_.tally.end());
@@ -69,7 +69,7 @@ class CudaWorker final : public Worker, Pausable {
     label_ = "cuda 1 " + encode(block.first_chain, block.chains, sizes_.unit_chains,
                                 sizes_.layout.threads_per_chain);
     running_ = {};
-    if (auto saved = read_bookmark(block)) {
+    if (auto saved = read_snapshot(block)) {
       state_ = std::move(*saved);
       cell_counts_.upload(state_.cell_counts.data(), cell_counts_.size() * sizeof(std::uint32_t));
       moment_sums_.upload(state_.moment_sums.data(), moment_sums_.size() * sizeof(double));
@@ -80,12 +80,12 @@ class CudaWorker final : public Worker, Pausable {
     }
   }
 
-  [[nodiscard]] std::optional<BlockState> read_bookmark(const Block& block) const {
-    if (!block.bookmark.starts_with(encode(label_))) return std::nullopt;
+  [[nodiscard]] std::optional<BlockState> read_snapshot(const Block& block) const {
+    if (!block.snapshot.starts_with(encode(label_))) return std::nullopt;
     std::string label;
     BlockState saved;
     try {
-      Decoder{block.bookmark}(label, saved);
+      Decoder{block.snapshot}(label, saved);
     } catch (const SystemError&) {
       return std::nullopt;
     }
@@ -106,14 +106,14 @@ class CudaWorker final : public Worker, Pausable {
     return chains * sizes_.saved_bytes;
   }
 
-  [[nodiscard]] bool saves_paused() const { return paused_bytes() <= largest_bookmark_; }
+  [[nodiscard]] bool saves_paused() const { return paused_bytes() <= largest_snapshot_; }
 
-  [[nodiscard]] std::size_t bookmark_bytes() const override {
+  [[nodiscard]] std::size_t snapshot_bytes() const override {
     return problem_->densities->tally_bytes() + problem_->times() * sizeof(TimeTally) +
            (saves_paused() ? paused_bytes() : 0);
   }
 
-  [[nodiscard]] std::string bookmark() override {
+  [[nodiscard]] std::string snapshot() override {
     choose_device(gpu_);
     download_densities();
     BlockState saved{state_.done, state_.tally, state_.cell_counts, state_.moment_sums};
@@ -183,52 +183,53 @@ class CudaWorker final : public Worker, Pausable {
     state_.paused.pop_back();
   }
 
-  void launch_whole(Wave wave, const Stage& stage, double chain_work) {
+  void launch_whole(Wave wave, const Pass& pass, double chain_work) {
     wave.loads = wave.records.chains * chain_work / launch_work_;
-    launcher_->launch(*problem_, wave, stage);
+    launcher_->launch(*problem_, wave, pass);
   }
 
-  // Only the last slice moves a chain, so a bookmark between two is that of the stage's start.
-  void launch_slices(Wave wave, const Stage& stage, Pulse& pulse) {
+  // Only the last slice moves a chain, so a snapshot between two is that of the pass's start.
+  void launch_slices(Wave wave, const Pass& pass, ProgressCallback& callback) {
     const Slices& slices = sizes_.slices;
     wave.layout = slices.layout;
     wave.loads = wave.records.chains * (slices.rows * sizes_.row_work) / launch_work_;
     for (std::uint32_t number = 0;; ++number) {
       memory_->unfinished.clear();
-      launcher_->launch_slice(*problem_, wave, stage,
+      launcher_->launch_slice(*problem_, wave, pass,
                               {slices.rows, number, memory_->tapes.data(), slices.tape_floats,
                                memory_->unfinished.data()});
       if (memory_->unfinished.download(1).front() == 0) return;
-      pulse.beat(0, this);
+      callback.report(0, this);
     }
   }
 
-  void walk(const Wave& wave, Pulse& pulse) {
+  void walk(const Wave& wave, ProgressCallback& callback) {
     double unreported = running_.step == 0 ? 0 : 1.0 * running_.step / running_.last_step;
     for_each_stretch(running_.step, running_.last_step, sizes_.steps_at_once(running_.chains),
                      [&](std::uint32_t begin, std::uint32_t end, double share) {
                        if (sizes_.slices.of_steps) {
-                         launch_slices(wave, Advance{begin, end}, pulse);
+                         launch_slices(wave, Advance{begin, end}, callback);
                        } else {
                          launch_whole(wave, Advance{begin, end}, (end - begin) * sizes_.step_work);
                        }
                        finish_launches();
                        running_.step = end;
-                       pulse.beat(running_.chains * (share + std::exchange(unreported, 0)), this);
+                       callback.report(running_.chains * (share + std::exchange(unreported, 0)),
+                                       this);
                      });
   }
 
-  void measure(const Wave& wave, Pulse& pulse) {
+  void measure(const Wave& wave, ProgressCallback& callback) {
     const std::uint32_t at_once = sizes_.measures_at_once(running_.chains);
     while (running_.measured < problem_->times()) {
       if (sizes_.slices.of_measures) {
-        launch_slices(wave, Measure{running_.measured}, pulse);
+        launch_slices(wave, Measure{running_.measured}, callback);
       } else {
         launch_whole(wave, Measure{running_.measured}, sizes_.measure_work);
       }
       if (++running_.measured % at_once != 0) continue;
       finish_launches();
-      pulse.beat(0, this);
+      callback.report(0, this);
     }
   }
 
@@ -258,7 +259,7 @@ class CudaWorker final : public Worker, Pausable {
   const Launcher* launcher_;
   Sizes sizes_;
   WaveShape shape_;
-  std::size_t largest_bookmark_;
+  std::size_t largest_snapshot_;
   double launch_work_;  // on this card
   std::uint32_t wave_units_;
   DeviceTables tables_;

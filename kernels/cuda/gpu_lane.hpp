@@ -4,7 +4,7 @@
 #include "shoal/lane.hpp"
 
 #ifndef __CUDACC__
-// cuRAND's own switch for building its generators for the host, where the stand-in grid runs them.
+// cuRAND's own switch for building its generators for the host, where the emulator runs them.
 #define QUALIFIERS static inline
 #include <cuda_runtime.h>
 #endif

@@ -30,7 +30,7 @@ class GroupTeam {
     }
   };
 
-  // A total from each warp, the algorithm's vectors, the framed weights if any, and a tile or
+  // A total from each warp, the algorithm's vectors, the model's weights if any, and a tile or
   // one row's gradient. For the products, each starts at a whole quad.
   SHOAL_INLINE static std::size_t workspace_floats(const Setup& setup, std::uint32_t vectors) {
     const bool weighs_rows = setup.layers.count == 0 && setup.loss_bound > 0;
@@ -49,7 +49,7 @@ class GroupTeam {
   [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
     return {workspace_ + slot_start(*setup_, slot) * stride_, stride_};
   }
-  [[nodiscard]] SHOAL_INLINE Vector framed_weights() const { return vector(vectors_); }
+  [[nodiscard]] SHOAL_INLINE Vector model_weights() const { return vector(vectors_); }
   [[nodiscard]] SHOAL_INLINE Vector row_gradient() const {
     return {workspace_ + tile_start(*setup_, vectors_) * stride_, stride_};
   }
@@ -130,7 +130,7 @@ class GroupTeam {
   }
 
   SHOAL_INLINE static std::size_t tile_start(const Setup& setup, std::uint32_t vectors) {
-    return slot_start(setup, vectors + (setup.frame.centre == nullptr ? 0 : 1));
+    return slot_start(setup, vectors + (setup.reparameterization.centre == nullptr ? 0 : 1));
   }
 
   template <class Visit>

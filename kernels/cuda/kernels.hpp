@@ -7,37 +7,37 @@
 #include <variant>
 
 #include "cuda/launch_in_parts.hpp"
+#include "cuda/launch_policies.hpp"
 #include "cuda/launcher.hpp"
-#include "cuda/regimes.hpp"
 #include "cuda/sliced_model.hpp"
 #include "shoal/chain/measure.hpp"
 #include "shoal/chain/walk.hpp"
 
 namespace shoal::cuda {
 
-template <class Regime>
-concept Staged = requires { typename Regime::Stager; };
+template <class Policy>
+concept Staged = requires { typename Policy::Stager; };
 
-template <class Regime>
+template <class Policy>
 SHOAL_INLINE std::uint32_t chain_of(const Thread& thread) {
-  return (thread.block * kBlockThreads + thread.index) / Regime::kThreadsPerChain;
+  return (thread.block * kBlockThreads + thread.index) / Policy::kThreadsPerChain;
 }
 
-template <class Regime, class Work>
+template <class Policy, class Work>
 SHOAL_INLINE void on_own_chain(const Wave& wave, const Thread& thread, const Work& work) {
-  const std::uint32_t chain = chain_of<Regime>(thread);
+  const std::uint32_t chain = chain_of<Policy>(thread);
   if (chain >= wave.records.chains) return;
-  work(Regime::team(wave, thread, chain),
+  work(Policy::team(wave, thread, chain),
        Stream<GpuLane>(wave.setup.key, {wave.first_chain + chain}), wave.records.from_chain(chain),
        wave.cursors[chain]);
 }
 
-template <class Regime>
+template <class Policy>
 struct StartKernel {
   Wave wave;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    on_own_chain<Regime>(
+    on_own_chain<Policy>(
         wave, thread,
         [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
           auto x = team.vector(0);
@@ -54,12 +54,12 @@ SHOAL_INLINE bool is_walking(const Records& records, const Cursor<GpuLane>& curs
 
 // Takes a paused chain through those of the steps that come before `last`, and pauses it again.
 // `saved` is null for a thread that only keeps pace with its warp.
-template <class Regime, class Team, class Model, class Algorithm>
+template <class Policy, class Team, class Model, class Algorithm>
 SHOAL_INLINE void advance_paused(const Wave& wave, const Recipe<Model, Algorithm>& recipe,
                                  Advance steps, const Team& team, const Stream<GpuLane>& stream,
                                  const Records& records, Cursor<GpuLane>* saved,
                                  std::uint32_t last) {
-  const bool walking = !Staged<Regime> || saved != nullptr;
+  const bool walking = !Staged<Policy> || saved != nullptr;
   Cursor<GpuLane> cursor;
   std::uint32_t next_stop = kNever;
   auto x = team.vector(0);
@@ -85,21 +85,21 @@ SHOAL_INLINE void advance_paused(const Wave& wave, const Recipe<Model, Algorithm
 
 // The hot one: products, noise and update are fused, and a chain that fits the chip stays there
 // from the first of these steps to the last.
-template <class Regime, class Model, class Algorithm>
+template <class Policy, class Model, class Algorithm>
 struct AdvanceKernel {
   Wave wave;
   Recipe<Model, Algorithm> recipe;
   Advance steps;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    if constexpr (Staged<Regime>) {
+    if constexpr (Staged<Policy>) {
       advance_warp(thread);
     } else {
-      on_own_chain<Regime>(
+      on_own_chain<Policy>(
           wave, thread,
           [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
             if (is_walking(records, saved)) {
-              advance_paused<Regime>(wave, known_recipe(), steps, team, stream, records, &saved,
+              advance_paused<Policy>(wave, known_recipe(), steps, team, stream, records, &saved,
                                      last_stop<GpuLane>(wave.setup, records));
             }
           });
@@ -114,13 +114,13 @@ struct AdvanceKernel {
     const Records records = wave.records.from_chain(chain);
     const bool walking = chain == place && is_walking(records, wave.cursors[chain]);
     const std::uint32_t end = warp_largest(walking ? last_stop<GpuLane>(wave.setup, records) : 0);
-    advance_paused<Regime>(wave, recipe, steps, typename Regime::Stager(wave.setup.table, thread),
+    advance_paused<Policy>(wave, recipe, steps, typename Policy::Stager(wave.setup.table, thread),
                            Stream<GpuLane>(wave.setup.key, {wave.first_chain + chain}), records,
                            walking ? wave.cursors + chain : nullptr, end);
   }
 
   [[nodiscard]] SHOAL_INLINE decltype(auto) known_recipe() const {
-    if constexpr (std::is_same_v<Regime, PlainPair>) {
+    if constexpr (std::is_same_v<Policy, PlainPair>) {
       return PlainPair::with_constants(recipe);
     } else {
       return (recipe);
@@ -128,14 +128,14 @@ struct AdvanceKernel {
   }
 };
 
-template <class Regime, class Model>
+template <class Policy, class Model>
 struct MeasureKernel {
   Wave wave;
   Model model;
   std::uint32_t time = 0;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    on_own_chain<Regime>(wave, thread,
+    on_own_chain<Policy>(wave, thread,
                          [&](const auto& team, const auto& stream, const Records& records, auto&) {
                            measure_chain(team, model, wave.setup, stream, records, time);
                          });
@@ -143,14 +143,14 @@ struct MeasureKernel {
 };
 
 // Calls work(model, team, stream, records, saved), with a model that reads one slice of the rows.
-template <class Regime, class Model, class Work>
+template <class Policy, class Model, class Work>
 SHOAL_INLINE void on_own_slice(const Wave& wave, const Model& model, const Slice& slice,
                                const Thread& thread, const Work& work) {
-  on_own_chain<Regime>(
+  on_own_chain<Policy>(
       wave, thread, [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
-        constexpr bool kInterleaved = Regime::kThreadsPerChain == 1;
+        constexpr bool kInterleaved = Policy::kThreadsPerChain == 1;
         Tape tape(slice,
-                  slice.tapes + chain_of<Regime>(thread) * (kInterleaved ? 1 : slice.tape_floats),
+                  slice.tapes + chain_of<Policy>(thread) * (kInterleaved ? 1 : slice.tape_floats),
                   kInterleaved ? wave.records.chains : 1);
         work(Sliced<Model>{model, &tape}, team, stream, records, saved);
         if (team.leads() && !tape.is_whole()) atomic_add(slice.unfinished, 1);
@@ -158,7 +158,7 @@ SHOAL_INLINE void on_own_slice(const Wave& wave, const Model& model, const Slice
 }
 
 // What these two record before their last slice, that slice writes again.
-template <class Regime, class Model, class Algorithm>
+template <class Policy, class Model, class Algorithm>
 struct AdvanceSliceKernel {
   Wave wave;
   Model model;
@@ -167,19 +167,19 @@ struct AdvanceSliceKernel {
   Slice slice;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    on_own_slice<Regime>(wave, model, slice, thread,
+    on_own_slice<Policy>(wave, model, slice, thread,
                          [&](const auto& sliced, const auto& team, const auto& stream,
                              const Records& records, auto& saved) {
                            if (!is_walking(records, saved)) return;
                            const Recipe<Sliced<Model>, Algorithm> recipe{sliced, algorithm,
                                                                          wave.setup};
-                           advance_paused<Regime>(wave, recipe, step, team, stream, records, &saved,
+                           advance_paused<Policy>(wave, recipe, step, team, stream, records, &saved,
                                                   last_stop<GpuLane>(wave.setup, records));
                          });
   }
 };
 
-template <class Regime, class Model>
+template <class Policy, class Model>
 struct MeasureSliceKernel {
   Wave wave;
   Model model;
@@ -187,7 +187,7 @@ struct MeasureSliceKernel {
   Slice slice;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    on_own_slice<Regime>(
+    on_own_slice<Policy>(
         wave, model, slice, thread,
         [&](const auto& sliced, const auto& team, const auto& stream, const Records& records,
             auto&) { measure_chain(team, sliced, wave.setup, stream, records, time); });
@@ -201,26 +201,26 @@ inline constexpr bool kFromSm100 = true;
 inline constexpr bool kFromSm100 = false;
 #endif
 
-template <class Regime, class Model, class Algorithm>
-inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Algorithm>> =
-    kFromSm100 && std::is_same_v<Regime, NetworkWarpInSharedMemory> ? 2 : 3;
+template <class Policy, class Model, class Algorithm>
+inline constexpr int kBlocksAtOnce<AdvanceKernel<Policy, Model, Algorithm>> =
+    kFromSm100 && std::is_same_v<Policy, NetworkWarpInSharedMemory> ? 2 : 3;
 
-template <class Regime, class Model>
-inline constexpr int kBlocksAtOnce<AdvanceKernel<Regime, Model, Metropolis>> =
-    kFromSm100 || std::is_same_v<Regime, ThreadInRegisters<32>> ? 2 : 3;
+template <class Policy, class Model>
+inline constexpr int kBlocksAtOnce<AdvanceKernel<Policy, Model, Metropolis>> =
+    kFromSm100 || std::is_same_v<Policy, ThreadInRegisters<32>> ? 2 : 3;
 
-template <class Regime>
-inline constexpr int kBlocksAtOnce<MeasureKernel<Regime, Network>> = kFromSm100 ? 2 : 3;
+template <class Policy>
+inline constexpr int kBlocksAtOnce<MeasureKernel<Policy, Network>> = kFromSm100 ? 2 : 3;
 
 template <>
 inline constexpr int kBlocksAtOnce<MeasureKernel<ThreadSharingRows, GeneralizedLinear>> =
     kFromSm100 ? 2 : 3;
 
-template <class Regime, class Model, class Algorithm>
-inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Regime, Model, Algorithm>> = 2;
+template <class Policy, class Model, class Algorithm>
+inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Policy, Model, Algorithm>> = 2;
 
-template <class Regime, class Model>
-inline constexpr int kBlocksAtOnce<MeasureSliceKernel<Regime, Model>> = 2;
+template <class Policy, class Model>
+inline constexpr int kBlocksAtOnce<MeasureSliceKernel<Policy, Model>> = 2;
 
 template <class Kernel>
 void launch_wave(const Kernel& kernel) {
@@ -230,43 +230,43 @@ void launch_wave(const Kernel& kernel) {
       shared_bytes(layout), kernel.wave.loads);
 }
 
-template <class Regime, class Model, class Algorithm>
+template <class Policy, class Model, class Algorithm>
 void launch_advance(const Wave& wave, const Recipe<Model, Algorithm>& recipe, Advance steps) {
-  if constexpr (std::is_same_v<Regime, ThreadInRegisters<2>> && std::is_same_v<Algorithm, Sgld>) {
+  if constexpr (std::is_same_v<Policy, ThreadInRegisters<2>> && std::is_same_v<Algorithm, Sgld>) {
     if (PlainPair::suits(recipe)) return launch_advance<PlainPair>(wave, recipe, steps);
   }
-  launch_wave(AdvanceKernel<Regime, Model, Algorithm>{wave, recipe, steps});
+  launch_wave(AdvanceKernel<Policy, Model, Algorithm>{wave, recipe, steps});
 }
 
-template <class Regime, class Model>
-void launch_start_or_measure(const Wave& wave, const Model& model, const Stage& stage) {
-  if constexpr (Staged<Regime>) {
-    launch_start_or_measure<typename Regime::Unstaged>(wave, model, stage);
-  } else if (const auto* measure = std::get_if<Measure>(&stage)) {
-    launch_wave(MeasureKernel<Regime, Model>{wave, model, measure->time});
+template <class Policy, class Model>
+void launch_start_or_measure(const Wave& wave, const Model& model, const Pass& pass) {
+  if constexpr (Staged<Policy>) {
+    launch_start_or_measure<typename Policy::Unstaged>(wave, model, pass);
+  } else if (const auto* measure = std::get_if<Measure>(&pass)) {
+    launch_wave(MeasureKernel<Policy, Model>{wave, model, measure->time});
   } else {
-    launch_wave(StartKernel<Regime>{wave});
+    launch_wave(StartKernel<Policy>{wave});
   }
 }
 
-template <class Regime, class Model, class Algorithm>
-void launch_stage(const Model& model, const Algorithm& algorithm, const Wave& wave,
-                  const Stage& stage) {
-  if (const auto* steps = std::get_if<Advance>(&stage)) {
-    launch_advance<Regime>(wave, Recipe<Model, Algorithm>{model, algorithm, wave.setup}, *steps);
+template <class Policy, class Model, class Algorithm>
+void launch_pass(const Model& model, const Algorithm& algorithm, const Wave& wave,
+                 const Pass& pass) {
+  if (const auto* steps = std::get_if<Advance>(&pass)) {
+    launch_advance<Policy>(wave, Recipe<Model, Algorithm>{model, algorithm, wave.setup}, *steps);
   } else {
-    launch_start_or_measure<Regime>(wave, model, stage);
+    launch_start_or_measure<Policy>(wave, model, pass);
   }
 }
 
-template <class Regime, class Model, class Algorithm>
-void launch_stage_slice(const Model& model, const Algorithm& algorithm, const Wave& wave,
-                        const Stage& stage, const Slice& slice) {
-  if (const auto* step = std::get_if<Advance>(&stage)) {
-    launch_wave(AdvanceSliceKernel<Regime, Model, Algorithm>{wave, model, algorithm, *step, slice});
+template <class Policy, class Model, class Algorithm>
+void launch_pass_slice(const Model& model, const Algorithm& algorithm, const Wave& wave,
+                       const Pass& pass, const Slice& slice) {
+  if (const auto* step = std::get_if<Advance>(&pass)) {
+    launch_wave(AdvanceSliceKernel<Policy, Model, Algorithm>{wave, model, algorithm, *step, slice});
   } else {
     launch_wave(
-        MeasureSliceKernel<Regime, Model>{wave, model, std::get<Measure>(stage).time, slice});
+        MeasureSliceKernel<Policy, Model>{wave, model, std::get<Measure>(pass).time, slice});
   }
 }
 
@@ -285,8 +285,8 @@ class LauncherFor {
     Models::visit(problem, [&]<class Model>(const Model& model) {
       std::visit(
           [&]<class Algorithm>(const Algorithm& algorithm) {
-            with_regime<Model::kFamily, Algorithm>(
-                problem.host_setup(), [&](auto regime) { use(regime, model, algorithm); });
+            with_policy<Model::kFamily, Algorithm>(
+                problem.host_setup(), [&](auto policy) { use(policy, model, algorithm); });
           },
           problem.algorithm);
     });
@@ -294,23 +294,23 @@ class LauncherFor {
 
   static Layout layout(const Problem& problem) {
     Layout chosen;
-    with_recipe(problem, [&]<class Regime, class Algorithm>(Regime, const auto&, const Algorithm&) {
-      chosen = Regime::layout(problem.host_setup(), Algorithm::kVectors);
+    with_recipe(problem, [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
+      chosen = Policy::layout(problem.host_setup(), Algorithm::kVectors);
     });
     return chosen;
   }
 
-  static void launch_for(const Problem& problem, const Wave& wave, const Stage& stage) {
-    with_recipe(problem, [&]<class Regime>(Regime, const auto& model, const auto& algorithm) {
-      launch_stage<Regime>(model, algorithm, wave, stage);
+  static void launch_for(const Problem& problem, const Wave& wave, const Pass& pass) {
+    with_recipe(problem, [&]<class Policy>(Policy, const auto& model, const auto& algorithm) {
+      launch_pass<Policy>(model, algorithm, wave, pass);
     });
   }
 
   template <class Use>
   static void with_slice_recipe(const Problem& problem, const Use& use) {
     Models::visit(problem, [&]<class Model>(const Model& model) {
-      with_slice_regime<Model::kFamily>(problem.host_setup(), layout(problem), [&](auto regime) {
-        std::visit([&](const auto& algorithm) { use(regime, model, algorithm); },
+      with_slice_policy<Model::kFamily>(problem.host_setup(), layout(problem), [&](auto policy) {
+        std::visit([&](const auto& algorithm) { use(policy, model, algorithm); },
                    problem.algorithm);
       });
     });
@@ -319,16 +319,16 @@ class LauncherFor {
   static Layout slice_layout(const Problem& problem) {
     Layout chosen;
     with_slice_recipe(problem,
-                      [&]<class Regime, class Algorithm>(Regime, const auto&, const Algorithm&) {
-                        chosen = Regime::layout(problem.host_setup(), Algorithm::kVectors);
+                      [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
+                        chosen = Policy::layout(problem.host_setup(), Algorithm::kVectors);
                       });
     return chosen;
   }
 
-  static void launch_slice(const Problem& problem, const Wave& wave, const Stage& stage,
+  static void launch_slice(const Problem& problem, const Wave& wave, const Pass& pass,
                            const Slice& slice) {
-    with_slice_recipe(problem, [&]<class Regime>(Regime, const auto& model, const auto& algorithm) {
-      launch_stage_slice<Regime>(model, algorithm, wave, stage, slice);
+    with_slice_recipe(problem, [&]<class Policy>(Policy, const auto& model, const auto& algorithm) {
+      launch_pass_slice<Policy>(model, algorithm, wave, pass, slice);
     });
   }
 };
@@ -348,7 +348,7 @@ struct Catalogued {
 
 // A user's model, whose functions the kernels call directly.
 template <class Functions>
-struct UsersOwn {
+struct CustomOnly {
   template <class Use>
   static void visit(const Problem& /*problem*/, const Use& use) {
     use(PerExample<Functions>{});

@@ -11,7 +11,7 @@
 
 namespace shoal::cuda {
 
-// What one chain takes of the device, in the regime that suits its problem.
+// What one chain takes of the device, in the launch policy that suits its problem.
 struct Layout {
   std::uint32_t threads_per_chain = 1;
   std::uint32_t vectors = 0;  // that the algorithm holds
@@ -46,7 +46,7 @@ struct Advance {
 struct Measure {
   std::uint32_t time = 0;
 };
-using Stage = std::variant<Start, Advance, Measure>;
+using Pass = std::variant<Start, Advance, Measure>;
 
 // One of the launches of a single step or measure that is too long for one.
 struct Slice {
@@ -60,10 +60,10 @@ struct Slice {
 struct Launcher {
   Layout (*layout)(const Problem& problem);
   // Returns before the kernel has finished.
-  void (*launch)(const Problem& problem, const Wave& wave, const Stage& stage);
+  void (*launch)(const Problem& problem, const Wave& wave, const Pass& pass);
   // The same two for slices.
   Layout (*slice_layout)(const Problem& problem);
-  void (*launch_slice)(const Problem& problem, const Wave& wave, const Stage& stage,
+  void (*launch_slice)(const Problem& problem, const Wave& wave, const Pass& pass,
                        const Slice& slice);
 };
 

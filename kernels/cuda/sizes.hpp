@@ -18,7 +18,7 @@ namespace shoal::cuda {
 inline const Launcher& launcher_of(const Problem& problem) {
   if (problem.family() == Family::kScore) return score_launcher();
   if (problem.family() == Family::kLayered) return network_launcher();
-  return *std::get<Own>(problem.model).functions.launcher;
+  return *std::get<Custom>(problem.model).functions.launcher;
 }
 
 // How a step or a measure is cut, if it is too long for one launch. All zeros if neither is.

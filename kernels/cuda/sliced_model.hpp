@@ -10,7 +10,7 @@
 
 #include "cuda/launcher.hpp"
 #include "cuda/quad_memory.hpp"
-#include "shoal/models/loss.hpp"
+#include "shoal/chain/loss.hpp"
 
 namespace shoal::cuda {
 

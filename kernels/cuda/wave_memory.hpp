@@ -84,7 +84,7 @@ class WaveMemory {
     }
   }
 
-  // Nothing in these outlasts a stage.
+  // Nothing in these outlasts a pass.
   DeviceArray<float> workspace;
   DeviceArray<float> tapes;
   DeviceArray<std::uint32_t> unfinished;

@@ -1,4 +1,4 @@
-// Ranks as threads of one process, on a wire that a test can cut.
+// Ranks as threads of one process, on a transport that a test can cut.
 #include "cluster/cluster.hpp"
 
 #include <gmock/gmock.h>
@@ -6,27 +6,27 @@
 #include <future>
 
 #include "counted.hpp"
-#include "resume/journal.hpp"
-#include "run/agreement.hpp"
-#include "run/pool.hpp"
+#include "engine/agreement.hpp"
+#include "engine/journal.hpp"
+#include "engine/pool.hpp"
 
 namespace shoal::testing {
 namespace {
 
 using namespace std::chrono_literals;
-using cluster::Parcel;
+using cluster::Packet;
 
 struct Cable {
   std::mutex mutex;
-  std::array<std::vector<Parcel>, 2> inboxes;
+  std::array<std::vector<Packet>, 2> inboxes;
   std::atomic<bool> cut = false;
   std::atomic<std::size_t> bytes_to_leader = 0;
   std::atomic<int> aborts = 0;
 };
 
-class ThreadWire final : public cluster::Wire {
+class ThreadTransport final : public cluster::Transport {
  public:
-  ThreadWire(Cable& network, int rank) : network_(&network), rank_(rank) {}
+  ThreadTransport(Cable& network, int rank) : network_(&network), rank_(rank) {}
 
   [[nodiscard]] cluster::Place place() const override { return {rank_, 2, rank_, 2}; }
   void send(int rank, std::shared_ptr<const std::string> bytes) override {
@@ -34,7 +34,7 @@ class ThreadWire final : public cluster::Wire {
     if (rank == 0) network_->bytes_to_leader += bytes->size();
     if (!network_->cut) network_->inboxes.at(rank).push_back({rank_, *bytes});
   }
-  std::vector<Parcel> poll() override {
+  std::vector<Packet> poll() override {
     const std::scoped_lock lock(network_->mutex);
     return std::exchange(network_->inboxes.at(rank_), {});
   }
@@ -56,16 +56,16 @@ class TwoRanks : public ::testing::Test {
   }
 
   Cable network;
-  cluster::Post leader{std::make_unique<ThreadWire>(network, 0), [] {}, 50ms};
+  cluster::Router leader{std::make_unique<ThreadTransport>(network, 0), [] {}, 50ms};
   std::future<void> other = std::async(std::launch::async, [this] {
-    cluster::Post post(std::make_unique<ThreadWire>(network, 1), [] {}, 50ms);
-    cluster::serve(post, {.job = "job", .signalled = [] { return false; }});
+    cluster::Router router(std::make_unique<ThreadTransport>(network, 1), [] {}, 50ms);
+    cluster::serve(router, {.job = "job", .signalled = [] { return false; }});
   });
   Device device = cluster::open_ranks(leader, "job", {DeviceKind::kCpu, 1});
   Journal journal{1h, [](const Journal::Entries& /*entries*/) {}};
 };
 
-TEST_F(TwoRanks, TheOtherOnesBookmarksLetItsLongChainsGoOnAnywhere) {
+TEST_F(TwoRanks, TheOtherOnesSnapshotsLetItsLongChainsGoOnAnywhere) {
   const Problem problem = make_plan({.chains = 32, .times = {0, 1e5, 6e5}}).problem;
   const Backend& remote = *members_of(*device.backend).back();
   const std::size_t stride = std::size_t{16} * problem.dimension;

@@ -26,7 +26,7 @@ class Counted final : public Backend {
   }
   [[nodiscard]] unsigned workers(const Problem& /*problem*/) const override { return workers_; }
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
-                                                    Seat /*seat*/) const override {
+                                                    WorkerSlot /*slot*/) const override {
     return std::make_unique<Counting>(*this, cpu_backend(1)->make_worker(problem, {}));
   }
 
@@ -36,11 +36,11 @@ class Counted final : public Backend {
   struct Counting final : Worker {
     Counting(const Counted& counted, std::unique_ptr<Worker> worker)
         : owner(&counted), inner(std::move(worker)) {}
-    Tally run(const Block& block, Pulse& pulse) override {
+    Tally run(const Block& block, ProgressCallback& callback) override {
       if (block.first_chain == owner->failing_chain_)
         throw SystemError("the GPU's memory ran out", "Free it");
       std::this_thread::sleep_for(owner->delay_);
-      Tally tally = inner->run(block, pulse);
+      Tally tally = inner->run(block, callback);
       owner->chains_run_ += block.chains;
       return tally;
     }

@@ -1,29 +1,29 @@
 // That saved work is taken up, and not merely done again.
-#include "resume/journal.hpp"
+#include "engine/journal.hpp"
 
 #include <set>
 
 #include "../support.hpp"
 #include "counted.hpp"
 
-#include "resume/problem_bytes.hpp"
-#include "run/agreement.hpp"
+#include "engine/agreement.hpp"
+#include "engine/problem_bytes.hpp"
 
 namespace shoal::testing {
 namespace {
 
 // Stops its worker at each place where it can pause.
-class Stopper final : public Pulse {
+class Stopper final : public ProgressCallback {
  public:
-  void beat(double chains, Pausable* block) override {
+  void report(double chains, Pausable* block) override {
     reported += chains;
     if (block == nullptr || ++pauses_ < 2) return;
-    bookmark = block->bookmark();
+    snapshot = block->snapshot();
     throw Interrupted();
   }
 
   double reported = 0;
-  std::string bookmark;
+  std::string snapshot;
 
  private:
   int pauses_ = 0;  // the first is where the last worker stopped
@@ -37,24 +37,24 @@ void expect_same_bits_with_pauses(const Backend& backend, Problem problem, std::
   std::vector<float> unbroken(problem.times() * stride);
   const Tally whole = simulate(backend, problem, {0, chains, unbroken.data(), stride});
   std::vector<float> samples(unbroken.size());
-  std::string bookmark;
+  std::string snapshot;
   for (int pauses = 0;; ++pauses) {
     Stopper stopper;
     try {
       const Tally tally = backend.make_worker(problem, {})
-                              ->run({0, chains, samples.data(), stride, bookmark}, stopper);
+                              ->run({0, chains, samples.data(), stride, snapshot}, stopper);
       EXPECT_GE(pauses, 1);
       EXPECT_NEAR(stopper.reported, static_cast<double>(chains), 1e-6);
       EXPECT_TRUE(encode(tally) == encode(whole));
       EXPECT_TRUE(encode(samples) == encode(unbroken));
       return;
     } catch (const Interrupted&) {
-      bookmark = stopper.bookmark;
+      snapshot = stopper.snapshot;
     }
   }
 }
 
-TEST(Bookmark, GivesTheSameBitsForEveryTeamAndAlgorithm) {
+TEST(Snapshot, GivesTheSameBitsForEveryTeamAndAlgorithm) {
   for (const KernelChoice& model :
        {KernelChoice{ModelKind::kLinear, 1, 1},
         {ModelKind::kLogistic, 3, 4},
@@ -70,7 +70,7 @@ TEST(Bookmark, GivesTheSameBitsForEveryTeamAndAlgorithm) {
   }
 }
 
-TEST(Bookmark, GivesTheSameBitsAcrossPacksOnEveryInstructionSet) {
+TEST(Snapshot, GivesTheSameBitsAcrossPacksOnEveryInstructionSet) {
   for (const cpu::Target* target : cpu::supported_targets()) {
     SCOPED_TRACE(target->name);
     expect_same_bits_with_pauses(*cpu::open_backend(*target, 1),
@@ -139,14 +139,14 @@ TEST(Journal, NoProblemTakesAnothersWork) {
 
 TEST(Journal, AUsersModelIsKnownByWhatItComputes) {
   Problem problem = probe_problem({ModelKind::kLinear, 5, 2});
-  OwnModel model{.name = "own",
-                 .loss = [](Weights w, Features x, float) { return dot(w, x); },
-                 .add_gradient = [](Weights, Features x, float, Gradient g) { g[0] += x[0]; },
-                 .risk = [](Weights, Features, float) { return 0.5F; }};
-  problem.model = Own{model};
+  CustomModel model{.name = "own",
+                    .loss = [](Weights w, Features x, float) { return dot(w, x); },
+                    .add_gradient = [](Weights, Features x, float, Gradient g) { g[0] += x[0]; },
+                    .risk = [](Weights, Features, float) { return 0.5F; }};
+  problem.model = Custom{model};
   const std::string before = digest_of_problem(problem);
   model.risk = [](Weights, Features, float) { return 0.25F; };
-  problem.model = Own{model};
+  problem.model = Custom{model};
   EXPECT_NE(digest_of_problem(problem), before);
 }
 

@@ -147,7 +147,7 @@ TEST_F(Resume, ASignalSavesTheWorkWithoutWaitingForTheClock) {
     const std::size_t at_first = read("out/checkpoint.shoal").size();
     kill(process, signal);
     EXPECT_EQ(finish(process).status, 130);
-    EXPECT_THAT(read("out/checkpoint.shoal"), HasSubstr("cpu 1 ")) << "a bookmark";
+    EXPECT_THAT(read("out/checkpoint.shoal"), HasSubstr("cpu 1 ")) << "a snapshot";
     EXPECT_LT(at_first, 1000U);
   }
 }
@@ -285,12 +285,12 @@ TEST_F(Resume, AReadOnlyFolderIsRefusedBeforeAnyWork) {
   EXPECT_THAT(read(".stdout"), ::testing::IsEmpty());
 }
 
-class ResumeOwnModel : public Resume {
+class ResumeCustomModel : public Resume {
  protected:
   [[nodiscard]] std::string program() const override { return path_of("poisson"); }
 };
 
-TEST_F(ResumeOwnModel, NeedsTheVeryProgram) {
+TEST_F(ResumeCustomModel, NeedsTheVeryProgram) {
   fs::copy_file(SHOAL_POISSON, program());
   interrupt("run '" SHOAL_EXAMPLES "/poisson/visits.toml' --device cpu --chains 1e12 --keep 10");
   expect_to_go_on("resume out");

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "../support.hpp"
-#include "report/saved_curves.hpp"
-#include "resume/checkpoint_file.hpp"
+#include "io/checkpoint_file.hpp"
+#include "io/saved_curves.hpp"
 #include "stopped.hpp"
 
 namespace shoal::testing {

@@ -11,18 +11,19 @@ namespace shoal {
 struct LaplaceSgd : NoisyStep {
   using Noise = LaplaceNoise;
 
-  template <class Turn>
-  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& scratch,
-                         Ledger<typename Turn::Real>& ledger) const {
-    using Entry = typename Turn::Entry;
-    const auto to_b = turn.gradient(x, scratch).scale * -drift;
-    ledger.path.add(turn.sum_over_noise([&](auto i, Entry noise) {
+  template <class Context>
+  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
+                         typename Context::Vector& scratch,
+                         Ledger<typename Context::Real>& ledger) const {
+    using Entry = typename Context::Entry;
+    const auto to_b = context.gradient(x, scratch).scale * -drift;
+    ledger.path.add(context.sum_over_noise([&](auto i, Entry noise) {
       const Entry b = scratch[i] * to_b;
       x[i] = moved(x[i], noise + b);
       return growth(noise, b);
     }));
     ledger.theorem.add(
-        sum_over(turn.team, [&](std::uint32_t i) { return shift_kl(scratch[i] * to_b); }));
+        sum_over(context.team, [&](std::uint32_t i) { return shift_kl(scratch[i] * to_b); }));
   }
 
  private:

@@ -26,24 +26,25 @@ struct Metropolis {
     return final_beta * (risen * risen * risen);
   }
 
-  template <class Turn>
-  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& slope,
-                         Ledger<typename Turn::Real>& ledger) const {
-    using Real = typename Turn::Real;
-    const auto& team = turn.team;
-    const float beta = beta_after(turn.number);
+  template <class Context>
+  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
+                         typename Context::Vector& slope,
+                         Ledger<typename Context::Real>& ledger) const {
+    using Real = typename Context::Real;
+    const auto& team = context.team;
+    const float beta = beta_after(context.number);
     auto proposal = team.vector(2);
     auto proposed_slope = team.vector(3);
     // The first step begins with a move of size 0, which finds the loss and gradient at the start.
-    if (turn.number == 0)
-      team.for_each([&](std::uint32_t i) { slope[i] = typename Turn::Entry{}; });
+    if (context.number == 0)
+      team.for_each([&](std::uint32_t i) { slope[i] = typename Context::Entry{}; });
     SHOAL_KEEP_LOOP
-    for (std::uint32_t pass = turn.number == 0 ? 0 : 1; pass < 2; ++pass) {
+    for (std::uint32_t pass = context.number == 0 ? 0 : 1; pass < 2; ++pass) {
       const bool priming = pass == 0;
-      const float h = priming ? 0 : turn.setup.step_sizes.at(turn.number);
-      const Real outside = propose(turn, beta, h, x, slope, proposal);
-      const Real loss = langevin ? turn.full_loss_and_gradient(proposal, proposed_slope)
-                                 : turn.full_loss(proposal);
+      const float h = priming ? 0 : context.setup.step_sizes.at(context.number);
+      const Real outside = propose(context, beta, h, x, slope, proposal);
+      const Real loss = langevin ? context.full_loss_and_gradient(proposal, proposed_slope)
+                                 : context.full_loss(proposal);
       const Real heat = (ledger.loss - loss) * beta;
       const Real gain =
           heat + (langevin ? langevin_terms(team, beta, h, x, slope, proposal, proposed_slope)
@@ -52,7 +53,7 @@ struct Metropolis {
       const Real log_ratio =
           select(both(outside <= Real(0.0F), is_finite(gain)), gain, Real(kImpossible));
       const auto accepted =
-          priming ? Real(0.0F) < Real(1.0F) : turn.draws.log_threshold() <= log_ratio;
+          priming ? Real(0.0F) < Real(1.0F) : context.draws.log_threshold() <= log_ratio;
       team.for_each([&](std::uint32_t i) {
         x[i] = select(accepted, proposal[i], x[i]);
         if (langevin) slope[i] = select(accepted, proposed_slope[i], slope[i]);
@@ -61,7 +62,7 @@ struct Metropolis {
       if (priming) continue;
       ledger.theorem.add(select(accepted, heat, Real(0.0F)));
       ledger.path.add(select(accepted, heat, Real(0.0F)));
-      ledger.aside.value = exponential(at_least(at_most(log_ratio, 0), kImpossible));
+      ledger.statistic.value = exponential(at_least(at_most(log_ratio, 0), kImpossible));
     }
   }
 
@@ -70,14 +71,14 @@ struct Metropolis {
 
   // Returns how far the proposal is outside the box. Padding stays zero, or it would weigh on the
   // acceptance.
-  template <class Turn, class Vector>
-  SHOAL_INLINE auto propose(const Turn& turn, float beta, float h, const Vector& x,
+  template <class Context, class Vector>
+  SHOAL_INLINE auto propose(const Context& context, float beta, float h, const Vector& x,
                             const Vector& slope, Vector& proposal) const {
-    using Entry = typename Turn::Entry;
+    using Entry = typename Context::Entry;
     const float spread = square_root(2 * h);
     const float pull = langevin ? h : 0;
-    return turn.sum_over_noise([&](std::uint32_t i, Entry xi) {
-      const Entry noise = unless_padding(turn.team, i, turn.setup.dimension, xi);
+    return context.sum_over_noise([&](std::uint32_t i, Entry xi) {
+      const Entry noise = unless_padding(context.team, i, context.setup.dimension, xi);
       const Entry y = x[i] + (noise * spread - (slope[i] * beta + x[i] * precision) * pull);
       proposal[i] = box > 0 && !langevin ? fold_into_box(y, box) : y;
       return box > 0 ? at_least(magnitude(proposal[i]) - box, 0) : Entry{};

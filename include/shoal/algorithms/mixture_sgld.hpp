@@ -15,24 +15,25 @@ struct MixtureSgld : Sgld {
   std::uint32_t batches = 2;
   bool estimates_from_four = false;  // the pilot's choice, since that form can explode
 
-  template <class Turn>
-  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& scratch,
-                         Ledger<typename Turn::Real>& ledger) const {
-    using Real = typename Turn::Real;
-    using Entry = typename Turn::Entry;
-    const auto& team = turn.team;
+  template <class Context>
+  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
+                         typename Context::Vector& scratch,
+                         Ledger<typename Context::Real>& ledger) const {
+    using Real = typename Context::Real;
+    using Entry = typename Context::Entry;
+    const auto& team = context.team;
     auto move = team.vector(2);    // b_1 + xi
     auto spread = team.vector(3);  // b_1, and then b_1 - b_2
     LogMeanExp<Real> mixture;
     Real step_kl{};
     Real spread_product{};  // <b_1 - b_2, b_3 - b_4>
     for (std::uint32_t batch = 0; batch < batches; ++batch) {
-      const auto g = turn.gradient(x, scratch, batch);
+      const auto g = context.gradient(x, scratch, batch);
       const Real to_b = g.scale * -drift;
       const Real half_square = g.squared_norm * step_kl_per_grad_sq();
       if (batch == 0) {
         step_kl = half_square;
-        turn.sum_over_noise([&](std::uint32_t i, Entry xi) {
+        context.sum_over_noise([&](std::uint32_t i, Entry xi) {
           spread[i] = scratch[i] * to_b;
           move[i] = xi + scratch[i] * to_b;
           return Entry{};
@@ -52,7 +53,7 @@ struct MixtureSgld : Sgld {
     }
     team.for_each([&](std::uint32_t i) { x[i] = moved(x[i], move[i]); });
     if (estimates_from_four) step_kl = step_kl + cosh_less_one(spread_product);
-    finish(turn, step_kl, mixture.value(batches), x, ledger);
+    finish(context, step_kl, mixture.value(batches), x, ledger);
   }
 
  private:

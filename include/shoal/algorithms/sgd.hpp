@@ -19,13 +19,14 @@ struct Sgd {
   float hessian_bound = 0;
   float slope_bound = 0;
 
-  template <class Turn>
-  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& scratch,
-                         Ledger<typename Turn::Real>& ledger) const {
-    using Real = typename Turn::Real;
-    const auto g = turn.gradient(x, scratch);
+  template <class Context>
+  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
+                         typename Context::Vector& scratch,
+                         Ledger<typename Context::Real>& ledger) const {
+    using Real = typename Context::Real;
+    const auto g = context.gradient(x, scratch);
     const Real to_move = g.scale * eta;
-    const Real weight_sq = sum_over(turn.team, [&](std::uint32_t i) {
+    const Real weight_sq = sum_over(context.team, [&](std::uint32_t i) {
       const auto weight = x[i];
       x[i] = weight - (scratch[i] * to_move + weight * gamma);
       return weight * weight;

@@ -31,30 +31,31 @@ struct Sgld : NoisyStep {
   LedgerWeights theorem_weights;
 
   // Padding coordinates have no gradient, so they wander without touching the ledger.
-  template <class Turn>
-  SHOAL_INLINE void step(const Turn& turn, typename Turn::Vector& x, typename Turn::Vector& scratch,
-                         Ledger<typename Turn::Real>& ledger) const {
-    using Real = typename Turn::Real;
-    const auto g = turn.gradient(x, scratch);
+  template <class Context>
+  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
+                         typename Context::Vector& scratch,
+                         Ledger<typename Context::Real>& ledger) const {
+    using Real = typename Context::Real;
+    const auto g = context.gradient(x, scratch);
     const Real to_b = g.scale * -drift;
     // A team chooses the index's type: one as wide as an address spares a CPU some arithmetic.
-    const Real scratch_dot_xi = turn.sum_over_noise([&](auto i, typename Turn::Entry xi) {
+    const Real scratch_dot_xi = context.sum_over_noise([&](auto i, typename Context::Entry xi) {
       const auto entry = scratch[i];
       x[i] = moved(x[i], xi + entry * to_b);
       return entry * xi;
     });
     const Real step_kl = g.squared_norm * step_kl_per_grad_sq();
-    finish(turn, step_kl, step_kl + scratch_dot_xi * to_b, x, ledger);
+    finish(context, step_kl, step_kl + scratch_dot_xi * to_b, x, ledger);
   }
 
   // `step_kl` bounds the step's KL on average, and `log_ratio` is its log likelihood ratio.
-  template <class Turn, class Real>
-  SHOAL_INLINE void finish(const Turn& turn, Real step_kl, Real log_ratio, typename Turn::Vector& x,
-                           Ledger<Real>& ledger) const {
-    if (box > 0) turn.team.for_each([&](std::uint32_t i) { x[i] = fold_into_box(x[i], box); });
-    const LedgerWeights weights = turn.setup.schedule.at(turn.number);
+  template <class Context, class Real>
+  SHOAL_INLINE void finish(const Context& context, Real step_kl, Real log_ratio,
+                           typename Context::Vector& x, Ledger<Real>& ledger) const {
+    if (box > 0) context.team.for_each([&](std::uint32_t i) { x[i] = fold_into_box(x[i], box); });
+    const LedgerWeights weights = context.setup.schedule.at(context.number);
     theorem_weights.apply(ledger.theorem, step_kl);
-    weights.apply(ledger.aside, step_kl);
+    weights.apply(ledger.statistic, step_kl);
     weights.apply(ledger.path, log_ratio);
   }
 

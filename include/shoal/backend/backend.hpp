@@ -22,7 +22,7 @@ struct Block {
   std::size_t time_stride = 0;
   // Where a worker left these very chains, or empty. Their samples so far are in place. A worker
   // that cannot use it, as on another instruction set, starts them anew.
-  std::string_view bookmark;
+  std::string_view snapshot;
 
   // Up to `most` of these chains, after the first `skipped`.
   [[nodiscard]] Block part(std::uint64_t skipped, std::uint64_t most,
@@ -45,28 +45,28 @@ struct Block {
   }
 };
 
-// A block in mid-run. Going on from its bookmark gives the same bits as not stopping.
+// A block in mid-run. Going on from its snapshot gives the same bits as not stopping.
 class Pausable {
  public:
   virtual ~Pausable() = default;
-  [[nodiscard]] virtual std::size_t bookmark_bytes() const = 0;  // roughly
-  [[nodiscard]] virtual std::string bookmark() = 0;              // empty if there is none after all
+  [[nodiscard]] virtual std::size_t snapshot_bytes() const = 0;  // roughly
+  [[nodiscard]] virtual std::string snapshot() = 0;              // empty if there is none after all
 };
 
 // Workers call this every fraction of a second.
-class Pulse {
+class ProgressCallback {
  public:
-  virtual ~Pulse() = default;
-  // Reports this many more chains as done, fractions and a bookmark's work included. Throws
+  virtual ~ProgressCallback() = default;
+  // Reports this many more chains as done, fractions and a snapshot's work included. Throws
   // Interrupted to stop the worker. `block` is null where the worker cannot pause.
-  virtual void beat(double chains, Pausable* block = nullptr) = 0;
+  virtual void report(double chains, Pausable* block = nullptr) = 0;
 };
 
 // Runs blocks of one problem, one after the other. The problem must outlive it.
 class Worker {
  public:
   virtual ~Worker() = default;
-  virtual Tally run(const Block& block, Pulse& pulse) = 0;
+  virtual Tally run(const Block& block, ProgressCallback& callback) = 0;
 };
 
 struct DeviceInfo {
@@ -76,7 +76,7 @@ struct DeviceInfo {
 };
 
 // A worker's place among those that run at once, which decides its share of the device.
-struct Seat {
+struct WorkerSlot {
   unsigned index = 0;
   unsigned workers = 1;
 };
@@ -91,9 +91,9 @@ class Backend {
                                                    std::uint64_t chains) const = 0;
   // How many workers may run at once. Throws InputError if the memory will not hold even one.
   [[nodiscard]] virtual unsigned workers(const Problem& problem) const = 0;
-  // On the thread that will use it. Null if another machine has no room for this seat.
+  // On the thread that will use it. Null if another machine has no room for this slot.
   [[nodiscard]] virtual std::unique_ptr<Worker> make_worker(const Problem& problem,
-                                                            Seat seat) const = 0;
+                                                            WorkerSlot slot) const = 0;
   // If the problem's many rows take it through other code than a small one runs: the same device,
   // set to run small problems that way too.
   [[nodiscard]] virtual std::unique_ptr<Backend> twin_to_check(const Problem& /*problem*/) const {

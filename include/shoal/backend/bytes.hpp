@@ -1,4 +1,4 @@
-// The encoding of checkpoints, bookmarks and messages between ranks (docs/formats.md). Numbers are
+// The encoding of checkpoints, snapshots and messages between ranks (docs/formats.md). Numbers are
 // little-endian, and a list or a text follows its length. A struct lists its parts once, for both
 // directions, in `fields(archive, value)`.
 #pragma once

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "shoal/backend/aligned_vector.hpp"
+#include "shoal/backend/catalogue.hpp"
 #include "shoal/backend/densities.hpp"
-#include "shoal/catalogue.hpp"
 #include "shoal/chain/setup.hpp"
 
 namespace shoal {
@@ -44,8 +44,8 @@ struct ScheduleTable {
 };
 using LedgerSchedule = ScheduleTable<LedgerWeights>;
 
-// The storage behind a Frame: empty, or padded_dimension() values each.
-struct FrameTable {
+// The storage behind a Reparameterization: empty, or padded_dimension() values each.
+struct ReparameterizationTable {
   AlignedVector<float> centre;
   AlignedVector<float> scale;
   std::vector<float> centre_scores;  // for models of one score
@@ -76,10 +76,11 @@ struct Problem {
   AnyModel model;
   std::vector<Layer> layers;  // of a network
   std::uint32_t dimension = 0;
-  std::shared_ptr<const FrameTable> frame = std::make_shared<FrameTable>();
+  std::shared_ptr<const ReparameterizationTable> reparameterization =
+      std::make_shared<ReparameterizationTable>();
   AnyAlgorithm algorithm;
   ClockTable clock;
-  Origin origin;
+  InitialDistribution initial;
   LedgerSchedule schedule;
   ScheduleTable<float> step_sizes;
   std::shared_ptr<const DensityTable> densities = std::make_shared<DensityTable>();
@@ -138,13 +139,15 @@ struct Problem {
       return table.empty() ? nullptr : place(table);
     };
     return {.table = {place(matrix->features), place(matrix->targets),
-                      place_any(frame->centre_scores), matrix->width, row_stride(matrix->width)},
+                      place_any(reparameterization->centre_scores), matrix->width,
+                      row_stride(matrix->width)},
             .split = split,
             .strata = place_any(strata),
             .layers = view_of(layers, place_any(layers)),
-            .frame = {place_any(frame->centre), place_any(frame->scale)},
+            .reparameterization = {place_any(reparameterization->centre),
+                                   place_any(reparameterization->scale)},
             .clock = {place(clock.intervals), place(*clock.cells), times()},
-            .origin = origin,
+            .initial = initial,
             .schedule = schedule.view(place(schedule.entries)),
             .step_sizes = step_sizes.view(place(step_sizes.entries)),
             .key = PhiloxKey::from_seed(seed),

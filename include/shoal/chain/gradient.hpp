@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
+#include "shoal/chain/loss.hpp"
 #include "shoal/chain/setup.hpp"
 #include "shoal/chain/team.hpp"
-#include "shoal/models/loss.hpp"
 
 namespace shoal {
 

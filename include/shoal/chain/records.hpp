@@ -17,7 +17,7 @@ enum class Quantity : std::uint8_t {
   kTestRisk,
   kGap,
   kKlTheorem,  // these three are the ledger's
-  kAside,
+  kStatistic,
   kKlPath,
 };
 inline constexpr std::size_t kQuantities = 9;

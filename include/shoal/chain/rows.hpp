@@ -18,7 +18,7 @@ inline constexpr std::uint32_t kInlineTargetColumn = 2;
 struct Table {
   const float* features = nullptr;  // row-major; a bias is a last feature equal to 1
   const float* targets = nullptr;
-  const float* centre_scores = nullptr;  // each row times the frame's centre, or null for zeros
+  const float* centre_scores = nullptr;  // each row times the prior's centre, or null for zeros
   std::uint32_t width = 0;
   std::uint32_t stride = 0;
 };

@@ -4,11 +4,11 @@
 #include <cstdint>
 
 #include "shoal/chain/clock.hpp"
-#include "shoal/chain/frame.hpp"
+#include "shoal/chain/initial_distribution.hpp"
+#include "shoal/chain/layers.hpp"
 #include "shoal/chain/ledger.hpp"
-#include "shoal/chain/origin.hpp"
+#include "shoal/chain/reparameterization.hpp"
 #include "shoal/chain/rows.hpp"
-#include "shoal/models/layers.hpp"
 #include "shoal/random/philox.hpp"
 
 namespace shoal {
@@ -18,9 +18,9 @@ struct Setup {
   Split split;
   const Stratum* strata = nullptr;  // from the first row on, or null if no rows are grouped
   Layers layers;
-  Frame frame;
+  Reparameterization reparameterization;
   Clock clock;
-  Origin origin;
+  InitialDistribution initial;
   Schedule<LedgerWeights> schedule;
   Schedule<float> step_sizes;  // of Metropolis
   PhiloxKey key;

@@ -5,7 +5,7 @@
 
 #include "shoal/chain/records.hpp"
 #include "shoal/chain/setup.hpp"
-#include "shoal/chain/turn.hpp"
+#include "shoal/chain/step_context.hpp"
 
 namespace shoal {
 
@@ -39,7 +39,7 @@ SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Se
     clock.run(stream, [&](std::uint32_t time, Word steps) { store(records.stop(time), steps); });
     store(records.stop(clock.times), Word(kNever));
   }
-  return {setup.origin.draw(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
+  return {setup.initial.draw(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
 }
 
 // Records some of the `waiting` lanes, and moves them on to their next stop: those that wait for
@@ -54,7 +54,7 @@ SHOAL_INLINE void record_some(const Team& team, const Records& records, Mask wai
   save_weights(team, records, time, due, x);
   if (team.leads()) {
     store_where(due, records.value(time, Quantity::kKlTheorem), cursor.ledger.theorem.value);
-    store_where(due, records.value(time, Quantity::kAside), cursor.ledger.aside.value);
+    store_where(due, records.value(time, Quantity::kStatistic), cursor.ledger.statistic.value);
     store_where(due, records.value(time, Quantity::kKlPath), cursor.ledger.path.value);
     store_where(due, records.finite_steps(time), cursor.finite_steps);
   }
@@ -78,8 +78,9 @@ template <class Team, class Model, class Algorithm, class Draws>
 SHOAL_INLINE void take_step(const Team& team, const Recipe<Model, Algorithm>& recipe,
                             const Draws& draws, std::uint32_t step, typename Team::Vector& x,
                             typename Team::Vector& gradient, Cursor<typename Team::Lanes>& cursor) {
-  recipe.algorithm.step(Turn<Team, Model, Draws>{team, recipe.model, recipe.setup, draws, step}, x,
-                        gradient, cursor.ledger);
+  recipe.algorithm.step(
+      StepContext<Team, Model, Draws>{team, recipe.model, recipe.setup, draws, step}, x, gradient,
+      cursor.ledger);
   cursor.finite_steps =
       select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U, cursor.finite_steps);
 }

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "shoal/models/layers.hpp"
+#include "shoal/chain/layers.hpp"
 #include "shoal/models/logistic.hpp"
 
 namespace shoal {

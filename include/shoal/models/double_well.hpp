@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "shoal/models/loss.hpp"
+#include "shoal/chain/loss.hpp"
 
 namespace shoal {
 

@@ -37,8 +37,8 @@ SHOAL_INLINE ForGroups<OfGroup> for_groups(const OfGroup& of_group) {
 }
 
 // They share their kernels: all chains take the same branch, which costs far less than compiling
-// every algorithm again. A frame has no scale here, and its centre reaches the scores through the
-// table.
+// every algorithm again. A reparameterization has no scale here, and its centre reaches the scores
+// through the table.
 struct GeneralizedLinear {
   static constexpr Family kFamily = Family::kScore;
   ScoreLoss loss = ScoreLoss::kSquared;

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "shoal/models/loss.hpp"
+#include "shoal/chain/loss.hpp"
 
 namespace shoal {
 

@@ -2,7 +2,7 @@
 // the error rate.
 #pragma once
 
-#include "shoal/models/loss.hpp"
+#include "shoal/chain/loss.hpp"
 
 namespace shoal {
 

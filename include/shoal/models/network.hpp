@@ -25,7 +25,7 @@ struct Network {
                                    const typename Team::Vector& x,
                                    typename Team::Vector& sum) const {
     const Tile tile = team.tile();
-    const float* weights = team.floats(setup.frame.weights(team, x));
+    const float* weights = team.floats(setup.reparameterization.weights(team, x));
     CompensatedSum<float> losses;
     for_each_tile(team, setup, rows, weights, [&](std::uint32_t first, std::uint32_t count) {
       CrossEntropy{tile, setup.layers.last(), count, setup.loss_bound}.differentiate<Wanted>(team);
@@ -34,7 +34,7 @@ struct Network {
       }
       backward(team, setup, count, weights, team.floats(sum), first > 0);
     });
-    setup.frame.pull_back(team, sum);
+    setup.reparameterization.pull_back(team, sum);
     return losses.value;
   }
 
@@ -42,7 +42,7 @@ struct Network {
   SHOAL_INLINE ScoreSums<float> sum_scores(const Team& team, const Setup& setup, const Rows& rows,
                                            const typename Team::Vector& x) const {
     const Tile tile = team.tile();
-    const float* weights = team.floats(setup.frame.weights(team, x));
+    const float* weights = team.floats(setup.reparameterization.weights(team, x));
     ScoreSums<float> sums;
     for_each_tile(team, setup, rows, weights, [&](std::uint32_t /*first*/, std::uint32_t count) {
       CrossEntropy{tile, setup.layers.last(), count, setup.loss_bound}.score(team);

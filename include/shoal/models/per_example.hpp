@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <limits>
 
+#include "shoal/chain/loss.hpp"
 #include "shoal/chain/setup.hpp"
 #include "shoal/model.hpp"
 #include "shoal/models/family.hpp"
-#include "shoal/models/loss.hpp"
 
 namespace shoal {
 
@@ -22,7 +22,8 @@ struct PerExample {
                                    const typename Team::Vector& x,
                                    typename Team::Vector& sum) const {
     using Entry = typename Team::Entry;
-    const Weights weights = view<const float>(team, setup, setup.frame.weights(team, x));
+    const Weights weights =
+        view<const float>(team, setup, setup.reparameterization.weights(team, x));
     // A bounded loss weighs each row's gradient, which so needs a vector to itself.
     const bool weighed = setup.loss_bound > 0;
     const auto added_to = weighed ? team.row_gradient() : sum;
@@ -40,14 +41,15 @@ struct PerExample {
         added_to[i] = Entry{};
       });
     });
-    setup.frame.pull_back(team, sum);
+    setup.reparameterization.pull_back(team, sum);
     return losses.value;
   }
 
   template <class Team, class Rows>
   SHOAL_INLINE ScoreSums<float> sum_scores(const Team& team, const Setup& setup, const Rows& rows,
                                            const typename Team::Vector& x) const {
-    const Weights weights = view<const float>(team, setup, setup.frame.weights(team, x));
+    const Weights weights =
+        view<const float>(team, setup, setup.reparameterization.weights(team, x));
     ScoreSums<float> sums;
     rows.for_each([&](std::uint32_t row) {
       const float risk =

@@ -1,4 +1,4 @@
-// The few lines that only a GPU can execute. tests/stand_in/platform.hpp takes their place on a
+// The few lines that only a GPU can execute. tests/emulator/platform.hpp takes their place on a
 // grid of host threads; the include path decides which of the two a build gets.
 //
 // The host's calls go to the device that their thread last chose, in that thread's own stream.

@@ -1,0 +1,150 @@
+// What a user asks of a run. An empty field takes its default, which may depend on the others.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "data/read_table.hpp"
+#include "data/synthetic.hpp"
+#include "stats/clock_table.hpp"
+
+namespace shoal {
+
+enum class ModelKind : std::uint8_t { kLinear, kLogistic, kSoftmax, kMlp, kDoubleWell, kCustom };
+enum class AlgorithmKind : std::uint8_t { kSgld, kSgd, kMala, kRwm };
+enum class NoiseKind : std::uint8_t { kGaussian, kLaplace };
+enum class PriorKind : std::uint8_t { kInvariant, kMoving };
+enum class DeviceKind : std::uint8_t { kAuto, kCpu, kCuda };
+
+// In the order of their enumerations.
+inline constexpr std::array<std::string_view, 5> kModelNames{"linear", "logistic", "softmax", "mlp",
+                                                             "double-well"};
+inline constexpr std::array<std::string_view, 4> kAlgorithmNames{"sgld", "sgd", "mala", "rwm"};
+inline constexpr std::array<std::string_view, 2> kNoiseNames{"gaussian", "laplace"};
+inline constexpr std::array<std::string_view, 2> kPriorNames{"invariant", "moving"};
+inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
+inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
+inline constexpr std::array<std::string_view, 3> kClockNames{"poisson", "discrete", "both"};
+
+template <class Kind, std::size_t Count>
+std::string_view name_in(const std::array<std::string_view, Count>& names, Kind kind) {
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+inline bool is_metropolis(AlgorithmKind kind) {
+  return kind == AlgorithmKind::kMala || kind == AlgorithmKind::kRwm;
+}
+inline bool has_capped_risk(ModelKind kind) {
+  return kind == ModelKind::kLinear || kind == ModelKind::kDoubleWell;
+}
+
+// The demo's settings are the defaults.
+inline constexpr double kDefaultEta = 0.05;
+inline constexpr std::uint64_t kDefaultBatch = 32;
+inline constexpr double kDefaultBeta = 80;
+inline constexpr double kDefaultPriorStd = 0.12;
+inline constexpr double kDefaultLossCap = 1;
+inline constexpr double kDefaultTime = 125;
+inline constexpr std::uint64_t kDefaultPoints = 21;
+
+// The longest run that can be measured at every step: its Poisson tail ends before kMaxTimes.
+inline constexpr double kLongestStepwiseTime = 9000;
+
+struct StepSettings {
+  std::optional<double> eta;
+  std::optional<double> sigma;
+  std::optional<double> beta;
+  std::optional<double> lambda;
+  std::optional<double> prior_std;
+  std::optional<double> init_std;
+  AlgorithmKind algorithm = AlgorithmKind::kSgld;
+  std::optional<NoiseKind> noise;
+  std::optional<PriorKind> prior;
+  std::optional<double> box;
+  std::optional<std::uint64_t> anneal;
+};
+
+// What the user vouches for. Each is empty, or holds the numbers of the option of its name.
+struct Constants {
+  std::vector<double> sgd;          // H, c
+  std::vector<double> wasserstein;  // c1, c2
+  std::vector<double> tv_mixing;    // C, a
+  std::vector<double> w1_mixing;    // C, a, L
+};
+
+struct WarmSettings {
+  bool wanted = false;
+  std::optional<double> eta;
+  std::optional<std::uint64_t> batch;  // or kAllRows
+  std::optional<std::uint64_t> steps;
+};
+
+struct DensitySettings {
+  bool wanted = true;
+  std::vector<Axis> marginals;  // the defaults apply if both are empty
+  std::vector<std::array<Axis, 2>> pairs;
+};
+
+struct DeviceSettings {
+  DeviceKind kind = DeviceKind::kAuto;
+  std::optional<std::uint64_t> threads;
+  std::optional<std::string> simd;
+  std::vector<std::uint64_t> gpus;  // all if empty
+};
+
+struct Settings {
+  TableFiles training;  // the embedded example if empty
+  TableFiles test;
+  std::optional<SyntheticLaw> synthetic;
+  std::optional<std::uint64_t> features;  // of that law
+  ColumnChoice columns;
+  std::vector<std::string> positive;
+  Preparation preparation;
+
+  std::optional<ModelKind> model;
+  std::optional<double> loss_cap;
+  std::optional<double> loss_bound;
+  std::vector<std::uint64_t> hidden;
+  std::optional<Activation> activation;
+  bool prior_by_fan_in = false;
+  const CustomModel* custom = nullptr;  // in a program built around one
+
+  StepSettings step;
+  std::optional<std::uint64_t> batch;  // or kAllRows
+  std::optional<double> clip;
+  std::uint64_t ledger_batches = 1;
+  WarmSettings warm;
+  Constants constants;
+
+  std::optional<std::uint64_t> chains;
+  std::optional<double> time;
+  std::optional<std::uint64_t> points;
+  std::vector<double> times;
+  ClockKind clock = ClockKind::kPoisson;
+  double delta = 0.05;
+  std::uint64_t candidates = 1;
+  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> keep;
+  std::optional<std::uint64_t> score_rows;  // or kAllRows
+  DensitySettings densities;
+  DeviceSettings device;
+};
+
+std::string_view model_name(ModelKind kind, const Settings& settings);
+std::vector<std::uint64_t> hidden_widths(const Settings& settings);
+// With the default width of the prior filled in where --prior-by-fan-in changes it.
+StepSettings step_settings(const Settings& settings);
+std::uint64_t batch_rows(const Settings& settings);
+// The law that the rows are drawn from, if no table has them.
+std::optional<SyntheticLaw> synthetic_law(const Settings& settings);
+// Proposition 13's constants, which Theorem 14's imply. Empty if neither are given.
+const std::vector<double>& wasserstein_constants(const Settings& settings);
+std::vector<ClockKind> clocks_of(const Settings& settings);
+std::vector<double> reported_times(const Settings& settings);
+
+}  // namespace shoal

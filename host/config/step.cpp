@@ -1,0 +1,129 @@
+#include "config/step.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "bounds/gaussian_kl.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+// sigma / prior_std is sqrt(2 gamma). At these limits a step's noise still spans some hundred
+// float32 steps of a typical weight, so that rounding does not change its law.
+constexpr double kSmallestGamma = 1e-10;
+constexpr double kLargestWidthOverNoise = 1e5;
+constexpr double kLargestDrift = 1e12;
+// Folding a longer move would leave few of its digits.
+constexpr double kLargestNoiseOverBox = 100;
+
+double gamma_for_prior(const ResolvedStep& step, double noise_std) {
+  if (noise_std < step.prior_std) return gamma_for_decay(std::pow(noise_std / step.prior_std, 2));
+  throw InputError(
+      fmt::format("one step's noise, of deviation {:g}, is no smaller than the prior's "
+                  "width, {:g}, which would need lambda eta >= 1",
+                  noise_std, step.prior_std),
+      step.noise ? "Raise --prior-std, or lower the noise: sigma^2 = 2 eta / beta"
+                 : "For plain SGD that noise is the prior's alone: give --lambda");
+}
+
+void require_followable_decay(const ResolvedStep& step) {
+  if (static_cast<float>(step.gamma) >= 1) {
+    throw InputError(
+        fmt::format("lambda times eta is {:g}, so the weight decay overshoots zero", step.gamma),
+        "Lower --lambda or --eta until their product is below 1");
+  }
+  if (step.gamma >= kSmallestGamma) return;
+  throw InputError(
+      fmt::format("lambda times eta is {:g}, too little for float32 weights to follow", step.gamma),
+      fmt::format("Raise --lambda, or lower --prior-std, until it is at least {:g}",
+                  kSmallestGamma));
+}
+
+void require_followable_noise(const ResolvedStep& step, double noise) {
+  if (step.typical_weight() > kLargestWidthOverNoise * noise || step.eta > kLargestDrift * noise) {
+    throw InputError(fmt::format("a step's noise, {:g}, would be lost in float32 beside weights "
+                                 "that start near {:g}, and --eta {:g}",
+                                 noise, step.typical_weight(), step.eta),
+                     "Raise the noise, or narrow the start");
+  }
+  if (step.box == 0 || noise <= kLargestNoiseOverBox * step.box) return;
+  throw InputError(fmt::format("a step's noise, {:g}, dwarfs --box {:g}", noise, step.box),
+                   "Lower --eta, or widen the box");
+}
+
+void resolve_decay(const StepSettings& settings, ResolvedStep& step) {
+  const double noise_std =
+      step.sigma * (step.noise == NoiseKind::kLaplace ? std::numbers::sqrt2 : 1);
+  step.prior_std = settings.prior_std.value_or(kDefaultPriorStd);
+  step.gamma = settings.lambda ? *settings.lambda * step.eta : gamma_for_prior(step, noise_std);
+  step.lambda = settings.lambda.value_or(step.gamma / step.eta);
+  require_followable_decay(step);
+  const double noise_share = std::sqrt(variance_decay(step.gamma));
+  if (settings.lambda && settings.prior_std) {
+    step.sigma = step.prior_std * noise_share;
+    step.beta = 2 * step.eta / std::pow(step.sigma, 2);
+  } else if (settings.lambda) {
+    step.prior_std = noise_std / noise_share;
+  }
+}
+
+void resolve_descent(const StepSettings& settings, ResolvedStep& step) {
+  step.eta = settings.eta.value_or(kDefaultEta);
+  const bool noisy = step.algorithm == AlgorithmKind::kSgld;
+  if (!noisy && settings.lambda == 0.0) {
+    step.init_std = settings.init_std.value_or(kDefaultPriorStd);
+    return;
+  }
+  if (noisy) step.noise = settings.noise.value_or(NoiseKind::kGaussian);
+  const bool moves =
+      noisy && !settings.box &&
+      (step.noise == NoiseKind::kLaplace || settings.lambda == 0.0 || settings.init_std == 0.0);
+  step.prior = settings.prior.value_or(moves ? PriorKind::kMoving : PriorKind::kInvariant);
+  step.beta = settings.sigma ? 2 * step.eta / std::pow(*settings.sigma, 2)
+                             : settings.beta.value_or(kDefaultBeta);
+  step.sigma = settings.sigma.value_or(std::sqrt(2 * step.eta / step.beta));
+  if (settings.lambda != 0.0 && !settings.box) resolve_decay(settings, step);
+  step.init_std = settings.init_std.value_or(step.prior_std);
+  if (noisy) require_followable_noise(step, step.sigma);
+}
+
+// The Gibbs law is the one that Langevin dynamics with the same beta and lambda tends to.
+void resolve_metropolis(const StepSettings& settings, ResolvedStep& step) {
+  step.noise = NoiseKind::kGaussian;
+  step.prior = PriorKind::kInvariant;
+  step.beta = settings.beta.value_or(kDefaultBeta);
+  step.anneal = settings.anneal.value_or(0);
+  if (!settings.box) {
+    step.prior_std = settings.lambda ? 1 / std::sqrt(*settings.lambda * step.beta)
+                                     : settings.prior_std.value_or(kDefaultPriorStd);
+    step.lambda = settings.lambda.value_or(1 / (step.beta * std::pow(step.prior_std, 2)));
+    step.init_std = settings.init_std.value_or(step.prior_std);
+  }
+  if (!settings.eta) return;
+  step.eta = *settings.eta;
+  require_followable_noise(step, std::sqrt(2 * step.eta));
+}
+
+}  // namespace
+
+double ResolvedStep::typical_weight() const {
+  for (const double width : {init_std, box, prior_std, sigma}) {
+    if (width > 0) return width;
+  }
+  return kDefaultPriorStd;
+}
+
+ResolvedStep resolve_step(const StepSettings& settings) {
+  ResolvedStep step{.algorithm = settings.algorithm, .box = settings.box.value_or(0)};
+  (step.is_metropolis() ? resolve_metropolis : resolve_descent)(settings, step);
+  return step;
+}
+
+double smallest_step_size(const ResolvedStep& step) {
+  return std::pow(step.typical_weight() / kLargestWidthOverNoise, 2) / 2;
+}
+
+}  // namespace shoal

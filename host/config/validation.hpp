@@ -1,0 +1,11 @@
+// Throws InputError for a value out of range or two options in conflict. It needs no data.
+#pragma once
+
+#include "config/settings.hpp"
+
+namespace shoal {
+
+void validate(const Settings& settings);
+void validate(const DeviceSettings& settings);
+
+}  // namespace shoal

@@ -1,0 +1,289 @@
+#include "engine/agreement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "bounds/gaussian_kl.hpp"
+#include "data/synthetic.hpp"
+#include "engine/pilot.hpp"
+#include "engine/simulate.hpp"
+#include "plan/model_plan.hpp"
+#include "shoal/errors.hpp"
+#include "stats/estimate.hpp"
+
+namespace shoal {
+namespace {
+
+// Relative to a value's typical size. Rounding, and a GPU's fast sines, stay under a tenth of it.
+constexpr double kTolerance = 1e-3;
+// Metropolis's ledger is a difference of losses, so its error does not shrink with it.
+constexpr double kLeastTypicalSize = 0.02;
+constexpr std::uint32_t kProbeScoreRows = 5;
+
+struct Outcome {
+  std::vector<float> samples;
+  Tally tally;
+};
+
+Outcome run_chains(const Backend& backend, const Problem& problem, std::uint64_t chains,
+                   std::uint64_t attempt) {
+  const std::size_t time_stride = chains * problem.dimension;
+  Outcome outcome{.samples = std::vector<float>(problem.times() * time_stride)};
+  // The range crosses 2^32, so that both words of the chain's number matter.
+  const std::uint64_t first = kFirstPilotChain + ((attempt + 1) << 32U) - chains / 2;
+  outcome.tally = simulate(backend, problem, {first, chains, outcome.samples.data(), time_stride});
+  return outcome;
+}
+
+std::optional<std::string> weights_mismatch(const std::vector<float>& tested,
+                                            const std::vector<float>& reference) {
+  double squares = 0;
+  for (const double weight : reference) squares += std::isfinite(weight) ? weight * weight : 0;
+  const double allowed = kTolerance * std::sqrt(squares / static_cast<double>(reference.size()));
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    if (std::abs(tested[i] - reference[i]) <= allowed) continue;
+    if (!std::isfinite(tested[i]) && !std::isfinite(reference[i])) continue;
+    return fmt::format("a weight is {} against {}", tested[i], reference[i]);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTally& reference) {
+  if (tested.chains != reference.chains || tested.steps != reference.steps ||
+      tested.unmoved != reference.unmoved || tested.diverged != reference.diverged) {
+    return fmt::format("{} chains took {} steps and {} diverged, against {}, {} and {}",
+                       tested.chains, tested.steps, tested.diverged, reference.chains,
+                       reference.steps, reference.diverged);
+  }
+  for (std::size_t q = 0; q < kQuantities && reference.diverged == 0; ++q) {
+    const auto quantity = static_cast<Quantity>(q);
+    const bool is_risk = quantity == Quantity::kTrainRisk || quantity == Quantity::kTestRisk ||
+                         quantity == Quantity::kGap;
+    const auto chains = static_cast<double>(reference.chains);
+    const double squares =
+        std::max(reference.sum_of_squares[q], chains * std::pow(kLeastTypicalSize, 2));
+    // Rounding can carry one row across the decision boundary.
+    const double one_row = is_risk ? 1.0 / kProbeScoreRows : 0;
+    const double allowed = one_row + kTolerance * std::sqrt(squares * chains);
+    const double squares_allowed = 2 * (one_row + kTolerance * squares);
+    if (std::abs(tested.sum[q] - reference.sum[q]) <= allowed &&
+        std::abs(tested.sum_of_squares[q] - reference.sum_of_squares[q]) <= squares_allowed) {
+      continue;
+    }
+    const Estimate got = estimate(tested, quantity);
+    const Estimate wanted = estimate(reference, quantity);
+    return fmt::format("mean {} of the tally is {:g} +- {:g} against {:g} +- {:g}", q + 1, got.mean,
+                       got.standard_error, wanted.mean, wanted.standard_error);
+  }
+  return std::nullopt;
+}
+
+// Against the chains' own states, so that only the tallying differs.
+std::optional<std::string> densities_mismatch(const DensityGrid& grid, const Outcome& got) {
+  constexpr double kMovedCounts = 16;  // rounding can carry a few chains over an edge
+  const DensityTally wanted = tally_of_states(grid, got.samples);
+  const DensityTally& tested = got.tally.densities;
+  double moved = 0;
+  double surplus = 0;
+  for (std::size_t cell = 0; cell < wanted.counts.size(); ++cell) {
+    const double difference =
+        static_cast<double>(tested.counts.at(cell)) - static_cast<double>(wanted.counts[cell]);
+    moved += std::abs(difference);
+    surplus += difference;
+  }
+  if (moved > kMovedCounts || surplus != 0)
+    return fmt::format("the histograms differ by {} counts", moved);
+  double largest = 0;
+  for (const double sum : wanted.sums) largest = std::fmax(largest, std::abs(sum));
+  for (std::size_t i = 0; i < wanted.sums.size() && got.tally.back().diverged == 0; ++i) {
+    if (std::abs(tested.sums.at(i) - wanted.sums[i]) <= kTolerance / 10 * largest) continue;
+    return fmt::format("a sum for the moments is {} against {}", tested.sums[i], wanted.sums[i]);
+  }
+  return std::nullopt;
+}
+
+RawTable probe_table(const KernelChoice& choice) {
+  const bool classes = choice.model == ModelKind::kSoftmax || choice.model == ModelKind::kMlp;
+  const auto kind = choice.model == ModelKind::kLogistic ? TargetKind::kSign : TargetKind::kNumber;
+  RawTable table = gaussian_table(std::max(45U, classes ? 2 * choice.classes : 0),
+                                  choice.width - (choice.bias ? 1 : 0),
+                                  classes ? TargetKind::kClass : kind, 1, choice.classes);
+  for (std::size_t row = 0; row < table.rows() && choice.custom != nullptr; ++row) {
+    const Matrix& real = *choice.custom->problem.matrix;
+    const std::size_t from = row % real.targets.size();
+    const std::size_t features = table.columns.features.size();
+    std::copy_n(&real.features[from * row_stride(real.width)], features,
+                table.features.data() + row * features);
+    table.targets[row] = fmt::format("{}", real.targets[from]);
+  }
+  // Single rows, which are enough to be sampled, and then groups of two sizes.
+  for (std::uint32_t row = 0, group = 0; row < table.rows() && choice.grouped; ++row) {
+    table.groups.push_back(group);
+    if (row < 2 * table.rows() / 3 || row % 5 == 1 || row % 5 == 4) ++group;
+  }
+  return table;
+}
+
+StepSettings probe_step(const KernelChoice& choice, double spread) {
+  StepSettings step{.eta = 0.5 * spread * spread, .algorithm = choice.algorithm};
+  if (is_metropolis(choice.algorithm)) {
+    step.beta = 4;
+    step.anneal = 3;
+  } else {
+    step.sigma = 0.3 * spread;
+  }
+  if (choice.laplace) step.noise = NoiseKind::kLaplace;
+  if (choice.boxed) {
+    step.box = spread;
+  } else {
+    step.prior_std = spread;
+    step.init_std = 0.8 * spread;
+  }
+  return step;
+}
+
+// Sizes at which some proposals pass and some do not. MALA's must also stay inside the box.
+ScheduleTable<float> probe_step_sizes(const KernelChoice& choice, double spread, double dimension) {
+  double share =
+      0.5 / (choice.algorithm == AlgorithmKind::kMala ? std::cbrt(dimension) : dimension);
+  if (choice.boxed && choice.algorithm == AlgorithmKind::kMala) share = std::pow(dimension, -2) / 4;
+  const auto size = static_cast<float>(share * spread * spread);
+  return {.entries = {size, size / 2}, .shift = 1};
+}
+
+}  // namespace
+
+std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
+  std::vector<KernelChoice> choices;
+  const auto add = [&](AlgorithmKind algorithm, bool laplace, bool boxed) {
+    KernelChoice& added = choices.emplace_back(choice);
+    added.algorithm = algorithm;
+    added.laplace = laplace;
+    added.boxed = boxed;
+    added.bounded = added.clips = choices.size() % 2 == 0;
+    added.batch = is_metropolis(algorithm) ? kAllRows : 3;
+  };
+  add(AlgorithmKind::kSgld, true, false);
+  add(AlgorithmKind::kSgld, false, true);
+  add(AlgorithmKind::kSgd, false, false);
+  add(AlgorithmKind::kMala, false, true);
+  add(AlgorithmKind::kMala, false, false);
+  add(AlgorithmKind::kRwm, false, false);
+  add(AlgorithmKind::kRwm, false, true);
+  return choices;
+}
+
+Problem probe_problem(const KernelChoice& choice) {
+  const bool mlp = choice.model == ModelKind::kMlp;
+  // Deep networks stay tame if no layer amplifies its inputs.
+  double spread =
+      choice.hidden.empty() || choice.centred ? 1 : 1 / std::sqrt(std::ranges::max(choice.hidden));
+  // A quartic loss is tame only near its wells.
+  if (choice.model == ModelKind::kDoubleWell) spread = 0.5;
+  if (choice.custom != nullptr) spread = choice.custom->step.typical_weight();
+  // The prior rows are few enough to be scored in full, and the other two parts are sampled.
+  Settings settings{.preparation = {.prior_fraction = 0.2,
+                                    .test_fraction = 0.3,
+                                    .standardize = false,
+                                    .divisor = choice.custom != nullptr
+                                                   ? 1
+                                                   : std::sqrt(choice.width) * (mlp ? spread : 1),
+                                    .bias = choice.bias},
+                    .model = choice.model,
+                    .hidden = choice.hidden,
+                    .prior_by_fan_in = mlp && choice.centred,
+                    .custom = choice.custom != nullptr ? choice.custom->settings.custom : nullptr,
+                    .step = probe_step(choice, spread),
+                    .batch = std::min(choice.batch, mlp ? 35U : 11U),  // past a tile, or a group
+                    .ledger_batches = std::min(choice.ledger_batches, 5U),
+                    .chains = 160,
+                    .times = {0, 0.5, 4},
+                    .score_rows = kProbeScoreRows};
+  if (mlp) settings.activation = choice.activation;
+  if ((choice.clips || choice.custom != nullptr) && choice.algorithm != AlgorithmKind::kRwm)
+    settings.clip = 0.25;
+  if (choice.bounded) settings.loss_bound = 2;
+  if (choice.algorithm == AlgorithmKind::kSgd) settings.constants.sgd = {2, 1};
+  Plan plan = make_plan(settings, probe_table(choice));
+  Problem& problem = plan.problem;
+  problem.schedule = {
+      .entries = {nelson_weights(plan.step.gamma, 1), nelson_weights(plan.step.gamma, 3)},
+      .shift = 1};
+  problem.step_sizes = probe_step_sizes(choice, spread, problem.dimension);
+  if (auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm)) {
+    mixture->estimates_from_four = mixture->batches >= MixtureSgld::kBatchesForEstimates;
+  }
+  if (choice.centred) {
+    std::vector<float> centre(problem.dimension);
+    for (std::size_t i = 0; i < centre.size(); ++i)
+      centre[i] = static_cast<float>(spread * std::sin(i) / 2);
+    problem.reparameterization = centred_on(problem, centre);
+  }
+  // Any bins serve, so made-up states stand in for a pilot.
+  std::vector<float> states(std::size_t{2} * problem.times() * problem.dimension);
+  for (std::size_t i = 0; i < states.size(); ++i)
+    states[i] = static_cast<float>(spread * std::cos(i));
+  problem.densities =
+      std::make_shared<DensityTable>(fitted_to_states(plan.densities, states, plan.step));
+  return problem;
+}
+
+std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,
+                                         const Problem& problem, std::uint64_t chains,
+                                         std::uint64_t attempt) {
+  const Outcome got = run_chains(tested, problem, chains, attempt);
+  const Outcome wanted = run_chains(reference, problem, chains, attempt);
+  for (std::size_t time = 0; time < problem.times(); ++time) {
+    if (auto mismatch = tally_mismatch(got.tally[time], wanted.tally[time])) return mismatch;
+  }
+  if (auto mismatch = weights_mismatch(got.samples, wanted.samples)) return mismatch;
+  return densities_mismatch(problem.densities->host_view(), got);
+}
+
+std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,
+                                                 const Problem& problem, std::uint64_t chains) {
+  const bool jumps = problem.family() == Family::kPerExample ||
+                     std::holds_alternative<Metropolis>(problem.algorithm);
+  auto mismatch = find_mismatch(tested, reference, problem, chains);
+  for (std::uint64_t attempt = 1; mismatch && jumps && attempt < 3; ++attempt) {
+    mismatch = find_mismatch(tested, reference, problem, chains, attempt);
+  }
+  return mismatch;
+}
+
+void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan) {
+  const Problem& problem = plan.problem;
+  // Networks take tanh here: one rounding at ReLU's kink would change a whole gradient.
+  KernelChoice choice{.model = plan.model,
+                      .width = problem.matrix->width,
+                      .batch = problem.batch,
+                      .clips = problem.clip > 0,
+                      .ledger_batches = static_cast<std::uint32_t>(plan.settings.ledger_batches),
+                      .centred = plan.warm || plan.settings.prior_by_fan_in,
+                      .classes = static_cast<std::uint32_t>(plan.data.classes.size()),
+                      .bias = plan.settings.preparation.bias,
+                      .algorithm = plan.step.algorithm,
+                      .laplace = plan.step.noise == NoiseKind::kLaplace,
+                      .boxed = plan.step.box > 0,
+                      .bounded = problem.loss_bound > 0,
+                      .grouped = !problem.strata.empty()};
+  if (plan.model == ModelKind::kMlp) choice.hidden = hidden_widths(plan.settings);
+  if (plan.model == ModelKind::kCustom) choice.custom = &plan;
+  const Problem probe = probe_problem(choice);
+  // More than a block of threads where that is cheap.
+  const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);
+  auto mismatch = find_lasting_mismatch(tested, reference, probe, chains);
+  if (const auto twin = tested.twin_to_check(problem); twin && !mismatch) {
+    mismatch = find_lasting_mismatch(*twin, reference, probe, chains);
+  }
+  if (mismatch) {
+    throw SystemError(fmt::format("{} disagrees with the CPU on the same chains: {}",
+                                  tested.info().name, *mismatch),
+                      "Use --device cpu, and report this with the output of `shoal selftest`");
+  }
+}
+
+}  // namespace shoal

@@ -1,0 +1,16 @@
+// Trains the centre of the prior on the prior rows alone (docs/methods.md).
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/simulate.hpp"
+#include "plan/plan.hpp"
+
+namespace shoal {
+
+// Throws InputError if the training diverges.
+std::vector<float> train_centre(const Engine& engine, const Plan& plan, const WarmStart& warm,
+                                const Progress& progress);
+
+}  // namespace shoal

@@ -1,0 +1,20 @@
+// NumPy's .npz format: named arrays in a zip archive.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/named_array.hpp"
+
+namespace shoal {
+
+// The same arrays give the same bytes.
+std::string to_npz(const std::vector<NamedArray>& arrays);
+
+// Reads what to_npz wrote, and throws InputError, naming `source`, for anything else.
+std::vector<NamedArray> from_npz(std::string_view bytes, const std::string& source);
+
+}  // namespace shoal

@@ -1,0 +1,169 @@
+#include "plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "config/validation.hpp"
+#include "cpu/memory.hpp"
+#include "plan/algorithm_plan.hpp"
+#include "plan/density_plan.hpp"
+#include "plan/gradient_check.hpp"
+#include "plan/model_plan.hpp"
+#include "shoal/backend/memory.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+constexpr std::uint64_t kDefaultKept = 4096;
+constexpr std::uint64_t kDefaultSampleBytes = std::uint64_t{64} << 20U;
+constexpr std::uint64_t kMaxSampleBytes = std::uint64_t{4} << 30U;
+
+// This many draws leave about 0.002 of slack in the risk, and less where the risk is small.
+constexpr double kScoreDraws = 1e6;
+constexpr double kKeptScoreDraws = kScoreDraws / 4;
+// More are drawn where that costs no more than this share of the rows that training reads.
+constexpr double kFreeScoreShare = 0.005;
+// Fewer are drawn where they would cost more than both this share and this many multiply-adds, but
+// never so few that their slack would matter beside the one that the number of rows leaves.
+constexpr double kAffordableShare = 0.1;
+constexpr double kAffordableWork = 2e9;
+constexpr double kFewestDrawsPerRow = 25;
+
+// A million, or a round number that makes about as much work as the demo has.
+std::uint64_t default_chains(const Problem& problem) {
+  constexpr double kWork = 3e11;
+  const double fitting = std::clamp(kWork / problem.work_per_chain(), 10.0, 1e6);
+  const double unit = std::pow(10, std::floor(std::log10(fitting)));
+  return static_cast<std::uint64_t>(std::floor(fitting / unit) * unit);
+}
+
+SyntheticSource synthetic_source(SyntheticLaw law, const Settings& settings) {
+  constexpr std::uint64_t kDefaultFeatures = 10;
+  const std::uint64_t features =
+      settings.features.value_or(law == SyntheticLaw::kDoubleWell ? 1 : kDefaultFeatures);
+  return {law, static_cast<std::uint32_t>(features), settings.seed};
+}
+
+RawTable draw_table(const SyntheticSource& source, const Settings& settings) {
+  constexpr std::uint64_t kDefaultRows = 1000;
+  const std::uint64_t rows = settings.preparation.rows.value_or(kDefaultRows);
+  // As doubles and as floats, and each row's target as text.
+  const double bytes = static_cast<double>(rows) * (12.0 * row_stride(source.features + 1) + 64);
+  if (bytes > cpu::free_memory()) {
+    throw InputError(fmt::format("{} synthetic rows of {} features need {}, and {} is free", rows,
+                                 source.features, as_size(bytes), as_size(cpu::free_memory())),
+                     "Lower --rows or --features");
+  }
+  return source.table(0, rows);
+}
+
+WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows) {
+  constexpr std::uint64_t kDefaultPasses = 30;
+  constexpr std::uint64_t kFewestDefaultSteps = 1000;
+  if (prior_rows == 0) {
+    throw InputError("--warm-start has no prior rows to train on", "Raise --prior-fraction");
+  }
+  const std::uint64_t batch = settings.warm.batch.value_or(kDefaultBatch);
+  const std::uint64_t passes_steps =
+      kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
+  // Metropolis's step size is not on the scale of the loss.
+  const bool descends = !is_metropolis(settings.step.algorithm) && settings.step.eta;
+  return {.eta = settings.warm.eta.value_or(descends ? *settings.step.eta : kDefaultEta),
+          .batch = batch,
+          .steps = settings.warm.steps.value_or(
+              std::clamp(passes_steps, kFewestDefaultSteps, static_cast<std::uint64_t>(kMaxTime)))};
+}
+
+std::uint64_t chains_to_keep(std::uint64_t chains, const Settings& settings,
+                             const Problem& problem) {
+  const std::uint64_t bytes_each = sizeof(float) * problem.times() * problem.dimension;
+  const std::uint64_t fitting =
+      std::clamp<std::uint64_t>(kDefaultSampleBytes / bytes_each, 1, kDefaultKept);
+  const std::uint64_t kept = std::min(chains, settings.keep.value_or(fitting));
+  if (kept > kMaxSampleBytes / bytes_each) {
+    throw InputError(
+        fmt::format("keeping {} chains would make samples.npy larger than {} GiB", kept,
+                    kMaxSampleBytes >> 30U),
+        fmt::format("Give --keep at most {}, or report fewer times", kMaxSampleBytes / bytes_each));
+  }
+  return kept;
+}
+
+std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings& settings,
+                             const Problem& problem) {
+  if (settings.score_rows) return static_cast<std::uint32_t>(*settings.score_rows);
+  const auto count = static_cast<double>(chains);
+  const double trained = problem.clock.mean_steps * problem.step_rows() / problem.times();
+  const double affordable = std::max({kAffordableShare * trained,
+                                      kAffordableWork / count / problem.times() / problem.dimension,
+                                      kFewestDrawsPerRow * problem.split.certified / count});
+  const double rows = std::max(std::min(draws / count, affordable), kFreeScoreShare * trained);
+  return static_cast<std::uint32_t>(std::min<double>(std::ceil(rows), kMaxWordsPerStep));
+}
+
+}  // namespace
+
+InputRows read_rows(const Settings& settings) {
+  validate(settings);  // before a long read
+  const auto law = synthetic_law(settings);
+  if (!law) return {read_training_table(settings.training, settings.test, settings.columns)};
+  const SyntheticSource source = synthetic_source(*law, settings);
+  return {draw_table(source, settings), source};
+}
+
+Plan make_plan(const Settings& settings) { return make_plan(settings, read_rows(settings)); }
+
+Plan make_plan(const Settings& settings, const InputRows& rows) {
+  Plan plan = make_plan(settings, rows.table);
+  plan.source = rows.source;
+  // Only a finding: the bounds hold for any gradient, a surrogate's too.
+  if (const auto fault =
+          plan.model == ModelKind::kCustom ? check_gradient(plan).fault : std::nullopt) {
+    plan.findings.push_back({"own_model", fmt::format("The model fails its check: {}.", *fault)});
+  }
+  return plan;
+}
+
+Plan make_plan(const Settings& settings, const RawTable& table) {
+  validate(settings);
+  Plan plan{.settings = settings,
+            .step = resolve_step(step_settings(settings)),
+            .times = reported_times(settings)};
+
+  plan.model = choose_model(table, settings, plan.findings);
+  if (table.is_idx && settings.preparation.standardize) {
+    plan.findings.push_back(
+        {"scale",
+         "Standardizing magnifies the pixels that are nearly always blank. Images usually want "
+         "--scale 255 --center."});
+  }
+  plan.data = prepare_dataset(table, targets_for(plan.model, table, settings), settings.preparation,
+                              settings.seed);
+  plan.findings.insert(plan.findings.end(), plan.data.findings.begin(), plan.data.findings.end());
+  plan.problem = {.matrix = plan.data.matrix,
+                  .split = plan.data.split,
+                  .strata = plan.data.strata(),
+                  .clock = make_clock(settings.clock, plan.times),
+                  .seed = settings.seed,
+                  .batch = static_cast<std::uint32_t>(batch_rows(settings)),
+                  .clip = static_cast<float>(settings.clip.value_or(0)),
+                  .loss_bound = static_cast<float>(settings.loss_bound.value_or(0))};
+  set_model(plan.problem, plan.model, settings, plan.data.classes.size());
+  set_algorithm(plan.problem, plan.step, settings);
+  if (settings.warm.wanted) plan.warm = resolve_warm_start(settings, plan.data.split.prior);
+  plan.chains = settings.chains ? *settings.chains : default_chains(plan.problem);
+  plan.densities = plan_densities(plan);
+  plan.kept_chains = chains_to_keep(plan.chains, settings, plan.problem);
+  plan.problem.score_rows = score_rows_for(kScoreDraws, plan.chains, settings, plan.problem);
+  // The certificate counts problem.score_rows for every chain, so none may have fewer.
+  plan.kept_score_rows =
+      std::max(plan.problem.score_rows,
+               score_rows_for(kKeptScoreDraws, std::max<std::uint64_t>(plan.kept_chains, 1),
+                              settings, plan.problem));
+  return plan;
+}
+
+}  // namespace shoal

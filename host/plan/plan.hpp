@@ -1,0 +1,53 @@
+// Everything that is settled before any chain runs. All faults of the input show here.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "config/step.hpp"
+#include "data/dataset.hpp"
+#include "shoal/backend/problem.hpp"
+
+namespace shoal {
+
+struct WarmStart {
+  double eta = 0;
+  std::uint64_t batch = 0;
+  std::uint64_t steps = 0;
+};
+
+struct Plan {
+  Settings settings;
+  Dataset data;
+  std::optional<SyntheticSource> source;
+  ModelKind model = ModelKind::kLinear;
+  ResolvedStep step;
+  std::vector<double> times;
+  std::optional<WarmStart> warm;
+  std::uint64_t chains = 0;
+  std::uint64_t kept_chains = 0;
+  // Kept chains are fewer, so each may be scored on more rows than problem.score_rows.
+  std::uint32_t kept_score_rows = kAllRows;
+  Problem problem;         // its centre awaits the warm start, and its schedules the pilot
+  DensityTable densities;  // as planned, without what the pilot finds
+  std::vector<Finding> findings;
+};
+
+struct InputRows {
+  RawTable table;
+  std::optional<SyntheticSource> source;
+};
+
+// Reads or draws the data that the settings name.
+InputRows read_rows(const Settings& settings);
+
+Plan make_plan(const Settings& settings);
+
+// For rows that are already in memory.
+Plan make_plan(const Settings& settings, const InputRows& rows);
+Plan make_plan(const Settings& settings, const RawTable& table);
+
+}  // namespace shoal

@@ -1,0 +1,22 @@
+// What the labels of new rows say of a run's predictions, and of its certificate.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "workflows/predictions.hpp"
+
+namespace shoal {
+
+struct NewRows {
+  std::size_t labelled = 0;  // with a label that the run knows
+  double drawn_risk = 0;     // the means over those rows
+  double vote_risk = 0;      // of classes alone
+  std::vector<Finding> findings;
+};
+
+NewRows judge_predictions(const SavedRun& run, const RawTable& table,
+                          std::span<const Prediction> predictions);
+
+}  // namespace shoal

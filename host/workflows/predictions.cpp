@@ -1,0 +1,81 @@
+#include "workflows/predictions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "analysis/row_risks.hpp"
+#include "cpu/cpu_backend.hpp"
+
+namespace shoal {
+namespace {
+
+Problem problem_on(const SavedRun& run, const RawTable& table) {
+  std::vector<std::uint32_t> order(table.rows());
+  std::iota(order.begin(), order.end(), 0U);
+  const std::vector<double> no_targets(table.rows(), run.data.target_scaling.offset);
+  const bool bias = run.settings.preparation.bias;
+  return {.matrix = std::make_shared<const Matrix>(
+              scaled_matrix(table, no_targets, order, run.data, bias)),
+          .split = {.test = static_cast<std::uint32_t>(table.rows())},
+          .model = Network{run.settings.activation.value_or(Activation::kRelu), bias},
+          .layers = run.layers,
+          .dimension = run.dimension};
+}
+
+std::vector<double> answers_of(const SavedRun& run, const Problem& problem, const float* weights) {
+  std::vector<double> answers(problem.split.test);
+  if (run.model == ModelKind::kCustom) {
+    const Table table = problem.host_setup().table;
+    for (std::uint32_t row = 0; row < answers.size(); ++row) {
+      answers[row] = run.settings.custom->predict({weights, static_cast<int>(run.dimension)},
+                                                  Custom::features(table, row));
+    }
+    return answers;
+  }
+  const std::vector<float> outputs = cpu::network_outputs(problem, weights);
+  const std::uint32_t each = run.layers.back().outputs;
+  const Scaling& scaling = run.data.target_scaling;
+  for (std::size_t row = 0; row < answers.size(); ++row) {
+    answers[row] = predicts_classes(run) ? predicted_class(&outputs[row * each], each)
+                                         : outputs[row] * scaling.divisor + scaling.offset;
+    // That model cannot see the sign.
+    if (run.model == ModelKind::kDoubleWell) answers[row] = std::abs(answers[row]);
+  }
+  return answers;
+}
+
+}  // namespace
+
+std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed) {
+  const Problem problem = problem_on(run, table);
+  const std::size_t classes = predicts_classes(run) ? run.data.classes.size() : 0;
+  const auto drawn = draw_models(table.rows(), run.models(), seed);
+  std::vector<Prediction> predictions(table.rows());
+  std::vector<std::uint32_t> votes(table.rows() * classes);
+  std::vector<double> squares(table.rows());  // about the running mean, as in Welford's method
+  for (std::size_t model = 0; model < run.models(); ++model) {
+    const auto answers = answers_of(run, problem, &run.weights[model * run.dimension]);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      Prediction& prediction = predictions[row];
+      if (drawn[row] == model) prediction.drawn = answers[row];
+      if (classes > 0) ++votes[row * classes + static_cast<std::size_t>(answers[row])];
+      const double deviation = answers[row] - prediction.combined;
+      prediction.combined += deviation / static_cast<double>(model + 1);
+      squares[row] += deviation * (answers[row] - prediction.combined);
+    }
+  }
+  const auto models = static_cast<double>(run.models());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    predictions[row].agreement = std::sqrt(squares[row] / models);
+    if (classes == 0) continue;
+    const auto cast = std::span(votes).subspan(row * classes, classes);
+    const auto winner = std::ranges::max_element(cast);
+    predictions[row].combined = static_cast<double>(winner - cast.begin());
+    predictions[row].agreement = *winner / models;
+  }
+  return predictions;
+}
+
+}  // namespace shoal
