@@ -47,6 +47,7 @@ include(cmake/CompileTogether.cmake)
 # compensated sums and the search for diverged chains rely on IEEE arithmetic.
 add_library(shoal_core INTERFACE)
 target_include_directories(shoal_core INTERFACE include)
+target_link_libraries(shoal_core INTERFACE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:cereal::cereal>)
 target_compile_features(shoal_core INTERFACE cxx_std_20)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
@@ -56,7 +57,7 @@ add_subdirectory(kernels/cuda)
 add_subdirectory(host)
 add_subdirectory(host/api)
 
-if(SHOAL_BENCHMARKS)
+if(SHOAL_BENCHMARKS AND NOT SHOAL_NATIVE)  # which compare the instruction sets
   add_subdirectory(benchmarks)
 endif()
 if(SHOAL_TESTS)

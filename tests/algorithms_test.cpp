@@ -12,7 +12,7 @@ namespace {
 // The gradient is -1 whatever the weight.
 Result on_a_slope(const StepSettings& step, const std::vector<double>& times, ClockKind clock) {
   return run_on_cpu(make_plan({.preparation = kAsItStands,
-                               .model = ModelKind::kLinear,
+                               .model = "linear",
                                .step = step,
                                .batch = kAllRows,
                                .clip = 1,
@@ -132,7 +132,7 @@ Result run_sgd_case(StepSettings step, const Constants& constants) {
   step.init_std = 1;
   const std::string root = "0.7071067811865476";
   return run_on_cpu(make_plan({.preparation = kAsItStands,
-                               .model = ModelKind::kLinear,
+                               .model = "linear",
                                .step = step,
                                .batch = kAllRows,
                                .constants = constants,
@@ -152,8 +152,8 @@ TEST(PlainSgd, BothBoundsMeetTheirFormulasAndHoldWhereTheirAssumptionsDo) {
   const double h = most;
   const double c = std::abs(exact.log_ratio(2, 1e-4) - exact.log_ratio(2, -1e-4)) / 2e-4;
 
-  const Result result = run_sgd_case(
-      {.prior_std = std::sqrt(0.5), .algorithm = AlgorithmKind::kSgd}, {.sgd = {h, c}});
+  const Result result =
+      run_sgd_case({.prior_std = std::sqrt(0.5), .algorithm = "sgd"}, {.sgd = {h, c}});
   const double theorem = exact.bound([&](double t) {
     return 0.1 * SgdCase::mean_at(t, [&](double x) {
              const double g = std::abs(x - 1) / 2;
@@ -202,7 +202,7 @@ struct Corrugated : CustomLogistic {
 // A Gaussian of the chains' second moment is no farther from N(0, 1) than they are.
 TEST(Langevin, EulerStepsBreakTheTemperatureBoundAndMetropolisKeepsIt) {
   const auto own = CustomModel::of<Corrugated>("corrugated", nullptr);
-  for (const AlgorithmKind algorithm : {AlgorithmKind::kSgld, AlgorithmKind::kMala}) {
+  for (const std::string algorithm : {"sgld", "mala"}) {
     const Result result = run_on_cpu(make_plan(
         {.preparation = kAsItStands,
          .custom = &own,
@@ -216,7 +216,7 @@ TEST(Langevin, EulerStepsBreakTheTemperatureBoundAndMetropolisKeepsIt) {
     const Estimate kl{(moment.mean - 1 - std::log(moment.mean)) / 2, moment.standard_error / 2};
     const Column& bound = result.curves.column("kl_temperature");
     EXPECT_LT(bound.values[0].mean, 0.5);
-    if (algorithm == AlgorithmKind::kSgld) {
+    if (algorithm == "sgld") {
       EXPECT_TRUE(within_error(kl, 4.07));
       EXPECT_EQ(bound.kind, ColumnKind::kConditional);
       EXPECT_GT(result.curves["kl_sharp"][0].mean, kl.mean);
@@ -230,7 +230,7 @@ TEST(Langevin, EulerStepsBreakTheTemperatureBoundAndMetropolisKeepsIt) {
 // F = x^2 / 2, so that the variance follows v' = (1 - gamma - eta)^2 v + sigma^2.
 TEST(Langevin, TheTemperatureBoundsAndTheEarlierOnesMeetTheirFormulas) {
   Settings settings{.preparation = kAsItStands,
-                    .model = ModelKind::kLinear,
+                    .model = "linear",
                     .step = {.eta = 0.1, .beta = 4, .lambda = 0.5, .init_std = 1},
                     .batch = kAllRows,
                     .chains = 200'000,
@@ -244,7 +244,7 @@ TEST(Langevin, TheTemperatureBoundsAndTheEarlierOnesMeetTheirFormulas) {
   EXPECT_NEAR(curves["order_mou"][0].mean, std::sqrt(4.0 / 2 * variance / 0.5), 0.005);
   EXPECT_FALSE(curves.column("order_futami").is_given());
 
-  settings.model = ModelKind::kLogistic;
+  settings.model = "logistic";
   settings.loss_bound = 0.5;
   settings.chains = 100;
   const Curves bounded = run_on_cpu(make_plan(settings, table_of("3,a\n1,b"))).curves;

@@ -13,7 +13,7 @@ namespace {
 // F = x^2 / 2.
 Settings parabola(const StepSettings& step, std::vector<double> times) {
   return {.preparation = kAsItStands,
-          .model = ModelKind::kLinear,
+          .model = "linear",
           .step = step,
           .batch = kAllRows,
           .chains = 200'000,
@@ -24,7 +24,8 @@ TEST(Chain, NoiseScalesWithTheRootOfTheStep) {
   const auto variance = [](float noise_factor) {
     Plan plan = make_plan(parabola({.eta = 0.1, .beta = 4, .lambda = 0, .init_std = 1}, {150}),
                           table_of("1,0"));
-    std::get<Sgld>(plan.problem.algorithm).sigma *= noise_factor;
+    plan.problem.step.sigma *= noise_factor;
+    plan.problem.step.eta *= noise_factor;
     return run_on_cpu(plan).curves["grad_sq"][0];
   };
   EXPECT_TRUE(within_error(variance(1), 0.263158));
@@ -79,7 +80,7 @@ TEST(Chain, SumsStayExactPastTwoToTheTwentyFour) {
 
 TEST(Chain, IsTheSameChainWhateverRunsBesideIt) {
   for (const std::uint32_t dimension : {2U, 4U, 21U}) {
-    const Problem problem = probe_problem({ModelKind::kLogistic, dimension, 9});
+    const Problem problem = probe_problem({"logistic", dimension, 9});
     constexpr std::size_t kChains = 5000;
     std::vector<float> together(kChains * dimension * problem.times());
     simulate(*cpu_backend(3), problem, {0, kChains, together.data(), kChains * dimension});
@@ -110,7 +111,7 @@ TEST(Chain, RecordsTheSameStatesHoweverCloseItsStopsLie) {
     };
     for (const auto& [dimension, batch] :
          {std::pair{2U, 1U}, {2U, 2U}, {2U, 7U}, {2U, 9U}, {3U, 1U}, {4U, 8U}, {2U, kAllRows}}) {
-      Problem problem = probe_problem({ModelKind::kLinear, dimension, batch});
+      Problem problem = probe_problem({"linear", dimension, batch});
       problem.densities = std::make_shared<DensityTable>();
       Tally tally;
       problem.clock = make_clock(ClockKind::kDiscrete, every_step);
@@ -141,7 +142,7 @@ TEST(Chain, RecordsTheSameStatesHoweverCloseItsStopsLie) {
 // A chain alone is tallied by TimeTally::of_chain, and a full pack across its lanes.
 TEST(Chain, APacksTallyIsTheSumOfItsChains) {
   constexpr std::uint64_t kChains = 32;
-  Problem problem = probe_problem({ModelKind::kLogistic, 2, 1});
+  Problem problem = probe_problem({"logistic", 2, 1});
   problem.densities = std::make_shared<DensityTable>();
   problem.clock = make_clock(ClockKind::kPoisson, std::vector<double>{1, 25, 28, 70});
   for (const cpu::Target* target : cpu::supported_targets()) {

@@ -11,7 +11,7 @@ Plan two_rows(ClockKind clock, std::uint64_t seed = 0, std::uint64_t chains = 20
   RawTable table = table_of("1,2\n1,0");
   table.test_rows = 1;
   return make_plan({.preparation = kAsItStands,
-                    .model = ModelKind::kLinear,
+                    .model = "linear",
                     .loss_cap = 50,
                     .step = {.eta = 0.3, .sigma = 0.2, .lambda = 0.5},
                     .batch = kAllRows,
@@ -75,8 +75,8 @@ TEST(BothClocks, AMiniBatchContractsInRootMeanSquare) {
   RawTable table = table_of("1,1\n3,1\n1,0");
   table.test_rows = 1;
   Settings settings{.preparation = kAsItStands,
-                    .model = ModelKind::kLinear,
-                    .step = {.eta = 0.1, .lambda = 1, .algorithm = AlgorithmKind::kSgd},
+                    .model = "linear",
+                    .step = {.eta = 0.1, .lambda = 1, .algorithm = "sgd"},
                     .batch = 1,
                     .chains = 64,
                     .times = {0, 1},

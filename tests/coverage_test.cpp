@@ -15,7 +15,7 @@ constexpr std::uint64_t kChainsEach = 32;
 
 Settings logistic_settings(const StepSettings& step, std::uint64_t batch, std::uint64_t seed) {
   return {.preparation = kAsItStands,
-          .model = ModelKind::kLogistic,
+          .model = "logistic",
           .step = step,
           .batch = batch,
           .chains = kChainsEach,
@@ -61,12 +61,9 @@ INSTANTIATE_TEST_SUITE_P(
         {"Laplace",
          {.eta = 0.5, .beta = 1000, .lambda = 0, .init_std = 0, .noise = NoiseKind::kLaplace}},
         {"Reflected", {.eta = 0.5, .beta = 1000, .box = 0.2}},
-        {"Mala", {.eta = 3e-4, .beta = 1000, .prior_std = 0.1, .algorithm = AlgorithmKind::kMala}},
-        {"AnnealedMala",
-         {.beta = 1000, .prior_std = 0.1, .algorithm = AlgorithmKind::kMala, .anneal = 25}},
-        {"RwmInABox",
-         {.eta = 1e-3, .beta = 1000, .algorithm = AlgorithmKind::kRwm, .box = 0.2},
-         200}}),
+        {"Mala", {.eta = 3e-4, .beta = 1000, .prior_std = 0.1, .algorithm = "mala"}},
+        {"AnnealedMala", {.beta = 1000, .prior_std = 0.1, .algorithm = "mala", .anneal = 25}},
+        {"RwmInABox", {.eta = 1e-3, .beta = 1000, .algorithm = "rwm", .box = 0.2}, 200}}),
     [](const auto& one) { return one.param.name; });
 
 TEST_P(AlgorithmCoverage, HoldsButNotWithALedgerOfZero) {
@@ -95,8 +92,7 @@ TEST(Coverage, HoldsForASingleDrawnModelButNotWithoutItsDensity) {
   Covered without_density;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     Settings settings = logistic_settings(
-        {.eta = 5e-3, .beta = 300, .prior_std = 0.3, .algorithm = AlgorithmKind::kMala}, kAllRows,
-        seed);
+        {.eta = 5e-3, .beta = 300, .prior_std = 0.3, .algorithm = "mala"}, kAllRows, seed);
     settings.synthetic = SyntheticLaw::kRandomLabels;
     settings.features = 100;
     settings.preparation.rows = 60;
@@ -120,8 +116,7 @@ TEST(Coverage, HoldsWhereMetropolisCertifiesSomething) {
   Covered covered;
   for (std::uint64_t seed = 0; seed < kDataSets; ++seed) {
     Settings settings = logistic_settings(
-        {.eta = 0.1, .beta = 25, .prior_std = 2, .algorithm = AlgorithmKind::kMala}, kAllRows,
-        seed);
+        {.eta = 0.1, .beta = 25, .prior_std = 2, .algorithm = "mala"}, kAllRows, seed);
     settings.synthetic = SyntheticLaw::kHalfspace;
     settings.features = 2;
     settings.loss_bound = 1;
@@ -164,7 +159,7 @@ TEST(Coverage, HoldsForAWarmStartedNetworkThatMemorizesRandomLabels) {
     table.targets = gaussian_table(120, 1, TargetKind::kSign, seed + kDataSets).targets;
     Settings settings = logistic_settings({.eta = 0.2, .beta = 1000, .prior_std = 0.1}, 16, seed);
     settings.preparation.prior_fraction = 0.5;
-    settings.model = ModelKind::kMlp;
+    settings.model = "mlp";
     settings.hidden = {4};
     settings.ledger_batches = 2;
     settings.times = {0, 3, 30};

@@ -62,18 +62,17 @@ class CudaSlices : public CudaTest, public ::testing::WithParamInterface<KernelC
 INSTANTIATE_TEST_SUITE_P(
     Policies, CudaSlices,
     ::testing::Values(
-        KernelChoice{ModelKind::kLinear, 2}, KernelChoice{ModelKind::kLinear, 2, 2, false, 5},
-        KernelChoice{ModelKind::kLogistic, 3, 11, true, 4, true},
-        KernelChoice{ModelKind::kLogistic, 20, 5},  // only its measures
-        KernelChoice{.model = ModelKind::kLogistic, .width = 20, .algorithm = kMala},
-        KernelChoice{.model = ModelKind::kLogistic, .width = 35, .algorithm = kRwm},
-        KernelChoice{.width = 7, .batch = 11, .algorithm = AlgorithmKind::kSgd},
-        KernelChoice{.width = 130, .batch = 11, .laplace = true},
-        KernelChoice{.width = 130, .algorithm = kMala}, KernelChoice{.width = 3, .grouped = true},
+        KernelChoice{"linear", 2}, KernelChoice{"linear", 2, 2, false, 5},
+        KernelChoice{"logistic", 3, 11, true, 4, true},
+        KernelChoice{"logistic", 20, 5},  // only its measures
+        KernelChoice{.model = "logistic", .width = 20, .algorithm = "mala"},
+        KernelChoice{.model = "logistic", .width = 35, .algorithm = "rwm"},
+        KernelChoice{.width = 7, .batch = 11, .algorithm = "sgd"},
+        KernelChoice{.width = 130, .batch = 11, .noise = NoiseKind::kLaplace},
+        KernelChoice{.width = 130, .algorithm = "mala"}, KernelChoice{.width = 3, .grouped = true},
         KernelChoice{.width = 130, .grouped = true},
-        KernelChoice{.model = ModelKind::kSoftmax, .width = 4, .algorithm = kMala},
-        KernelChoice{
-            .model = ModelKind::kMlp, .width = 9, .batch = 11, .centred = true, .hidden = {5}}));
+        KernelChoice{.model = "softmax", .width = 4, .algorithm = "mala"},
+        KernelChoice{.model = "mlp", .width = 9, .batch = 11, .centred = true, .hidden = {5}}));
 
 TEST_P(CudaSlices, AgreeWithTheCpu) {
   const Problem problem = probe_problem(GetParam());
@@ -94,7 +93,7 @@ TEST_F(CudaTest, AUsersModelAgreesInSlices) {
 }
 
 TEST_F(CudaTest, OnlyAProblemInSlicesHasATwinToCheck) {
-  Problem problem = probe_problem({ModelKind::kLinear, 3});
+  Problem problem = probe_problem({"linear", 3});
   EXPECT_EQ(gpu().twin_to_check(problem), nullptr);
   const std::string sliced = bits_of(*cuda::open_backend(kThinSlices), problem, 9);
   EXPECT_FALSE(sliced == bits_of(gpu(), problem, 9));

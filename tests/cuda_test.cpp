@@ -26,10 +26,9 @@ INSTANTIATE_TEST_SUITE_P(Policies, CudaWidths,
                          ::testing::PrintToStringParamName());
 
 TEST_P(CudaWidths, AgreesWithTheCpu) {
-  for (const KernelChoice& choice :
-       {KernelChoice{ModelKind::kLinear, GetParam(), 1},
-        KernelChoice{ModelKind::kLogistic, GetParam(), 6, true, 1, true},
-        KernelChoice{ModelKind::kLogistic, GetParam(), kAllRows}}) {
+  for (const KernelChoice& choice : {KernelChoice{"linear", GetParam(), 1},
+                                     KernelChoice{"logistic", GetParam(), 6, true, 1, true},
+                                     KernelChoice{"logistic", GetParam(), kAllRows}}) {
     SCOPED_TRACE(choice.batch);
     expect_agreement(gpu(), probe_problem(choice), chains_for(GetParam()));
   }
@@ -37,12 +36,10 @@ TEST_P(CudaWidths, AgreesWithTheCpu) {
 
 // Several warps, the last not full, and a last tile of rows that is not full either.
 TEST_F(CudaTest, ChainsThatShareTheirRowsAgree) {
-  for (const AlgorithmKind algorithm : {AlgorithmKind::kSgld, kMala, kRwm}) {
+  for (const std::string algorithm : {"sgld", "mala", "rwm"}) {
     for (const std::uint32_t width : {31U, 37U}) {
-      const Problem problem = probe_problem({.model = ModelKind::kLogistic,
-                                             .width = width,
-                                             .centred = width == 37,
-                                             .algorithm = algorithm});
+      const Problem problem = probe_problem(
+          {.model = "logistic", .width = width, .centred = width == 37, .algorithm = algorithm});
       ASSERT_EQ(cuda::score_launcher().layout(problem).threads_per_chain, 1U);
       EXPECT_EQ(find_lasting_mismatch(gpu(), *cpu_backend(), problem, 139).value_or(""), "");
     }
@@ -51,9 +48,9 @@ TEST_F(CudaTest, ChainsThatShareTheirRowsAgree) {
 
 TEST_F(CudaTest, GroupsOfSeveralSizesAgreeInEachPolicy) {
   for (KernelChoice choice :
-       {KernelChoice{ModelKind::kLinear, 2, 1}, KernelChoice{ModelKind::kLogistic, 20},
-        KernelChoice{ModelKind::kLogistic, 37}, KernelChoice{ModelKind::kLogistic, 130, 3},
-        KernelChoice{.model = ModelKind::kMlp, .width = 9, .batch = 11, .hidden = {5}}}) {
+       {KernelChoice{"linear", 2, 1}, KernelChoice{"logistic", 20}, KernelChoice{"logistic", 37},
+        KernelChoice{"logistic", 130, 3},
+        KernelChoice{.model = "mlp", .width = 9, .batch = 11, .hidden = {5}}}) {
     choice.grouped = true;
     const Problem problem = probe_problem(choice);
     ASSERT_GT(problem.strata.size(), 4U);
@@ -65,7 +62,7 @@ TEST_F(CudaTest, GroupsOfSeveralSizesAgreeInEachPolicy) {
 TEST_F(CudaTest, TwoParametersAndOneRowAgreeWithEachOption) {
   for (int option = 0; option < 5; ++option) {
     SCOPED_TRACE(option);
-    const KernelChoice choice{.model = ModelKind::kLogistic,
+    const KernelChoice choice{.model = "logistic",
                               .width = 2,
                               .batch = 1,
                               .clips = option == 1,
@@ -92,15 +89,14 @@ TEST(CudaModel, TheWorkloadsTakeTheSharedMemoryThatItAssumes) {
 
 // Past a chunk of products and a block of counts, and at the widest covariance.
 TEST_F(CudaTest, DensitiesAgreeOverSeveralBlocks) {
-  expect_agreement(gpu(), probe_problem({ModelKind::kLinear, 3, 1}), 4096 + 300);
-  expect_agreement(gpu(), probe_problem({ModelKind::kLinear, kWidestCovariance, 1}), 5);
+  expect_agreement(gpu(), probe_problem({"linear", 3, 1}), 4096 + 300);
+  expect_agreement(gpu(), probe_problem({"linear", kWidestCovariance, 1}), 5);
 }
 
 TEST_F(CudaTest, TheMixtureLedgerAgreesInEachOfItsPolicies) {
   for (const std::uint32_t width : {2U, 4U, 7U, 16U, 17U, 768U, 769U}) {
     SCOPED_TRACE(width);
-    expect_agreement(gpu(), probe_problem({ModelKind::kLogistic, width, 2, false, 5}),
-                     width <= 16 ? 139 : 2);
+    expect_agreement(gpu(), probe_problem({"logistic", width, 2, false, 5}), width <= 16 ? 139 : 2);
   }
 }
 
@@ -109,19 +105,18 @@ class CudaAlgorithms : public CudaTest, public ::testing::WithParamInterface<Ker
 // One size in each policy.
 INSTANTIATE_TEST_SUITE_P(
     Policies, CudaAlgorithms,
-    ::testing::Values(
-        KernelChoice{ModelKind::kDoubleWell, 1}, KernelChoice{ModelKind::kLinear, 3},
-        KernelChoice{ModelKind::kLogistic, 7}, KernelChoice{ModelKind::kLinear, 13},
-        KernelChoice{ModelKind::kLogistic, 30}, KernelChoice{ModelKind::kLogistic, 37},
-        KernelChoice{ModelKind::kLinear, 130}, KernelChoice{ModelKind::kLinear, 1601},
-        KernelChoice{ModelKind::kSoftmax, 5},
-        KernelChoice{.model = ModelKind::kMlp, .width = 150, .classes = 2, .hidden = {9}},
-        KernelChoice{.model = ModelKind::kMlp, .width = 700, .centred = true, .hidden = {9}}));
+    ::testing::Values(KernelChoice{"double-well", 1}, KernelChoice{"linear", 3},
+                      KernelChoice{"logistic", 7}, KernelChoice{"linear", 13},
+                      KernelChoice{"logistic", 30}, KernelChoice{"logistic", 37},
+                      KernelChoice{"linear", 130}, KernelChoice{"linear", 1601},
+                      KernelChoice{"softmax", 5},
+                      KernelChoice{.model = "mlp", .width = 150, .classes = 2, .hidden = {9}},
+                      KernelChoice{.model = "mlp", .width = 700, .centred = true, .hidden = {9}}));
 
 TEST_P(CudaAlgorithms, AllAgreeWithTheCpu) {
   for (const KernelChoice& choice : with_other_algorithms(GetParam())) {
-    SCOPED_TRACE(name_in(kAlgorithmNames, choice.algorithm));
-    const bool small = choice.width <= 16 && choice.model != ModelKind::kSoftmax;
+    SCOPED_TRACE(choice.algorithm);
+    const bool small = choice.width <= 16 && choice.model != "softmax";
     const Problem problem = probe_problem(choice);
     EXPECT_EQ(find_lasting_mismatch(gpu(), *cpu_backend(), problem, small ? 139 : 2).value_or(""),
               "");
@@ -140,22 +135,18 @@ class CudaNetworks : public CudaTest, public ::testing::WithParamInterface<Kerne
 INSTANTIATE_TEST_SUITE_P(
     Policies, CudaNetworks,
     ::testing::Values(
-        KernelChoice{.model = ModelKind::kSoftmax, .batch = 3, .classes = 7},
+        KernelChoice{.model = "softmax", .batch = 3, .classes = 7},
         // Columns in whole quads, and two tiles.
-        KernelChoice{
-            .model = ModelKind::kMlp, .batch = 35, .classes = 4, .hidden = {8}, .bias = true},
-        KernelChoice{.model = ModelKind::kMlp,
+        KernelChoice{.model = "mlp", .batch = 35, .classes = 4, .hidden = {8}, .bias = true},
+        KernelChoice{.model = "mlp",
                      .batch = 35,
                      .classes = 2,
                      .hidden = {5},
                      .activation = Activation::kRelu,
                      .bias = true},
-        KernelChoice{.model = ModelKind::kMlp,
-                     .clips = true,
-                     .centred = true,
-                     .hidden = {9, 3},
-                     .bias = true},
-        KernelChoice{.model = ModelKind::kMlp, .batch = 2, .ledger_batches = 4, .hidden = {17}}));
+        KernelChoice{
+            .model = "mlp", .clips = true, .centred = true, .hidden = {9, 3}, .bias = true},
+        KernelChoice{.model = "mlp", .batch = 2, .ledger_batches = 4, .hidden = {17}}));
 
 TEST_P(CudaNetworks, AgreeWithTheCpuOnEitherSideOfEachPolicysLimit) {
   KernelChoice choice = GetParam();
@@ -192,10 +183,9 @@ TEST_F(CudaTest, AUsersModelPassesTheCheckBeforeItsRunAndAgrees) {
 
 TEST_F(CudaTest, AUsersModelPassesItWithABoundedLossAndEachAlgorithm) {
   const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
-  for (const StepSettings& step : {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace},
-                                   StepSettings{.algorithm = AlgorithmKind::kSgd},
-                                   StepSettings{.algorithm = AlgorithmKind::kMala},
-                                   StepSettings{.algorithm = AlgorithmKind::kRwm, .box = 1}}) {
+  for (const StepSettings& step :
+       {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace}, StepSettings{.algorithm = "sgd"},
+        StepSettings{.algorithm = "mala"}, StepSettings{.algorithm = "rwm", .box = 1}}) {
     const Plan plan = make_plan({.loss_bound = 1, .custom = &own, .step = step},
                                 gaussian_table(60, 6, TargetKind::kNumber, 1));
     EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
@@ -205,7 +195,7 @@ TEST_F(CudaTest, AUsersModelPassesItWithABoundedLossAndEachAlgorithm) {
 TEST_F(CudaTest, AUsersModelThatDivergesOnBothDevicesIsNoMismatch) {
   const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
   Plan plan = make_plan({.preparation = kAsItStands, .custom = &own}, table_of("1e-4,1e18\n"));
-  plan.step.init_std = 1e4;
+  plan.step().init_std = 1e4;
   EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
 }
 
@@ -224,16 +214,16 @@ TEST_F(CudaTest, ANetworkPassesTheCheckBeforeItsRun) {
 
 // On the emulator, AddressSanitizer then catches a kernel that was handed a host pointer.
 TEST_F(CudaTest, KernelsReadOnlyTheDevicesCopies) {
-  Problem problem = probe_problem({ModelKind::kLogistic, 5, 3});
+  Problem problem = probe_problem({"logistic", 5, 3});
   const auto worker = gpu().make_worker(problem, {});
   const Replay before(*worker, problem, 7);
-  problem = probe_problem({ModelKind::kLogistic, 5, 3});
+  problem = probe_problem({"logistic", 5, 3});
   EXPECT_EQ(Replay(*worker, problem, 7).weights, before.weights);
 }
 
 TEST_F(CudaTest, CountsDivergedChainsAsTheCpuDoes) {
   const Plan plan = make_plan({.preparation = kAsItStands,
-                               .model = ModelKind::kLinear,
+                               .model = "linear",
                                .step = {.eta = 2.5, .beta = 4, .lambda = 0.001},
                                .times = {5, 400}},
                               table_of("1,0"));

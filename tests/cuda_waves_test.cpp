@@ -63,13 +63,12 @@ class CudaWaves : public CudaTest, public ::testing::WithParamInterface<KernelCh
 
 INSTANTIATE_TEST_SUITE_P(
     Policies, CudaWaves,
-    ::testing::Values(
-        KernelChoice{ModelKind::kLinear, 3, 2}, KernelChoice{ModelKind::kLinear, 1600, 2},
-        KernelChoice{ModelKind::kLogistic, 20, 5},
-        KernelChoice{.width = 35, .algorithm = AlgorithmKind::kMala},
-        KernelChoice{.width = 3, .algorithm = AlgorithmKind::kMala},
-        KernelChoice{.model = ModelKind::kSoftmax, .width = 4, .algorithm = AlgorithmKind::kMala},
-        KernelChoice{.model = ModelKind::kMlp, .width = 700, .batch = 2, .hidden = {9}}));
+    ::testing::Values(KernelChoice{"linear", 3, 2}, KernelChoice{"linear", 1600, 2},
+                      KernelChoice{"logistic", 20, 5},
+                      KernelChoice{.width = 35, .algorithm = "mala"},
+                      KernelChoice{.width = 3, .algorithm = "mala"},
+                      KernelChoice{.model = "softmax", .width = 4, .algorithm = "mala"},
+                      KernelChoice{.model = "mlp", .width = 700, .batch = 2, .hidden = {9}}));
 
 TEST_P(CudaWaves, LittleMemoryAndShortLaunchesChangeNoBit) {
   EXPECT_TRUE(bits_of(*cuda::open_backend(cramped()), problem_, chains()) == unbroken());
@@ -89,8 +88,7 @@ TEST_P(CudaWaves, ABlockGoesOnFromItsSnapshotWithLessMemoryAndThenWithMore) {
 
 using CudaSnapshots = CudaWaves;
 INSTANTIATE_TEST_SUITE_P(Small, CudaSnapshots,
-                         ::testing::Values(KernelChoice{.width = 3,
-                                                        .algorithm = AlgorithmKind::kMala}));
+                         ::testing::Values(KernelChoice{.width = 3, .algorithm = "mala"}));
 
 // In a walk, while measuring, and between waves.
 TEST_P(CudaSnapshots, EveryOneServesAndRepeatsNoWork) {

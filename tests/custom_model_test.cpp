@@ -19,8 +19,9 @@ const CustomModel* custom() {
 
 template <class Model>
 Plan plan_of() {
-  return make_plan({.custom = own<Model>(), .step = {.prior_std = 0.5}, .chains = 50, .times = {3}},
-                   gaussian_table(100, 5, TargetKind::kNumber, 1));
+  return make_plan(
+      {.custom = custom<Model>(), .step = {.prior_std = 0.5}, .chains = 50, .times = {3}},
+      gaussian_table(100, 5, TargetKind::kNumber, 1));
 }
 
 TEST(CustomModel, ACopyOfABuiltInOneGivesItsCurves) {
@@ -37,7 +38,7 @@ TEST(CustomModel, ACopyOfABuiltInOneGivesItsCurves) {
       return run_on_cpu(plan);
     };
     const Result built_in = run_about_a_centre();
-    settings.custom = own<CustomLogistic>();
+    settings.custom = custom<CustomLogistic>();
     const Result copy = run_about_a_centre();
     for (const char* name :
          {"grad_sq", "train_loss", "test_risk", "kl_sgld", "kl_path", "certificate"}) {
@@ -49,14 +50,13 @@ TEST(CustomModel, ACopyOfABuiltInOneGivesItsCurves) {
 
 TEST(CustomModel, ACopyGivesThemWithEveryAlgorithmAndABoundedLossToo) {
   for (const StepSettings& step :
-       {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace},
-        StepSettings{.algorithm = AlgorithmKind::kSgd},
-        StepSettings{.eta = 1e-3, .algorithm = AlgorithmKind::kMala},
-        StepSettings{.eta = 1e-4, .algorithm = AlgorithmKind::kRwm, .box = 1}}) {
+       {StepSettings{.init_std = 0, .noise = NoiseKind::kLaplace}, StepSettings{.algorithm = "sgd"},
+        StepSettings{.eta = 1e-3, .algorithm = "mala"},
+        StepSettings{.eta = 1e-4, .algorithm = "rwm", .box = 1}}) {
     Settings settings{
         .positive = {"malignant"}, .loss_bound = 2, .step = step, .chains = 16, .times = {8}};
     const Result built_in = run_on_cpu(make_plan(settings));
-    settings.custom = own<CustomLogistic>();
+    settings.custom = custom<CustomLogistic>();
     const Result copy = run_on_cpu(make_plan(settings));
     for (const char* name : {"grad_sq", "train_loss", "weight_sq"}) {
       const double wanted = built_in.curves[name][0].mean;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/synthetic.hpp"
+#include "io/npz.hpp"
 #include "shoal/errors.hpp"
 #include "support.hpp"
 
@@ -141,7 +142,7 @@ TEST(Bins, LoseNoValueOnOrBeyondAnEdge) {
 
 TEST(Bins, CountTwentyMillionChainsInOne) {
   const Result result = run_on_cpu(make_plan({.preparation = kAsItStands,
-                                              .model = ModelKind::kLinear,
+                                              .model = "linear",
                                               .step = {.init_std = 0},
                                               .batch = 1,
                                               .chains = 20'000'000,

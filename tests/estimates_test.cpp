@@ -15,7 +15,7 @@ Result without_gradient(std::size_t parameters, Settings settings) {
   std::string row;
   for (std::size_t i = 0; i < parameters; ++i) row += "0,";
   settings.preparation = kAsItStands;
-  settings.model = ModelKind::kLinear;
+  settings.model = "linear";
   settings.batch = kAllRows;
   if (settings.times.empty()) settings.times = {3};
   return run_on_cpu(make_plan(settings, table_of(row + "0\n")));
@@ -24,7 +24,7 @@ Result without_gradient(std::size_t parameters, Settings settings) {
 // The loss is (x - 1)^2 / 2.
 Result on_a_parabola(Settings settings) {
   settings.preparation = kAsItStands;
-  settings.model = ModelKind::kLinear;
+  settings.model = "linear";
   settings.batch = kAllRows;
   return run_on_cpu(make_plan(settings, table_of("1,1\n")));
 }
@@ -149,11 +149,11 @@ TEST(Estimates, MeasureAgainstAMovingPrior) {
 }
 
 TEST(Estimates, OfGradientDescentOnTheDiscreteClockHaveAClosedForm) {
-  const Result result = on_a_parabola(
-      {.step = {.eta = 0.2, .lambda = 0.5, .prior_std = 1, .algorithm = AlgorithmKind::kSgd},
-       .chains = 20'000,
-       .times = {3, 200},
-       .clock = ClockKind::kDiscrete});
+  const Result result =
+      on_a_parabola({.step = {.eta = 0.2, .lambda = 0.5, .prior_std = 1, .algorithm = "sgd"},
+                     .chains = 20'000,
+                     .times = {3, 200},
+                     .clock = ClockKind::kDiscrete});
   const double variance = std::pow(0.7, 6);
   const double exact =
       (variance - 1 - std::log(variance) + std::pow(0.2 * (1 + 0.7 + 0.49), 2)) / 2;
@@ -165,19 +165,17 @@ TEST(Estimates, OfGradientDescentOnTheDiscreteClockHaveAClosedForm) {
 }
 
 TEST(KlExact, IsEmptyWhereGradientDescentHasNarrowedPastADouble) {
-  const Result result = on_a_parabola(
-      {.step = {.eta = 0.5, .lambda = 0.01, .prior_std = 1, .algorithm = AlgorithmKind::kSgd},
-       .chains = 100,
-       .times = {3, 60}});
+  const Result result =
+      on_a_parabola({.step = {.eta = 0.5, .lambda = 0.01, .prior_std = 1, .algorithm = "sgd"},
+                     .chains = 100,
+                     .times = {3, 60}});
   EXPECT_GT(result.curves["kl_exact"][0].mean, 1);
   EXPECT_TRUE(std::isnan(result.curves["kl_exact"][1].mean));
 }
 
 TEST(Estimates, InABoxTheHistogramMeetsTheGibbsLawsKl) {
-  const Result result =
-      on_a_parabola({.step = {.beta = 2, .algorithm = AlgorithmKind::kRwm, .box = 1},
-                     .chains = 100'000,
-                     .times = {80}});
+  const Result result = on_a_parabola(
+      {.step = {.beta = 2, .algorithm = "rwm", .box = 1}, .chains = 100'000, .times = {80}});
   // The law is exp(-u^2) on u in [0, 2].
   const double mass = std::sqrt(std::numbers::pi) / 2 * std::erf(2);
   const double exact = std::log(2 / mass) - (0.5 - std::exp(-4) / mass);

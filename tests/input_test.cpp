@@ -80,7 +80,7 @@ TEST_F(MixedTable, TheRunSaysHowItReadTheFile) {
 }
 
 TEST_F(MixedTable, PredictEncodesAFileAsTheRunEncodedItsTestRows) {
-  for (const char* model :
+  for (std::string model :
        {"--scale robust", "--scale robust --hidden 5", "--scale 1e5 --center"}) {
     run_ok(
         fmt::format("--data t.csv --ignore id --test-data other.csv --chains 1 --times 200 "

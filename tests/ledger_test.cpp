@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kLedgerChains = 100'000;
 
 // psi rewards the half-space that training moves toward, which has half the prior's mass.
-Estimate identity_mean(const Problem& problem, ModelKind model, double ledger_share = 1) {
+Estimate identity_mean(const Problem& problem, std::string_view model, double ledger_share = 1) {
   const auto worker = cpu_backend()->make_worker(problem, {});
   const double weight = largest_gain(problem.schedule);
   return mean_of(kLedgerChains, [&](std::size_t chain) {
@@ -22,10 +22,10 @@ Estimate identity_mean(const Problem& problem, ModelKind model, double ledger_sh
     for (std::size_t i = 0; i < problem.dimension; ++i) {
       // Softmax favours its odd weights; a one-unit network, a first layer of its last weight's
       // sign.
-      const float odd = model == ModelKind::kSoftmax && i % 2 == 0 ? -1 : 1;
+      const float odd = model == "softmax" && i % 2 == 0 ? -1 : 1;
       sum += odd * replay.weights[i];
     }
-    if (model == ModelKind::kMlp) sum = (sum - replay.weights.back()) * replay.weights.back();
+    if (model == "mlp") sum = (sum - replay.weights.back()) * replay.weights.back();
     const double psi = std::log(sum > 0 ? 1.8 : 0.2);
     return std::exp((psi - ledger_share * replay.last(Quantity::kKlPath)) / weight);
   });
@@ -33,7 +33,7 @@ Estimate identity_mean(const Problem& problem, ModelKind model, double ledger_sh
 
 struct Case {
   std::uint32_t dimension;
-  ModelKind model;
+  std::string model;
   std::uint64_t batch;
   double init_std;
   std::uint64_t ledger_batches = 1;
@@ -44,10 +44,10 @@ class LedgerTest : public ::testing::TestWithParam<Case> {
   // The prior is N(0, I), and each step has |b| <= 1/4.
   static Plan plan() {
     const auto [dimension, model, batch, init_std, ledger_batches] = GetParam();
-    const auto kind = model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
+    const auto kind = model == "linear" ? TargetKind::kNumber : TargetKind::kSign;
     return make_plan({.preparation = kAsItStands,
                       .model = model,
-                      .hidden = std::vector<std::uint64_t>(model == ModelKind::kMlp ? 1 : 0, 1),
+                      .hidden = std::vector<std::uint64_t>(model == "mlp" ? 1 : 0, 1),
                       .step = {.eta = 1, .sigma = 0.4, .prior_std = 1, .init_std = init_std},
                       .batch = batch,
                       .clip = 0.1,
@@ -62,21 +62,20 @@ class LedgerTest : public ::testing::TestWithParam<Case> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(
-    Problems, LedgerTest,
-    ::testing::Values(Case{2, ModelKind::kLogistic, 2, 1}, Case{3, ModelKind::kLinear, 16, 1.1},
-                      Case{7, ModelKind::kLogistic, 9, 0.95},
-                      Case{1, ModelKind::kLogistic, 1, 1, 3}, Case{6, ModelKind::kLinear, 2, 1, 5},
-                      Case{4, ModelKind::kSoftmax, 8, 1.05, 4}, Case{5, ModelKind::kMlp, 8, 0.97}),
-    [](const auto& one) { return std::to_string(one.param.dimension); });
+INSTANTIATE_TEST_SUITE_P(Problems, LedgerTest,
+                         ::testing::Values(Case{2, "logistic", 2, 1}, Case{3, "linear", 16, 1.1},
+                                           Case{7, "logistic", 9, 0.95},
+                                           Case{1, "logistic", 1, 1, 3}, Case{6, "linear", 2, 1, 5},
+                                           Case{4, "softmax", 8, 1.05, 4}, Case{5, "mlp", 8, 0.97}),
+                         [](const auto& one) { return std::to_string(one.param.dimension); });
 
 TEST_P(LedgerTest, MeanIsOneWithUnitGains) { EXPECT_TRUE(within_error(mean_term(problem()), 1)); }
 
 TEST_P(LedgerTest, MeanIsAtMostOneWithOtherGains) {
   Problem tuned = problem();
-  const double gamma = tuned.sgld()->gamma;
+  const double gamma = NoisyStep::of(tuned.step).gamma;
   for (const LedgerSchedule& schedule :
-       {tuned_by_pilot(*cpu_backend(), tuned, plan().step, kLedgerChains, {}).schedule,
+       {tuned_by_pilot(*cpu_backend(), tuned, kLedgerChains, {}).schedule,
         LedgerSchedule{{nelson_weights(gamma, theorem_gain(gamma))}},
         LedgerSchedule{{nelson_weights(gamma, 4), nelson_weights(gamma, 1.2)}, 2}}) {
     tuned.schedule = schedule;
@@ -95,7 +94,7 @@ struct Algorithm {
   const char* name;
   StepSettings step;
   std::uint32_t dimension = 2;
-  ModelKind model = ModelKind::kLogistic;
+  std::string model = "logistic";
 };
 
 class OtherLedgers : public ::testing::TestWithParam<Algorithm> {
@@ -105,17 +104,17 @@ class OtherLedgers : public ::testing::TestWithParam<Algorithm> {
     const auto& [name, step, dimension, model] = GetParam();
     Settings settings{.preparation = kAsItStands,
                       .model = model,
-                      .hidden = std::vector<std::uint64_t>(model == ModelKind::kMlp ? 1 : 0, 1),
+                      .hidden = std::vector<std::uint64_t>(model == "mlp" ? 1 : 0, 1),
                       .step = step,
                       .times = {12},
                       .score_rows = 1};
-    if (is_metropolis(step.algorithm)) {
+    if (algorithm_named(step.algorithm).kind == StepKind::kMetropolis) {
       settings.loss_bound = 1;
     } else {
       settings.batch = 8;
       settings.clip = 0.1;
     }
-    const auto kind = model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
+    const auto kind = model == "linear" ? TargetKind::kNumber : TargetKind::kSign;
     return make_plan(settings, gaussian_table(20, dimension, kind, 4));
   }
 };
@@ -130,24 +129,24 @@ INSTANTIATE_TEST_SUITE_P(
         {"Laplace", {.eta = 1, .sigma = 0.4, .lambda = 0.1, .init_std = 1, .noise = kLaplace}},
         {"WideLaplace", {.eta = 1, .sigma = 0.4, .lambda = 0, .init_std = 0, .noise = kLaplace}, 6},
         {"Reflected", {.eta = 1, .sigma = 0.4, .box = 1}, 3},
-        {"Mala", {.eta = 0.4, .beta = 1, .prior_std = 1, .init_std = 1.1, .algorithm = kMala}},
-        {"AnnealedMala", {.beta = 1, .prior_std = 1, .algorithm = kMala, .anneal = 8}, 5},
-        {"MalaInABox", {.beta = 1, .algorithm = kMala, .box = 2}, 1, ModelKind::kLinear},
-        {"MalaOnANetwork", {.beta = 1, .prior_std = 2, .algorithm = kMala}, 2, ModelKind::kMlp},
-        {"Rwm", {.beta = 1, .prior_std = 1, .init_std = 0.9, .algorithm = kRwm}, 3},
-        {"AnnealedRwmInABox", {.beta = 1, .algorithm = kRwm, .box = 2, .anneal = 5}}}),
+        {"Mala", {.eta = 0.4, .beta = 1, .prior_std = 1, .init_std = 1.1, .algorithm = "mala"}},
+        {"AnnealedMala", {.beta = 1, .prior_std = 1, .algorithm = "mala", .anneal = 8}, 5},
+        {"MalaInABox", {.beta = 1, .algorithm = "mala", .box = 2}, 1, "linear"},
+        {"MalaOnANetwork", {.beta = 1, .prior_std = 2, .algorithm = "mala"}, 2, "mlp"},
+        {"Rwm", {.beta = 1, .prior_std = 1, .init_std = 0.9, .algorithm = "rwm"}, 3},
+        {"AnnealedRwmInABox", {.beta = 1, .algorithm = "rwm", .box = 2, .anneal = 5}}}),
     [](const auto& one) { return one.param.name; });
 
 TEST_P(OtherLedgers, KeepTheIdentityWhichALedgerOfZeroBreaks) {
   const Plan made = plan();
-  Problem tuned = tuned_by_pilot(*cpu_backend(), made.problem, made.step, kLedgerChains, {});
+  Problem tuned = tuned_by_pilot(*cpu_backend(), made.problem, kLedgerChains, {});
   if (largest_gain(tuned.schedule) > 1) {
-    const Estimate mean = identity_mean(tuned, made.model);
+    const Estimate mean = identity_mean(tuned, made.model().name);
     EXPECT_LE(mean.mean, 1 + kStandardErrors * mean.standard_error);
     tuned.schedule = {};
   }
-  EXPECT_TRUE(within_error(identity_mean(tuned, made.model), 1));
-  const Estimate broken = identity_mean(tuned, made.model, 0);
+  EXPECT_TRUE(within_error(identity_mean(tuned, made.model().name), 1));
+  const Estimate broken = identity_mean(tuned, made.model().name, 0);
   EXPECT_GT(broken.mean, 1 + kStandardErrors * broken.standard_error);
 }
 
@@ -156,7 +155,7 @@ TEST(LongLedger, KeepsItsDigitsOverTenMillionSteps) {
   constexpr double kSteps = 1e7;
   constexpr double kGamma = 1e-7;
   const Plan plan = make_plan({.preparation = kAsItStands,
-                               .model = ModelKind::kLinear,
+                               .model = "linear",
                                .step = {.eta = 1, .sigma = 1e-3, .lambda = kGamma},
                                .batch = 1,
                                .clip = 1e-3,
@@ -171,7 +170,7 @@ TEST(LongLedger, KeepsItsDigitsOverTenMillionSteps) {
               1e-5 * limit);
   // Here the sharp bound is the true KL of a Gaussian whose mean has drifted, and no less.
   const double drifted = 1e-3 / kGamma * (1 - std::pow(1 - kGamma, kSteps));
-  const double exact = std::pow(drifted / plan.step.prior_std, 2) / 2;
+  const double exact = std::pow(drifted / plan.step().prior_std, 2) / 2;
   EXPECT_GE(result.curves["kl_sharp"][0].mean, exact);
   EXPECT_LE(result.curves["kl_sharp"][0].mean, result.curves["kl_sgld"][0].mean);
 }

@@ -10,7 +10,7 @@ namespace {
 
 struct GibbsCase {
   const char* name;
-  ModelKind model;
+  std::string model;
   StepSettings step;
   std::optional<double> loss_bound;
   std::optional<double> clip;
@@ -26,7 +26,7 @@ struct GibbsMeans {
 // For two parameters, by the midpoint rule.
 GibbsMeans gibbs_means(const Plan& plan) {
   constexpr int kCells = 240;
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   const double reach = step.box > 0 ? step.box : 6 * step.prior_std;
   GibbsMeans sums;
   double prior_mass = 0;
@@ -53,36 +53,33 @@ class Gibbs : public ::testing::TestWithParam<GibbsCase> {};
 INSTANTIATE_TEST_SUITE_P(
     Laws, Gibbs,
     ::testing::ValuesIn(std::vector<GibbsCase>{
-        {"MalaLinear", ModelKind::kLinear, {.beta = 5, .prior_std = 0.6, .algorithm = kMala}},
-        {"RwmLinear", ModelKind::kLinear, {.beta = 5, .lambda = 0.5, .algorithm = kRwm}},
-        {"MalaLogisticInABox", ModelKind::kLogistic, {.beta = 6, .algorithm = kMala, .box = 1.5}},
-        {"RwmDoubleWellInABox", ModelKind::kDoubleWell, {.beta = 3, .algorithm = kRwm, .box = 1}},
+        {"MalaLinear", "linear", {.beta = 5, .prior_std = 0.6, .algorithm = "mala"}},
+        {"RwmLinear", "linear", {.beta = 5, .lambda = 0.5, .algorithm = "rwm"}},
+        {"MalaLogisticInABox", "logistic", {.beta = 6, .algorithm = "mala", .box = 1.5}},
+        {"RwmDoubleWellInABox", "double-well", {.beta = 3, .algorithm = "rwm", .box = 1}},
         {"ClippedMalaDoubleWell",
-         ModelKind::kDoubleWell,
-         {.beta = 3, .prior_std = 0.5, .algorithm = kMala},
+         "double-well",
+         {.beta = 3, .prior_std = 0.5, .algorithm = "mala"},
          {},
          0.5},
-        {"BoundedMalaSoftmax",
-         ModelKind::kSoftmax,
-         {.beta = 8, .prior_std = 1, .algorithm = kMala},
-         1},
+        {"BoundedMalaSoftmax", "softmax", {.beta = 8, .prior_std = 1, .algorithm = "mala"}, 1},
         {"AnnealedRwmSoftmax",
-         ModelKind::kSoftmax,
-         {.beta = 8, .prior_std = 1, .algorithm = kRwm, .anneal = 100}}}),
+         "softmax",
+         {.beta = 8, .prior_std = 1, .algorithm = "rwm", .anneal = 100}}}),
     [](const auto& one) { return one.param.name; });
 
 TEST_P(Gibbs, ChainsReachTheExactLawAndTheBoundsTheirFormulas) {
   const auto& [name, model, step, loss_bound, clip] = GetParam();
-  Settings settings{.synthetic = model == ModelKind::kLogistic || model == ModelKind::kSoftmax
+  Settings settings{.synthetic = model == "logistic" || model == "softmax"
                                      ? SyntheticLaw::kHalfspace
                                      : SyntheticLaw::kLinear,
-                    .features = model == ModelKind::kSoftmax ? 1 : 2,
+                    .features = model == "softmax" ? 1 : 2,
                     .preparation = kAsItStands,
                     .model = model,
                     .loss_bound = loss_bound,
                     .step = step,
                     .clip = clip,
-                    .chains = model == ModelKind::kSoftmax ? 10'000 : 100'000,
+                    .chains = model == "softmax" ? 10'000 : 100'000,
                     .times = {200},
                     .keep = 0};
   settings.preparation.rows = 12;
@@ -93,13 +90,13 @@ TEST_P(Gibbs, ChainsReachTheExactLawAndTheBoundsTheirFormulas) {
   EXPECT_TRUE(within_error(curves["weight_sq"][0], exact.weight_sq));
   EXPECT_GT(curves["kl_path"][0].mean, exact.kl);
   if (step.anneal) {
-    EXPECT_LT(curves["kl_path"][0].mean, plan.step.beta * (exact.start_loss - exact.loss) / 2);
+    EXPECT_LT(curves["kl_path"][0].mean, plan.step().beta * (exact.start_loss - exact.loss) / 2);
     EXPECT_FALSE(curves.column("kl_temperature").is_given());
     return;
   }
-  EXPECT_TRUE(within_error(curves["kl_untrained"][0], plan.step.beta * exact.start_loss));
-  EXPECT_TRUE(
-      within_error(curves["kl_temperature"][0], plan.step.beta * (exact.start_loss - exact.loss)));
+  EXPECT_TRUE(within_error(curves["kl_untrained"][0], plan.step().beta * exact.start_loss));
+  EXPECT_TRUE(within_error(curves["kl_temperature"][0],
+                           plan.step().beta * (exact.start_loss - exact.loss)));
 }
 
 // No loss, so that the target is the prior N(0, I).
@@ -107,7 +104,7 @@ Curves on_the_prior(StepSettings step, std::uint32_t dimension = 1) {
   std::string row;
   for (std::uint32_t i = 0; i < dimension; ++i) row += "0,";
   return run_on_cpu(make_plan({.preparation = kAsItStands,
-                               .model = ModelKind::kLinear,
+                               .model = "linear",
                                .step = step,
                                .chains = 200'000 / std::max(dimension, 1U),
                                .times = {0, 0.5, 60}},
@@ -118,14 +115,14 @@ Curves on_the_prior(StepSettings step, std::uint32_t dimension = 1) {
 TEST(Metropolis, TheCorrectionTakesTheVarianceFromFourThirdsToOne) {
   StepSettings step{.eta = 0.5, .beta = 1, .lambda = 1};
   EXPECT_TRUE(within_error(on_the_prior(step)["weight_sq"][2], 4.0 / 3));
-  step.algorithm = kMala;
+  step.algorithm = "mala";
   EXPECT_TRUE(within_error(on_the_prior(step)["weight_sq"][2], 1));
   EXPECT_TRUE(within_error(on_the_prior(step, 7)["weight_sq"][2], 7));
 }
 
 TEST(Metropolis, AcceptanceRatesMeetTheirClosedFormsAmongChainsThatHaveStepped) {
   for (const auto& [algorithm, tangent] :
-       {std::pair{kRwm, std::sqrt(2 / 1.5)}, {kMala, std::pow(2 / 1.5, 1.5)}}) {
+       {std::pair{"rwm", std::sqrt(2 / 1.5)}, {"mala", std::pow(2 / 1.5, 1.5)}}) {
     const Estimates rates =
         on_the_prior({.eta = 1.5, .prior_std = 1, .algorithm = algorithm})["acceptance"];
     EXPECT_TRUE(std::isnan(rates[0].mean));
@@ -136,7 +133,7 @@ TEST(Metropolis, AcceptanceRatesMeetTheirClosedFormsAmongChainsThatHaveStepped) 
 
 TEST(Metropolis, ThePilotFindsWorkingStepSizesAtAnyScaleOfTheFeatures) {
   for (const double divisor : {1e-3, 1.0, 1e3}) {
-    for (const auto& [algorithm, target] : {std::pair{kMala, 0.574}, {kRwm, 0.25}}) {
+    for (const auto& [algorithm, target] : {std::pair{"mala", 0.574}, {"rwm", 0.25}}) {
       const Curves curves =
           run_on_cpu(
               make_plan(
@@ -156,7 +153,7 @@ TEST(Metropolis, ThePilotFindsWorkingStepSizesAtAnyScaleOfTheFeatures) {
 TEST(Metropolis, ThePilotLeavesNoChainStuckAtAColdStart) {
   for (const double beta : {100, 1200}) {
     const Result result =
-        run_on_cpu(make_plan({.step = {.beta = beta, .prior_std = 0.5, .algorithm = kMala},
+        run_on_cpu(make_plan({.step = {.beta = beta, .prior_std = 0.5, .algorithm = "mala"},
                               .chains = 1000,
                               .times = {200},
                               .densities = {.wanted = false}}));
@@ -167,7 +164,7 @@ TEST(Metropolis, ThePilotLeavesNoChainStuckAtAColdStart) {
 TEST(Metropolis, TheSingleModelsCertificateIsThatOfTheFirstKeptChain) {
   const Plan plan =
       make_plan({.loss_bound = 0.5,
-                 .step = {.beta = 30, .prior_std = 1, .init_std = 0.9, .algorithm = kMala},
+                 .step = {.beta = 30, .prior_std = 1, .init_std = 0.9, .algorithm = "mala"},
                  .chains = 500,
                  .times = {0, 40},
                  .score_rows = 3});
@@ -185,7 +182,7 @@ TEST(Metropolis, TheSingleModelsCertificateIsThatOfTheFirstKeptChain) {
 }
 
 TEST(Metropolis, AWideStartOrAnUnboundedLossHasNoSingleCertificate) {
-  Settings settings{.step = {.algorithm = kRwm}, .chains = 9, .times = {1}};
+  Settings settings{.step = {.algorithm = "rwm"}, .chains = 9, .times = {1}};
   EXPECT_FALSE(run_on_cpu(make_plan(settings)).curves.column("certificate_single").is_given());
   settings.loss_bound = 1;
   settings.step.init_std = 0.13;

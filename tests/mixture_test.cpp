@@ -23,7 +23,7 @@ TEST(Mixture, LeavesTheChainsAsTheyWereAndTightensEveryBound) {
 // The gradient is -1 or +1 whatever the weight, so a step's b is +-size with even odds.
 Result one_step(double size, std::uint64_t batches) {
   return run_on_cpu(make_plan({.preparation = kAsItStands,
-                               .model = ModelKind::kLinear,
+                               .model = "linear",
                                .step = {.eta = size, .sigma = 1, .lambda = 0.1 / size},
                                .batch = 1,
                                .clip = 1,

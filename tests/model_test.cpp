@@ -8,7 +8,7 @@ namespace shoal::testing {
 namespace {
 
 struct Shape {
-  ModelKind model;
+  std::string model;
   std::uint32_t features;
   std::uint32_t classes = 2;
   std::vector<std::uint64_t> hidden;
@@ -19,21 +19,20 @@ struct Shape {
 };
 
 std::vector<Shape> shapes() {
-  using enum ModelKind;
-  std::vector<Shape> all{{kSoftmax, 1, 2},
-                         {kSoftmax, 20, 17},
-                         {kMlp, 1, 2, {3}},
-                         {kMlp, 9, 3, {16, 15}, Activation::kTanh},
-                         {kMlp, 15, 10, {33}},
-                         {kMlp, 4, 2, {7, 1, 5}, Activation::kTanh, false},
-                         {kMlp, 5, 4, {67, 3}, Activation::kRelu, true, true},
-                         {kMlp, 1030, 2, {1}, Activation::kTanh, true, true}};
+  std::vector<Shape> all{{"softmax", 1, 2},
+                         {"softmax", 20, 17},
+                         {"mlp", 1, 2, {3}},
+                         {"mlp", 9, 3, {16, 15}, Activation::kTanh},
+                         {"mlp", 15, 10, {33}},
+                         {"mlp", 4, 2, {7, 1, 5}, Activation::kTanh, false},
+                         {"mlp", 5, 4, {67, 3}, Activation::kRelu, true, true},
+                         {"mlp", 1030, 2, {1}, Activation::kTanh, true, true}};
   for (const std::uint32_t features : {0, 1, 2, 4, 15, 16, 49}) {
-    all.push_back({kLinear, features});
-    all.push_back({kLogistic, features});
+    all.push_back({"linear", features});
+    all.push_back({"logistic", features});
   }
-  all.push_back({kDoubleWell, 0});
-  all.push_back({kDoubleWell, 1});
+  all.push_back({"double-well", 0});
+  all.push_back({"double-well", 1});
   for (Shape shape : {all[1], all[2], all[3], all[10], all[15], all.back()}) {
     shape.loss_bound = 1.5;
     all.push_back(shape);
@@ -48,7 +47,7 @@ class Models : public ::testing::TestWithParam<Shape> {
 
   static Plan plan(std::uint64_t batch, std::uint64_t score_rows) {
     const Shape& shape = GetParam();
-    const bool linear = has_capped_risk(shape.model);
+    const bool linear = model_named(shape.model).has_capped_risk();
     Settings settings{.preparation = {.bias = shape.bias},
                       .model = shape.model,
                       .loss_bound = shape.loss_bound,
@@ -107,7 +106,7 @@ class Models : public ::testing::TestWithParam<Shape> {
                           const std::vector<double>& g) {
     const std::size_t dimension = problem.dimension;
     Problem idle = problem;  // the same noise, and no gradient
-    std::get<Sgld>(idle.algorithm).drift = 0;
+    idle.step.eta = 0;
     const Replay chain = replay(problem, target);
     const Replay drifting = replay(idle, target);
     for (std::size_t i = 0; i < dimension; ++i) {
@@ -139,8 +138,9 @@ TEST_P(Models, GiveMetropolisTheLossThatTheyReport) {
   Problem problem = centred(plan(kAllRows, kAllRows)).problem;
   problem.clock = make_clock(ClockKind::kDiscrete, std::vector{0.0, 20.0});
   problem.step_sizes = {{0.01F / static_cast<float>(problem.dimension)}};
-  for (const bool langevin : {true, false}) {
-    problem.algorithm = Metropolis{.langevin = langevin, .final_beta = 2, .precision = 2};
+  for (const std::string algorithm : {"mala", "rwm"}) {
+    problem.step = {
+        .algorithm = &algorithm_named(algorithm), .beta = 2, .prior_std = std::sqrt(0.5)};
     const Replay chain(*cpu_backend()->make_worker(problem, {}), problem, 3);
     const double first = estimate(chain.tally[0], Quantity::kTrainLoss).mean;
     EXPECT_NE(chain.last(Quantity::kKlPath), 0);
@@ -197,15 +197,14 @@ class NetworkShapes : public Models {
 };
 
 std::vector<Shape> network_shapes() {
-  using enum ModelKind;
-  std::vector<Shape> all{{kSoftmax, 32, 5},         // the bias is a column to itself
-                         {kSoftmax, 9, 53},         // more classes than the buffer has rows
-                         {kSoftmax, 1056, 2},       // two stretches of the depth
-                         {kMlp, 64, 10, {32}},      // a gradient that is faster transposed
-                         {kMlp, 3, 3, {33, 65}},    // a rectified panel of one column
-                         {kMlp, 1030, 2, {2}},      // too deep to rectify on the way forward
-                         {kMlp, 1, 2, {1, 1030}}};  // or back
-  for (Shape& shape : all) shape.by_fan_in = shape.model == kMlp;
+  std::vector<Shape> all{{"softmax", 32, 5},         // the bias is a column to itself
+                         {"softmax", 9, 53},         // more classes than the buffer has rows
+                         {"softmax", 1056, 2},       // two stretches of the depth
+                         {"mlp", 64, 10, {32}},      // a gradient that is faster transposed
+                         {"mlp", 3, 3, {33, 65}},    // a rectified panel of one column
+                         {"mlp", 1030, 2, {2}},      // too deep to rectify on the way forward
+                         {"mlp", 1, 2, {1, 1030}}};  // or back
+  for (Shape& shape : all) shape.by_fan_in = shape.model == "mlp";
   return all;
 }
 
@@ -255,17 +254,17 @@ TEST(Networks, OneChainHasTheSameBitsOnAnyNumberOfThreads) {
 }
 
 TEST(Networks, OnlySoftmaxRegressionHasAUniformBoundWithoutClipping) {
-  const auto uniform = [](ModelKind model) {
+  const auto uniform = [](std::string model) {
     const Result result =
         run_on_cpu(make_plan({.preparation = kAsItStands, .model = model, .chains = 99},
                              table_of("3,4,a\n1,0,b\n0,1,c")));
     EXPECT_FALSE(result.curves["kl_sgld"].back().mean > result.curves["kl_uniform"].back().mean);
     return result.curves["kl_uniform"][0].mean;
   };
-  const ResolvedStep step = resolve_step({});
+  const Step step = resolve_step({});
   const double exact = (2 - step.gamma) * 50 * std::pow(step.eta / step.sigma, 2) / 2 / step.gamma;
-  EXPECT_NEAR(uniform(ModelKind::kSoftmax), exact, 1e-6 * exact);
-  EXPECT_TRUE(std::isnan(uniform(ModelKind::kMlp)));
+  EXPECT_NEAR(uniform("softmax"), exact, 1e-6 * exact);
+  EXPECT_TRUE(std::isnan(uniform("mlp")));
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ struct Oracle {
       if (plan->settings.preparation.bias) values.push_back(1);
     }
     const std::size_t classes = plan->data.classes.size();
-    return layer(classes > 2 || plan->model == ModelKind::kSoftmax ? classes : 1);
+    return layer(classes > 2 || plan->model().name == "softmax" ? classes : 1);
   }
 
   [[nodiscard]] double loss(std::size_t row, const std::vector<double>& w) const {
@@ -45,9 +45,8 @@ struct Oracle {
   [[nodiscard]] double plain_loss(std::size_t row, const std::vector<double>& w) const {
     const double y = plan->problem.matrix->targets[row];
     const auto scores = outputs(row, w);
-    if (plan->model == ModelKind::kLinear) return std::pow(scores[0] - y, 2) / 2;
-    if (plan->model == ModelKind::kDoubleWell)
-      return std::pow(scores[0] * scores[0] - y * y, 2) / 4;
+    if (plan->model().name == "linear") return std::pow(scores[0] - y, 2) / 2;
+    if (plan->model().name == "double-well") return std::pow(scores[0] * scores[0] - y * y, 2) / 4;
     if (scores.size() == 1) return std::log1p(std::exp(-y * scores[0]));
     double mass = 0;
     for (const double score : scores) mass += std::exp(score);
@@ -59,7 +58,7 @@ struct Oracle {
     return mean_of(rows.count,
                    [&](std::size_t i) {
                      const std::size_t row = rows.first + i;
-                     if (has_capped_risk(plan->model))
+                     if (plan->model().has_capped_risk())
                        return std::min(plain_loss(row, w), cap) / cap;
                      const auto scores = outputs(row, w);
                      const auto best =

@@ -74,7 +74,7 @@ TEST(Streams, NeighbouringChainsStepsAndSeedsAreUncorrelated) {
   static constexpr std::size_t kChains = 100'000;
   const auto noise = [](std::uint64_t seed) {
     return run_on_cpu(make_plan({.preparation = kAsItStands,
-                                 .model = ModelKind::kLinear,
+                                 .model = "linear",
                                  .step = {.eta = 1, .sigma = 1, .lambda = 0.999999},
                                  .chains = kChains,
                                  .times = {1, 2},

@@ -85,7 +85,7 @@ TEST(Search, SpendsAboutItsBudgetByTheCostModel) {
 TEST(Search, KeepsToWhatTheUserFixed) {
   const RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
   for (const bool warm : {false, true}) {
-    const auto algorithm = warm ? AlgorithmKind::kSgld : AlgorithmKind::kMala;
+    const auto algorithm = warm ? "sgld" : "mala";
     const search::Outcome outcome = search::choose_settings(
         {.budget = 0.1, .warm_start = warm, .algorithm = algorithm, .prior_fraction = 0.25}, table);
     EXPECT_EQ(outcome.priors, warm ? 2U : 3U);

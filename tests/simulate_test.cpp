@@ -47,7 +47,7 @@ class Tampered final : public Backend {
 void leave_alone(const Block& /*block*/, Tally& /*tally*/) {}
 
 TEST(Simulate, SumsHaveTheSameBitsForAnyNumberOfWorkers) {
-  const Problem problem = probe_problem({ModelKind::kLinear, 3, 2});
+  const Problem problem = probe_problem({"linear", 3, 2});
   const TimeTally alone = simulate(Tampered(1, leave_alone), problem, {0, 20'001}).back();
   EXPECT_EQ(alone.chains, 20'001U);
   for (const unsigned workers : {2U, 7U}) {

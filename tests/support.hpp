@@ -47,9 +47,6 @@ inline Result run_on_cpu(const Plan& plan) { return run(plan, {.backend = cpu_ba
 
 inline RawTable table_of(const std::string& csv) { return parse_csv_table(csv, "table.csv", {}); }
 
-inline constexpr auto kMala = AlgorithmKind::kMala;
-inline constexpr auto kRwm = AlgorithmKind::kRwm;
-
 // Every row is certified, and reaches the model as it stands.
 inline constexpr Preparation kAsItStands{
     .prior_fraction = 0, .test_fraction = 0, .standardize = false, .bias = false};

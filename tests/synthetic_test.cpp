@@ -11,7 +11,7 @@ namespace {
 struct Experiment {
   const char* name;
   SyntheticLaw law;
-  ModelKind model;
+  std::string model;
   std::optional<double> label_noise;
 };
 
@@ -19,15 +19,15 @@ class TrueRisk : public ::testing::TestWithParam<Experiment> {};
 
 INSTANTIATE_TEST_SUITE_P(Laws, TrueRisk,
                          ::testing::ValuesIn(std::vector<Experiment>{
-                             {"Linear", SyntheticLaw::kLinear, ModelKind::kLinear},
-                             {"DoubleWell", SyntheticLaw::kDoubleWell, ModelKind::kDoubleWell},
-                             {"Logistic", SyntheticLaw::kHalfspace, ModelKind::kLogistic},
-                             {"NoisyLogistic", SyntheticLaw::kHalfspace, ModelKind::kLogistic, 0.2},
-                             {"NoisySoftmax", SyntheticLaw::kHalfspace, ModelKind::kSoftmax, 0.1},
-                             {"Network", SyntheticLaw::kHalfspace, ModelKind::kMlp},
-                             {"RegressionOnLabels", SyntheticLaw::kHalfspace, ModelKind::kLinear},
-                             {"Custom", SyntheticLaw::kHalfspace, ModelKind::kCustom},
-                             {"RandomLabels", SyntheticLaw::kRandomLabels, ModelKind::kMlp}}),
+                             {"Linear", SyntheticLaw::kLinear, "linear"},
+                             {"DoubleWell", SyntheticLaw::kDoubleWell, "double-well"},
+                             {"Logistic", SyntheticLaw::kHalfspace, "logistic"},
+                             {"NoisyLogistic", SyntheticLaw::kHalfspace, "logistic", 0.2},
+                             {"NoisySoftmax", SyntheticLaw::kHalfspace, "softmax", 0.1},
+                             {"Network", SyntheticLaw::kHalfspace, "mlp"},
+                             {"RegressionOnLabels", SyntheticLaw::kHalfspace, "linear"},
+                             {"Custom", SyntheticLaw::kHalfspace, "own"},
+                             {"RandomLabels", SyntheticLaw::kRandomLabels, "mlp"}}),
                          [](const auto& one) { return one.param.name; });
 
 // Eight prior rows scale the features badly, which the closed forms must undo.

@@ -7,7 +7,7 @@
 namespace shoal::testing {
 namespace {
 
-class WarmStarts : public ::testing::TestWithParam<ModelKind> {
+class WarmStarts : public ::testing::TestWithParam<const char*> {
  protected:
   static Settings settings() {
     return {.preparation = {.prior_fraction = 0.5},
@@ -25,8 +25,7 @@ class WarmStarts : public ::testing::TestWithParam<ModelKind> {
 };
 
 INSTANTIATE_TEST_SUITE_P(Models, WarmStarts,
-                         ::testing::Values(ModelKind::kLinear, ModelKind::kLogistic,
-                                           ModelKind::kSoftmax, ModelKind::kMlp));
+                         ::testing::Values("linear", "logistic", "softmax", "mlp"));
 
 TEST_P(WarmStarts, TheCentreDependsOnThePriorRowsAlone) {
   RawTable table = gaussian_table(400, 6, TargetKind::kSign, 1);

@@ -13,7 +13,7 @@ namespace shoal {
 namespace {
 
 // Items are chain-steps.
-void time_steps(benchmark::State& state, const Workload& workload, AlgorithmKind algorithm,
+void time_steps(benchmark::State& state, const Workload& workload, const std::string& algorithm,
                 std::uint32_t batch) {
   const bool full = batch == kAllRows;
   const std::uint64_t chains = full ? 64 : workload.chains_per_thread / 64;
@@ -22,7 +22,7 @@ void time_steps(benchmark::State& state, const Workload& workload, AlgorithmKind
   settings.clock = ClockKind::kDiscrete;
   settings.batch = batch;
   settings.step.algorithm = algorithm;
-  if (algorithm == AlgorithmKind::kSgd)
+  if (algorithm == "sgd")
     settings.step = {.eta = settings.step.eta, .init_std = 0.2, .algorithm = algorithm};
   const Problem problem = make_plan(settings, workload_table(workload)).problem;
   std::uint64_t steps = 0;
@@ -37,7 +37,7 @@ void on_worker(benchmark::internal::Benchmark* registered) {
 
 // Plain SGD draws a batch, but no noise.
 void gradient(benchmark::State& state, const Workload& workload, std::uint32_t batch) {
-  time_steps(state, workload, AlgorithmKind::kSgd, batch);
+  time_steps(state, workload, "sgd", batch);
 }
 BENCHMARK_CAPTURE(gradient, tiny, kTiny, kTiny.batch)->Apply(on_worker);
 BENCHMARK_CAPTURE(gradient, logistic, kLogistic, kLogistic.batch)->Apply(on_worker);
@@ -46,7 +46,7 @@ BENCHMARK_CAPTURE(gradient, mlp, kMlp, kMlp.batch)->Apply(on_worker);
 
 // Noise, update and ledgers, after a gradient of one row.
 void update(benchmark::State& state, const Workload& workload) {
-  time_steps(state, workload, AlgorithmKind::kSgld, 1);
+  time_steps(state, workload, "sgld", 1);
 }
 BENCHMARK_CAPTURE(update, tiny, kTiny)->Apply(on_worker);
 BENCHMARK_CAPTURE(update, logistic, kLogistic)->Apply(on_worker);

@@ -29,7 +29,7 @@ struct FinishedChains {
   explicit FinishedChains(const Workload& workload)
       : plan(plan_with_densities(workload, kChains)),
         grid(plan.problem.densities->host_view()),
-        prior(prior_at(plan.step, ClockKind::kDiscrete, plan.times[kTime])),
+        prior(prior_at(plan.step(), ClockKind::kDiscrete, plan.times[kTime])),
         samples(grid.times * kChains * grid.dimension),
         tally(simulate(one_core(), plan.problem,
                        {0, kChains, samples.data(), kChains * grid.dimension})) {}
@@ -87,7 +87,7 @@ void estimator_mixture(benchmark::State& state) {
   // A step is short, so a chain's state stands in for the centre of its last draw.
   std::vector<LastDraw> draws;
   draws.reserve(cloud.size());
-  const double sigma = seen.plan.step.sigma;
+  const double sigma = seen.plan.step().sigma;
   for (std::size_t i = 0; i < cloud.size(); ++i) draws.push_back({cloud.point(i), sigma * sigma});
   time_estimate(state,
                 [&] { return seen.kl_from(mixture_log_densities(cloud, draws).upper, fit); });

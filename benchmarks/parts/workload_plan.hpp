@@ -27,7 +27,7 @@ inline Plan plan_with_densities(const Workload& workload, std::uint64_t chains) 
   settings.score_rows = 1;
   settings.clock = ClockKind::kDiscrete;
   Plan plan = make_plan(settings, workload_table(workload));
-  plan.problem = with_densities(one_core(), plan.problem, plan.densities, plan.step, chains, {});
+  plan.problem = with_densities(one_core(), plan.problem, plan.densities, chains, {});
   return plan;
 }
 

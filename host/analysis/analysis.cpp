@@ -20,7 +20,7 @@ constexpr const char* kNoneKept = "it is about the kept chains, and there are no
 
 Column acceptance(const Plan& plan, const Observations& seen) {
   const Column column{"acceptance"};
-  if (!plan.step.is_metropolis()) return column.withheld("it is for mala and rwm");
+  if (!plan.step().is_metropolis()) return column.withheld("it is for mala and rwm");
   constexpr auto kIndex = static_cast<std::size_t>(Quantity::kStatistic);
   Estimates values;
   for (const TimeTally& at : seen.all) {
@@ -55,7 +55,7 @@ std::vector<Column> measured_columns(const Plan& plan, const Observations& seen)
 // Of the kind that the KL is.
 Column gap_column(const char* name, const Plan& plan, Column kl) {
   const double draws = plan.data.draws.certified;
-  const double priors = plan.step.prior_moves() ? static_cast<double>(plan.times.size()) : 1;
+  const double priors = plan.step().prior_moves() ? static_cast<double>(plan.times.size()) : 1;
   const double delta = plan.settings.delta / static_cast<double>(plan.settings.candidates) / priors;
   kl.name = name;
   for (Estimate& value : kl.values) {
@@ -71,7 +71,7 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
   const double draws = plan.data.draws.certified;
   const auto column = [&](const char* name, const std::string& why_not, const auto& bound_at) {
     const Column empty{name, ErrorBar::kNone};
-    if (!plan.step.has_ledger()) return empty.withheld(kWhyNoLedger);
+    if (!plan.step().has_ledger()) return empty.withheld(why_no_ledger(plan.step()));
     if (!why_not.empty()) return empty.withheld(why_not);
     Estimates values(plan.times.size(), {1});
     for (std::size_t time = 0, end = seen.finite_times(); time < end; ++time)
@@ -147,7 +147,7 @@ Result analyse(const Plan& plan, const Problem& problem, std::span<const Observa
   const Settings& settings = plan.settings;
   Result result{.delta = spend_delta(settings.delta, plan.times.size() * clocks.size(),
                                      static_cast<double>(settings.candidates),
-                                     {plan.step.prior_moves(), kl_infinity(plan).is_given()}),
+                                     {plan.step().prior_moves(), kl_infinity(plan).is_given()}),
                 .ledger_weight = largest_gain(problem.schedule)};
   for (const Observations& seen : clocks) {
     result.chain_steps += seen.all.back().steps;

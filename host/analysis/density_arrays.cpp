@@ -89,7 +89,7 @@ void add_marginals(const Plan& plan, const Problem& problem, const Observations&
   }
   Marginals all(grid.times, grid.axis_count);
   for (std::size_t time = 0; time < grid.times; ++time) {
-    const PriorLaw prior = prior_at(plan.step, seen.clock, plan.times[time]);
+    const PriorLaw prior = prior_at(plan.step(), seen.clock, plan.times[time]);
     const auto cells = std::span(seen.all.densities.counts).subspan(time * grid.cells());
     for (std::uint32_t axis = 0; axis < grid.axis_count; ++axis) {
       const BinRange range = grid.range(time, axis);

@@ -25,7 +25,7 @@ struct Mixing {
 
 // With all rows and Gaussian noise, each direction is a Gaussian autoregression. Its KL to the
 // limit falls by rate^2 a step, and Pinsker's inequality turns that into total variation.
-Mixing total_variation_mixing(const LeastSquares& model, const ResolvedStep& step) {
+Mixing total_variation_mixing(const LeastSquares& model, const Step& step) {
   // A point start has no finite KL until it has taken a step.
   const bool steps_first = step.init_std == 0;
   double rate = 0;
@@ -44,7 +44,7 @@ Mixing total_variation_mixing(const LeastSquares& model, const ResolvedStep& ste
 
 // Two chains that share their batches and noise close in on each other by this much a step, in root
 // mean square.
-double contraction(const LeastSquares& model, const Problem& problem, const ResolvedStep& step) {
+double contraction(const LeastSquares& model, const Problem& problem, const Step& step) {
   const std::size_t width = problem.dimension;
   const auto count = static_cast<double>(model.residuals.size());
   const double batch_share = problem.batch == kAllRows ? 0 : 1.0 / problem.batch;
@@ -78,7 +78,7 @@ double mean_row_length(const Dataset& data, RowRange draws) {
 // For any batch and noise. The start is within (the first move) / (1 - rate) of the limit in W2,
 // and the risk on the table's own rows has a known Lipschitz constant.
 Mixing wasserstein_mixing(const LeastSquares& model, const Problem& problem, const Plan& plan) {
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   const std::size_t width = problem.dimension;
   double grad_sq = 0;  // of one row, which is no less than a batch's
   for (std::size_t row = 0; row < model.residuals.size(); ++row) {
@@ -87,10 +87,10 @@ Mixing wasserstein_mixing(const LeastSquares& model, const Problem& problem, con
                static_cast<double>(model.residuals.size());
   }
   const double noise_std =
-      step.noise ? step.sigma * std::sqrt(step.noise == NoiseKind::kLaplace ? 2 : 1) : 0;
+      step.noise() ? step.sigma * std::sqrt(step.noise() == NoiseKind::kLaplace ? 2 : 1) : 0;
   const double first_move =
       (step.gamma * step.init_std + noise_std) * std::sqrt(width) + step.eta * std::sqrt(grad_sq);
-  const double lipschitz = std::sqrt(2.0 / std::get<GeneralizedLinear>(problem.model).cap) *
+  const double lipschitz = std::sqrt(2.0 / problem.model.cap) *
                            std::max(mean_row_length(plan.data, plan.data.draws.certified_rows()),
                                     mean_row_length(plan.data, plan.data.draws.test_rows()));
   const double rate = contraction(model, problem, step);
@@ -126,9 +126,9 @@ Column gap_envelope(const Plan& plan, const Problem& problem) {
     return column.withheld(kRemedy + why);
   }
   const LeastSquares model = least_squares_of(problem);
-  const bool gaussian = plan.step.is_euler() && problem.batch == kAllRows;
+  const bool gaussian = plan.step().is_euler() && problem.batch == kAllRows;
   const Estimates values =
-      least_envelope(plan.times, gaussian ? total_variation_mixing(model, plan.step) : Mixing{},
+      least_envelope(plan.times, gaussian ? total_variation_mixing(model, plan.step()) : Mixing{},
                      problem.split.test > 0 ? wasserstein_mixing(model, problem, plan) : Mixing{});
   if (!std::isnan(values[0].mean)) return column.given(ColumnKind::kCertified, values);
   return column.withheld(std::string(kRemedy) + (gaussian || problem.split.test > 0

@@ -85,7 +85,7 @@ std::vector<std::uint32_t> replay_clocks(const Setup& setup, std::size_t chains)
 LastDraw last_draw(const Problem& problem, std::uint64_t chain, std::uint32_t steps,
                    std::vector<double> x) {
   if (steps == 0) return {std::vector<double>(x.size()), std::pow(problem.initial.width, 2)};
-  const double sigma = problem.sgld()->sigma;
+  const double sigma = NoisyStep::of(problem.step).sigma;
   const PhiloxKey key = PhiloxKey::from_seed(problem.seed);
   const Stream<OneLane> stream(key, {chain});
   sum_over_noise(RegisterTeam<OneLane, 4>(Table{}), NormalNoise{},
@@ -96,9 +96,9 @@ LastDraw last_draw(const Problem& problem, std::uint64_t chain, std::uint32_t st
   return {x, sigma * sigma};
 }
 
-GaussianChain gaussian_chain(const Problem& problem, const ResolvedStep& step) {
+GaussianChain gaussian_chain(const Problem& problem, const Step& step) {
   const LeastSquares model = least_squares_of(problem);
-  GaussianChain chain{.sigma = step.noise ? step.sigma : 0, .start_std = step.init_std};
+  GaussianChain chain{.sigma = step.noise() ? step.sigma : 0, .start_std = step.init_std};
   for (std::size_t i = 0; i < model.pull.size(); ++i) {
     chain.shrinks.push_back(step.gamma + step.eta * model.hessian.values[i]);
     chain.pushes.push_back(step.eta * model.pull[i]);
@@ -130,13 +130,13 @@ class Estimator {
     if (knn_.applies())
       neighbours_.emplace(neighbour_points(plan), problem.dimension, problem.seed);
     if (lower_.applies()) steps_ = replay_clocks(problem.host_setup(), mixture_points(plan));
-    if (exact_.applies()) chain_ = gaussian_chain(problem, plan.step);
+    if (exact_.applies()) chain_ = gaussian_chain(problem, plan.step());
   }
 
   // Different times may run at once.
   void estimate_at(std::size_t time) {
     const double t = plan_->times[time];
-    const PriorLaw prior = prior_at(plan_->step, seen_->clock, t);
+    const PriorLaw prior = prior_at(plan_->step(), seen_->clock, t);
     exact_.set(
         time, "",
         [&] {

@@ -20,7 +20,7 @@ std::string why_not_from_samples(const Plan& plan, std::size_t widest, std::size
   if (plan.problem.dimension > widest) {
     return fmt::format("it is unreliable with more than {} parameters", widest);
   }
-  if (plan.step.box > 0) return "the walls of the box would bias it";
+  if (plan.step().box > 0) return "the walls of the box would bias it";
   if (plan.kept_chains < kFewestPoints)
     return fmt::format("it needs {} kept chains", kFewestPoints);
   return points < kFewestPoints ? "it would take too long at so many times" : "";
@@ -41,14 +41,14 @@ std::size_t mixture_points(const Plan& plan) {
 }
 
 std::string why_no_estimates(const Plan& plan) {
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   if (!plan.settings.densities.wanted) return "--no-densities leaves it out";
   if (!step.prior) return "without weight decay there is no prior to measure against";
-  return step.noise == NoiseKind::kLaplace ? "the prior of Laplace noise has no closed form" : "";
+  return step.noise() == NoiseKind::kLaplace ? "the prior of Laplace noise has no closed form" : "";
 }
 
 std::string why_no_gaussian_fit(const Plan& plan) {
-  if (plan.step.box > 0) return "the prior is not Gaussian";
+  if (plan.step().box > 0) return "the prior is not Gaussian";
   if (plan.densities.moments == Moments::kNone) {
     return "the moments of so many weights at so many times are not tallied";
   }
@@ -61,7 +61,7 @@ std::string why_no_binned_kl(const Plan& plan) {
   constexpr double kFewest = kChainsPerCell * kAxisCells;
   if (static_cast<double>(plan.chains) < kFewest) return fmt::format("it needs {} chains", kFewest);
   const auto& axes = plan.densities.axes;
-  return plan.step.box > 0 && std::ranges::all_of(axes, &Axis::is_direction)
+  return plan.step().box > 0 && std::ranges::all_of(axes, &Axis::is_direction)
              ? "the box's prior is known only along the weights"
              : "";
 }
@@ -71,7 +71,7 @@ std::string why_no_neighbours(const Plan& plan) {
 }
 
 std::string why_no_mixture(const Plan& plan) {
-  if (!plan.step.is_euler()) return "it needs a step with a Gaussian density";
+  if (!plan.step().is_euler()) return "it needs a step with a Gaussian density";
   return why_not_from_samples(plan, kWidestForMixture, mixture_points(plan));
 }
 
@@ -79,7 +79,7 @@ std::string why_no_exact_kl(const Plan& plan) {
   constexpr std::size_t kWidest = 512;
   if (std::string why = why_not_least_squares(plan); !why.empty()) return why;
   if (plan.problem.batch != kAllRows) return "it needs --batch full";
-  if (!plan.step.prior_moves() && plan.step.init_std == 0) {
+  if (!plan.step().prior_moves() && plan.step().init_std == 0) {
     return "gradient descent from a point stays a point, so the KL is infinite";
   }
   return plan.problem.dimension > kWidest ? fmt::format("it takes at most {} parameters", kWidest)
@@ -87,7 +87,7 @@ std::string why_no_exact_kl(const Plan& plan) {
 }
 
 std::string why_no_density(const Plan& plan, double time, const TimeTally& tally) {
-  if (plan.step.init_std != 0 || tally.unmoved == 0) return "";
+  if (plan.step().init_std != 0 || tally.unmoved == 0) return "";
   return fmt::format(
       "at t = {:g}, {:.1f} % of the chains have not moved from their point start; they coincide, "
       "and the KL to any "

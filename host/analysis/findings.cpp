@@ -40,7 +40,7 @@ std::optional<Finding> row_share(const Plan& plan, const Result& result,
                                  std::span<const double> risks) {
   if (risks.empty() || !plan.data.columns.grouping.any()) return std::nullopt;
   const double mean = std::reduce(risks.begin(), risks.end()) / static_cast<double>(risks.size());
-  const RiskDefinition risk = risk_of(plan.model, plan.settings);
+  const RiskDefinition risk = risk_of(plan.model(), plan.settings);
   if (mean > result.at_best("certificate")) {
     return Finding{kRowShare, fmt::format("Counted row by row, repeats included, the {} on the "
                                           "training table is higher: {}.",
@@ -54,7 +54,7 @@ std::optional<Finding> divergence(const Plan& plan, const Result& result) {
   if (result.diverged == 0) return std::nullopt;
   return Finding{kDiverged,
                  divergence_sentence(result.diverged, plan.chains, result.first_diverged_step,
-                                     plan.step.has_ledger())};
+                                     plan.step().has_ledger())};
 }
 
 std::optional<Finding> stuck_sampler(const Plan& plan, const Result& result) {
@@ -77,7 +77,7 @@ std::optional<Finding> stuck_sampler(const Plan& plan, const Result& result) {
 
 std::optional<Finding> no_better_than_a_guess(const Plan& plan, const Result& result) {
   const Dataset& data = plan.data;
-  const bool certified = plan.step.has_ledger();
+  const bool certified = plan.step().has_ledger();
   const char* measured = data.split.test > 0 ? "test_risk" : "train_risk";
   const double risk = result.at_best(certified ? "certificate" : measured);
   // The second is the blind guess of certify, which reads no test row.
@@ -144,7 +144,7 @@ std::vector<Finding> findings_of(const Plan& plan, const Result& result, const P
   add(row_share(plan, result, risks));
   add(divergence(plan, result));
   add(stuck_sampler(plan, result));
-  const bool classifies = risk_of(plan.model, plan.settings).is_error_rate;
+  const bool classifies = risk_of(plan.model(), plan.settings).is_error_rate;
   if (classifies) add(no_better_than_a_guess(plan, result));
   findings.insert(findings.end(), plan.findings.begin(), plan.findings.end());
   if (classifies && !risks.empty()) add(class_errors(plan.data, risks));

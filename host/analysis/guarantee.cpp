@@ -19,10 +19,10 @@ std::string risk_name(const RiskDefinition& risk) {
 
 }  // namespace
 
-RiskDefinition risk_of(ModelKind kind, const Settings& settings) {
-  if (!has_capped_risk(kind)) return {.is_error_rate = kind != ModelKind::kCustom};
+RiskDefinition risk_of(const ModelDescriptor& model, const Settings& settings) {
+  if (!model.has_capped_risk()) return {.is_error_rate = model.classifies()};
   return {.loss_cap = settings.loss_cap.value_or(kDefaultLossCap),
-          .is_squared_error = kind == ModelKind::kLinear,
+          .is_squared_error = model.least_squares,
           .standardized = settings.preparation.standardize};
 }
 

@@ -21,7 +21,7 @@ struct RiskDefinition {
   bool standardized = false;
 };
 
-RiskDefinition risk_of(ModelKind kind, const Settings& settings);
+RiskDefinition risk_of(const ModelDescriptor& model, const Settings& settings);
 
 struct Guarantee {
   double delta = 0;

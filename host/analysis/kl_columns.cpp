@@ -13,26 +13,26 @@ namespace {
 
 using enum ColumnKind;
 
-bool has_gaussian_step(const ResolvedStep& step) { return step.is_euler() && step.box == 0; }
+bool has_gaussian_step(const Step& step) { return step.is_euler() && step.box == 0; }
 
-bool has_theorem_12(const ResolvedStep& step) {
-  return has_gaussian_step(step) && !step.prior_moves();
-}
+bool has_theorem_12(const Step& step) { return has_gaussian_step(step) && !step.prior_moves(); }
+
+bool has_theorem_14(const Step& step) { return step.algorithm->ledger == LedgerKind::kExpansion; }
 
 constexpr const char* kForTheorem12 = "it is for sgld with an invariant Gaussian prior";
 
 Column ledger_mean(const char* name, const Observations& seen, Quantity quantity, bool applies,
-                   const char* why_not) {
+                   const std::string& why_not) {
   const Column column{name};
   return applies ? column.given(kEstimated, seen.means(quantity)) : column.withheld(why_not);
 }
 
 Column kl_uniform(const Plan& plan) {
   const Column column{"kl_uniform", ErrorBar::kNone};
-  if (!has_theorem_12(plan.step)) return column.withheld(kForTheorem12);
+  if (!has_theorem_12(plan.step())) return column.withheld(kForTheorem12);
   const double gradient = largest_gradient(plan.problem, plan.data);
   if (!std::isfinite(gradient)) return column.withheld("it needs a bounded gradient: give --clip");
-  const Sgld& sgld = *plan.problem.sgld();
+  const NoisyStep sgld = NoisyStep::of(plan.step());
   const double bound = uniform_kl(sgld.gamma, plan.problem.initial.kl,
                                   sgld.step_kl_per_grad_sq() * gradient * gradient);
   return column.given(kCertified, Estimates(plan.times.size(), {bound}));
@@ -40,8 +40,8 @@ Column kl_uniform(const Plan& plan) {
 
 // What keeps Theorem 7 from the run, whatever constants are given.
 std::string why_no_theorem_7(const Plan& plan, const Observations& seen) {
-  const ResolvedStep& step = plan.step;
-  if (step.has_ledger() && !has_theorem_12(step)) {
+  const Step& step = plan.step();
+  if (!step.is_plain() || (step.noise() && !has_theorem_12(step))) {
     return "it is for sgd, and for sgld with an invariant Gaussian prior";
   }
   if (step.gamma == 0) return "without weight decay there is no prior to measure against";
@@ -51,7 +51,7 @@ std::string why_no_theorem_7(const Plan& plan, const Observations& seen) {
 
 Column kl_sgd(const Plan& plan, const Observations& seen) {
   const Column column{"kl_sgd"};
-  if (plan.step.has_ledger()) return column.withheld("it is for plain sgd");
+  if (!has_theorem_14(plan.step())) return column.withheld("it is for plain sgd");
   if (const std::string why = why_no_theorem_7(plan, seen); !why.empty())
     return column.withheld(why);
   const std::vector<double>& constants = plan.settings.constants.sgd;
@@ -81,15 +81,20 @@ Column kl_wasserstein(const Plan& plan, const Observations& seen) {
 
 }  // namespace
 
+std::string why_no_ledger(const Step& step) {
+  return fmt::format("{} {}has no ledger", step.algorithm->title,
+                     step.noise() ? "" : "adds no noise, so it ");
+}
+
 std::vector<Column> kl_columns(const Plan& plan, const Observations& seen) {
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   return {ledger_mean("kl_sgld", seen, Quantity::kKlTheorem, has_theorem_12(step), kForTheorem12),
           ledger_mean("kl_sharp", seen, Quantity::kStatistic, has_gaussian_step(step),
                       "it is for sgld with Gaussian noise and no box"),
-          ledger_mean("kl_path", seen, Quantity::kKlPath, step.has_ledger(), kWhyNoLedger),
+          ledger_mean("kl_path", seen, Quantity::kKlPath, step.has_ledger(), why_no_ledger(step)),
           kl_uniform(plan),
           ledger_mean("kl_noisy", seen, Quantity::kKlTheorem,
-                      step.algorithm == AlgorithmKind::kSgld && !has_theorem_12(step),
+                      step.algorithm->ledger == LedgerKind::kStepKl && !has_theorem_12(step),
                       "it is for sgld with a moving prior, or in a box"),
           kl_sgd(plan, seen),
           kl_wasserstein(plan, seen),
@@ -103,7 +108,7 @@ const Column& leading_kl(const Plan& plan, const Curves& curves) {
        {"kl_sharp", "kl_noisy", "kl_sgd", "kl_wasserstein", "kl_temperature", "kl_path"}) {
     if (curves.column(name).is_given()) return curves.column(name);
   }
-  return curves.column(plan.step.has_ledger() ? "kl_path" : "kl_sgd");
+  return curves.column(has_theorem_14(plan.step()) ? "kl_sgd" : "kl_path");
 }
 
 }  // namespace shoal

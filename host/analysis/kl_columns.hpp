@@ -14,6 +14,6 @@ std::vector<Column> kl_columns(const Plan& plan, const Observations& seen);
 // The algorithm's own among them: the one that gap_bound uses and the summary shows.
 const Column& leading_kl(const Plan& plan, const Curves& curves);
 
-inline constexpr const char* kWhyNoLedger = "plain SGD adds no noise, so it has no ledger";
+std::string why_no_ledger(const Step& step);
 
 }  // namespace shoal

@@ -9,8 +9,8 @@ namespace shoal {
 std::string why_not_least_squares(const Plan& plan) {
   constexpr double kMostWork = 2e10;  // some seconds
   const Settings& settings = plan.settings;
-  if (plan.model != ModelKind::kLinear) return "the model is not least squares";
-  if (plan.step.is_metropolis() || settings.clip || settings.loss_bound || settings.step.box) {
+  if (!plan.model().least_squares) return "the model is not least squares";
+  if (!plan.step().is_plain() || settings.clip || settings.loss_bound || settings.step.box) {
     return "the step is not affine in the weights";
   }
   const double width = plan.problem.dimension;

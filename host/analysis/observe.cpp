@@ -28,7 +28,7 @@ void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
   Journal* sums =
       paired && problem.densities->tally_bytes() > kLargeTallyBytes ? engine.journal : nullptr;
   const std::string sums_key =
-      sums == nullptr ? "" : journal_key(problem, {0, plan.chains}) + " groups";
+      sums == nullptr ? "" : sums->key(problem, {0, plan.chains}) + " groups";
   if (const auto saved = sums == nullptr ? nullptr : sums->find(sums_key)) {
     Decoder{*saved}(seen.groups, seen.all, seen.kept, seen.samples);
   }
@@ -38,7 +38,7 @@ void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
   std::vector<std::string> summed_keys;
   const auto simulate_part = [&](std::uint32_t score_rows, const Block& part) {
     problem.score_rows = score_rows;
-    if (sums != nullptr) summed_keys.push_back(journal_key(problem, part));
+    if (sums != nullptr) summed_keys.push_back(sums->key(problem, part));
     return simulate(engine, problem, part, [&](double done) {
       return progress(static_cast<double>(part.first_chain) + done);
     });
@@ -98,11 +98,11 @@ Observations observe(const Engine& engine, const Plan& plan, Problem problem, Cl
   const bool from_samples = plan.kept_chains == plan.chains &&
                             static_cast<double>(plan.chains) < kChainsPerCell * kAxisCells;
   if (!from_samples)
-    problem = with_densities(engine, problem, plan.densities, plan.step, plan.chains, preparing);
+    problem = with_densities(engine, problem, plan.densities, plan.chains, preparing);
   run_main_chains(engine, plan, problem, progress, seen);
   if (from_samples) {
     problem.densities =
-        std::make_shared<DensityTable>(fitted_to_states(plan.densities, seen.samples, plan.step));
+        std::make_shared<DensityTable>(fitted_to_states(plan.densities, seen.samples, plan.step()));
     seen.all.densities = tally_of_states(problem.densities->host_view(), seen.samples);
   }
   seen.estimates = estimate_columns(plan, problem, seen, finishing);

@@ -66,7 +66,7 @@ std::optional<Finding> check_test_rows(const Plan& plan, const Result& result) {
         lower_limit({test.mean, static_cast<double>(plan.chains) * each}, kScoringAlpha);
   }
   if (lower_limit(at_least, kTestRowsAlpha) <= certificate) return std::nullopt;
-  const RiskDefinition risk = risk_of(plan.model, plan.settings);
+  const RiskDefinition risk = risk_of(plan.model(), plan.settings);
   return Finding{kRefuted,
                  fmt::format("The test rows refute the certificate of {}: {}. {}",
                              certificate_figure(risk, certificate),
@@ -86,7 +86,7 @@ std::optional<Finding> check_latest_rows(const Plan& plan, const Result& result,
                          [&](double share) { return latest_share(timed, share); });
   const Sampled worst = std::ranges::max(windows, {}, limit);
 
-  const RiskDefinition risk = risk_of(plan.model, plan.settings);
+  const RiskDefinition risk = risk_of(plan.model(), plan.settings);
   const std::string seen = measured(risk, worst, plan.data.columns.grouping.any());
   const std::string& name = plan.data.timeline.name;
   const double certificate = result.at_best("certificate");

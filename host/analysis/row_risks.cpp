@@ -35,13 +35,14 @@ std::vector<double> row_risks(const Problem& problem, const float* weights,
   const auto threads = static_cast<unsigned>(device.threads.value_or(cpu::available_threads()));
   const auto outputs =
       layered ? cpu::network_outputs(problem, weights, threads) : std::vector<float>{};
+  const Models::Any model = Models::make(problem.model);
   std::vector<double> risks(problem.split.test);
   for (std::size_t row = 0; row < risks.size(); ++row) {
     const Features features = Custom::features(table, row);
     const float target = table.targets[row];
-    if (const auto* own = std::get_if<Custom>(&problem.model)) {
+    if (const auto* own = std::get_if<Custom>(&model)) {
       risks[row] = Custom::bounded_risk(own->functions.risk(view, features, target));
-    } else if (const auto* linear = std::get_if<GeneralizedLinear>(&problem.model)) {
+    } else if (const auto* linear = std::get_if<GeneralizedLinear>(&model)) {
       risks[row] = linear->risk(dot(view, features), target);
     } else {
       const std::uint32_t each = problem.layers.back().outputs;

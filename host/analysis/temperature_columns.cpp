@@ -11,21 +11,22 @@ namespace {
 
 // KL(p0 || nu). Langevin's nu is a little narrower than the prior of its Euler step.
 double start_kl_to_gibbs_prior(const Plan& plan) {
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   if (step.box > 0) return 0;
   return start_kl(step.init_std * step.init_std * step.lambda * step.beta, plan.problem.dimension);
 }
 
 Column given_for(const Plan& plan, const Column& column, Estimates values) {
-  if (plan.step.is_metropolis()) return column.given(ColumnKind::kEstimated, std::move(values));
+  if (plan.step().is_metropolis()) return column.given(ColumnKind::kEstimated, std::move(values));
   return column.given(ColumnKind::kConditional, std::move(values),
                       "only in the continuous-time limit: Euler steps can break it");
 }
 
 // The mean of |g|^2 that kl_sgld's integral holds.
 Estimates remembered_grad_sq(const Plan& plan, const Observations& seen, const Column& kl_sgld) {
-  const double gamma = plan.step.gamma;
-  const double per_kl = gamma / (theorem_gain(gamma) * plan.problem.sgld()->step_kl_per_grad_sq());
+  const double gamma = plan.step().gamma;
+  const double per_kl =
+      gamma / (theorem_gain(gamma) * NoisyStep::of(plan.step()).step_kl_per_grad_sq());
   Estimates values;
   for (const double time : plan.times) {
     const double kept =
@@ -39,7 +40,7 @@ Estimates remembered_grad_sq(const Plan& plan, const Observations& seen, const C
 }  // namespace
 
 std::string why_no_temperature_bound(const Plan& plan) {
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   if (step.anneal > 0) return "the temperature is not constant; kl_path takes its place";
   if (step.is_metropolis()) return "";
   if (!step.is_euler()) return "the step has no Gibbs law, not even in the limit";
@@ -52,13 +53,13 @@ Column kl_temperature(const Plan& plan, const Observations& seen) {
   const Column column{"kl_temperature"};
   if (const std::string why = why_no_temperature_bound(plan); !why.empty())
     return column.withheld(why);
-  if (plan.step.is_metropolis()) return given_for(plan, column, seen.means(Quantity::kKlTheorem));
+  if (plan.step().is_metropolis()) return given_for(plan, column, seen.means(Quantity::kKlTheorem));
   const double start = start_kl_to_gibbs_prior(plan);
   const Estimate first = seen.start_loss;
   Estimates values = seen.means(Quantity::kTrainLoss);
   for (Estimate& loss : values) {
-    loss = {start + plan.step.beta * (first.mean - loss.mean),
-            plan.step.beta * std::hypot(first.standard_error, loss.standard_error)};
+    loss = {start + plan.step().beta * (first.mean - loss.mean),
+            plan.step().beta * std::hypot(first.standard_error, loss.standard_error)};
   }
   if (plan.times[0] == 0) values[0] = {start, 0};
   return given_for(plan, column, values);
@@ -68,18 +69,18 @@ Column kl_untrained(const Plan& plan, const Observations& seen) {
   const Column column{"kl_untrained"};
   if (const std::string why = why_no_temperature_bound(plan); !why.empty())
     return column.withheld(why);
-  if (plan.model == ModelKind::kCustom && !plan.settings.loss_bound) {
+  if (plan.model().is_custom() && !plan.settings.loss_bound) {
     return column.withheld("it needs a loss that is never negative, which --loss-bound ensures");
   }
-  const Estimate bound{start_kl_to_gibbs_prior(plan) + plan.step.beta * seen.start_loss.mean,
-                       plan.step.beta * seen.start_loss.standard_error};
+  const Estimate bound{start_kl_to_gibbs_prior(plan) + plan.step().beta * seen.start_loss.mean,
+                       plan.step().beta * seen.start_loss.standard_error};
   return given_for(plan, column, Estimates(plan.times.size(), bound));
 }
 
 Column kl_infinity(const Plan& plan) {
   constexpr double kLossRounding = 1 + 0x1p-18;  // float32 can pass either end of [0, bound]
   const Column column{"kl_infinity", ErrorBar::kNone};
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   if (!step.is_metropolis()) return column.withheld("it is for mala and rwm");
   if (!plan.settings.loss_bound)
     return column.withheld("it needs a bounded loss: give --loss-bound");
@@ -95,8 +96,8 @@ Column kl_infinity(const Plan& plan) {
 std::vector<Column> order_columns(const Plan& plan, const Observations& seen,
                                   const Column& kl_sgld) {
   const bool applies = kl_sgld.is_given() && why_no_temperature_bound(plan).empty();
-  const LangevinScales scales{.beta = plan.step.beta,
-                              .lambda = plan.step.lambda,
+  const LangevinScales scales{.beta = plan.step().beta,
+                              .lambda = plan.step().lambda,
                               .rows = static_cast<double>(plan.data.draws.certified),
                               .loss_bound = plan.problem.loss_bound,
                               .lipschitz = largest_gradient(plan.problem, plan.data)};

@@ -17,7 +17,8 @@ constexpr std::uint64_t kFirstFreshRow = std::uint64_t{1} << 32U;  // past every
 std::optional<double> exact_risk(const Plan& plan, const SyntheticSource& source,
                                  const float* weights) {
   if (source.law == SyntheticLaw::kRandomLabels && !plan.data.classes.empty()) return 0.5;
-  if (plan.model != (source.has_labels() ? ModelKind::kLogistic : ModelKind::kLinear)) {
+  if (plan.model().family != Family::kScore ||
+      !(source.has_labels() ? plan.model().classifies() : plan.model().least_squares)) {
     return std::nullopt;
   }
   if (plan.settings.preparation.compress_tails) return std::nullopt;
@@ -33,7 +34,7 @@ std::optional<double> exact_risk(const Plan& plan, const SyntheticSource& source
   }
   const AffineScore score{slopes, offset * target.divisor + target.offset};
   if (source.has_labels()) return source.error_rate(score);
-  const double cap = std::get<GeneralizedLinear>(plan.problem.model).cap;
+  const double cap = plan.problem.model.cap;
   return source.capped_loss(score, cap * target.divisor * target.divisor);
 }
 
@@ -41,7 +42,7 @@ Problem on_fresh_rows(const Plan& plan, const SyntheticSource& source, std::uint
                       std::uint32_t rows) {
   const RawTable table = source.table(kFirstFreshRow + model * rows, rows);
   Targets targets = numeric_targets(table);
-  if (plan.model == ModelKind::kSoftmax) std::ranges::replace(targets.values, -1.0, 0.0);
+  if (plan.model().has_output_for_each_class()) std::ranges::replace(targets.values, -1.0, 0.0);
   std::vector<std::uint32_t> order(rows);
   std::iota(order.begin(), order.end(), 0U);
   Problem fresh = plan.problem;

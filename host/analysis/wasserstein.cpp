@@ -22,13 +22,13 @@ std::vector<double> bound_from(const Tally& by_step, const Plan& plan) {
     grad_sq.push_back(at.diverged > 0 ? kNoValue : estimate(at, Quantity::kGradSq).mean);
     weight_sq.push_back(estimate(at, Quantity::kWeightSq).mean);
   }
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   const std::vector<double>& constants = wasserstein_constants(plan.settings);
   const double noise_sq = step.sigma * step.sigma * plan.problem.dimension;
   const auto expansion = [&](double t) {
     // SGLD shares the prior step's noise, and plain SGD lacks it.
     const double distance = std::sqrt(step.eta * step.eta * theory::poissonize(grad_sq, t) +
-                                      (step.noise ? 0 : noise_sq));
+                                      (step.noise() ? 0 : noise_sq));
     const double prior_reach =
         std::sqrt(std::pow(1 - step.gamma, 2) * theory::poissonize(weight_sq, t) + noise_sq);
     const double reach = std::sqrt(theory::poissonize(std::span(weight_sq).subspan(1), t));

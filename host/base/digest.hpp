@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <ostream>
+#include <streambuf>
 #include <string>
 
 #include "shoal/backend/bytes.hpp"
@@ -12,14 +14,21 @@ namespace shoal {
 
 inline constexpr std::size_t kDigestBytes = 32;
 
-// A sink for an Encoder.
-class Digest {
+// Of what sputn() is given.
+class Digest : public std::streambuf {
  public:
   Digest();
 
-  void append(const char* bytes, std::size_t count);
+  template <class... Values>
+  void add(const Values&... values) {
+    std::ostream stream(this);
+    cereal::BinaryOutputArchive{stream}(values...);
+  }
   // In hexadecimal, as xxh128sum prints it.
   [[nodiscard]] std::string text() const;
+
+ protected:
+  std::streamsize xsputn(const char* bytes, std::streamsize count) override;
 
  private:
   std::shared_ptr<void> state_;
@@ -28,7 +37,7 @@ class Digest {
 template <class... Values>
 std::string digest_of(const Values&... values) {
   Digest digest;
-  Encoder<Digest>{digest}(values...);
+  digest.add(values...);
   return digest.text();
 }
 

@@ -19,14 +19,6 @@ double start_kl(double variance_ratio, double dimension) {
   return dimension / 2 * (variance_ratio - 1 - std::log(variance_ratio));
 }
 
-LedgerWeights nelson_weights(double gamma, double gain) {
-  const auto rounded_gain = static_cast<float>(gain);
-  const double excess = rounded_gain - 1.0;
-  if (excess == 0) return {};
-  const double decay = excess * variance_decay(gamma) / (std::pow(1 - gamma, 2) + excess);
-  return {rounded_gain, std::nextafter(static_cast<float>(decay), 0.0F)};
-}
-
 double best_gain(double gamma, double kl, double step_kl) {
   constexpr double kLargestGain = 16;
   if (kl <= 0) return 1;

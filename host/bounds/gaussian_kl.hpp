@@ -4,14 +4,11 @@
 
 #include <cmath>
 
-#include "shoal/chain/ledger.hpp"
+#include "shoal/algorithms/noisy_step.hpp"
 
 namespace shoal {
 
-// 1 - rho^2, which is also sigma^2 over the prior's variance.
-inline double variance_decay(double gamma) { return gamma * (2 - gamma); }
-
-// Its inverse, without the cancellation of 1 - sqrt(1 - decay).
+// The inverse of variance_decay, without the cancellation of 1 - sqrt(1 - decay).
 inline double gamma_for_decay(double decay) { return decay / (1 + std::sqrt(1 - decay)); }
 
 // The law of that step from N(0, start_std^2 I). If the start is the invariant law, it stands
@@ -29,13 +26,6 @@ struct MovingPrior {
 
 // KL(N(0, r I) || N(0, I)) in `dimension` dimensions.
 double start_kl(double variance_ratio, double dimension);
-
-// The recursion K <- c(a) K + a L that Nelson's inequality allows for a gain a >= 1, in float32
-// and rounded to the safe side.
-LedgerWeights nelson_weights(double gamma, double gain);
-
-// The gain of Theorem 12 of the Poissonization paper.
-inline double theorem_gain(double gamma) { return 2 - gamma; }
 
 // The gain that makes the next K least, given K and this step's L. It is capped, since the largest
 // gain weighs on the certificate.

@@ -48,7 +48,7 @@ Values chosen_options(const Settings& chosen) {
     if (value) set(name, *value);
   };
   const Preparation& preparation = chosen.preparation;
-  if (chosen.model) set("model", model_name(*chosen.model, chosen));
+  if (chosen.model) set("model", *chosen.model);
   if (preparation.standardize) {
     set("scale", preparation.compress_tails ? "robust" : "standard");
   } else {
@@ -57,7 +57,7 @@ Values chosen_options(const Settings& chosen) {
   if (preparation.center) set("center", true);
   set("prior-fraction", preparation.prior_fraction);
   set_any("loss-bound", chosen.loss_bound);
-  set("algorithm", name_in(kAlgorithmNames, chosen.step.algorithm));
+  set("algorithm", chosen.step.algorithm);
   set_any("eta", chosen.step.eta);
   set_any("beta", chosen.step.beta);
   set_any("prior-std", chosen.step.prior_std);

@@ -60,7 +60,7 @@ void add_resume_options(CLI::App& resume, Values& values) {
 
 std::optional<CommandLine> read_command_line(int argc, char** argv, const CustomModel* custom) {
   CLI::App app("Certified bounds on the true risk of noisy training, from millions of chains.",
-               custom == nullptr ? "shoal" : std::string(custom->name));
+               std::string(program_name(custom)));
   app.set_version_flag("--version", fmt::format("{}, {}", build_name(),
                                                 cuda::is_built() ? "CPU and CUDA" : "CPU-only"));
   app.allow_extras()->require_subcommand(0, 1);

@@ -72,7 +72,7 @@ Texts facts_of(const Plan& plan, const Values& values) {
   if (plan.data.columns.grouping.any() || std::ranges::any_of(plan.findings, leaves_out)) {
     facts[kHasGroupsOrIds] = "yes";
   }
-  if (plan.model == ModelKind::kCustom) {
+  if (plan.model().is_custom()) {
     facts["what the program's model computes"] =
         std::string(kDigestMark) + digest_of_custom_model(plan.problem);
   }

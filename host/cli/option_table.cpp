@@ -30,10 +30,10 @@ std::vector<double> numbers(const Value& value) {
 }
 
 void set_model(RunRequest& request, const Value& value) {
-  std::vector names(kModelNames.begin(), kModelNames.end());
-  if (request.settings.custom != nullptr) names.push_back(request.settings.custom->name);
-  static_assert(kModelNames.size() == static_cast<std::size_t>(ModelKind::kCustom));
-  request.settings.model = static_cast<ModelKind>(value.one_of(names));
+  std::vector<std::string_view> names;
+  for (const ModelDescriptor& model : Models::kDescriptors) names.push_back(model.name);
+  if (request.settings.custom != nullptr) names.push_back(program_name(request.settings.custom));
+  request.settings.model = names[value.one_of(names)];
 }
 
 void set_hidden(RunRequest& request, const Value& value) {
@@ -161,7 +161,10 @@ const Option kOptions[]{
     {"Algorithm", "algorithm", "sgld|sgd|mala|rwm",
      "Noisy SGD (default), plain SGD, or Metropolis with Langevin or random-walk proposals",
      [](auto& r, auto& v) {
-       r.settings.step.algorithm = static_cast<AlgorithmKind>(v.one_of(kAlgorithmNames));
+       std::vector<std::string_view> names;
+       for (const AlgorithmDescriptor& one : Algorithms::kDescriptors)
+         if (&one == Algorithms::find(one.name)) names.push_back(one.name);
+       r.settings.step.algorithm = names[v.one_of(names)];
      }},
     {"Algorithm", "noise", "gaussian|laplace", "Law of sgld's noise (gaussian)",
      [](auto& r, auto& v) {

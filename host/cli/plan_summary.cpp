@@ -35,8 +35,8 @@ std::string describe_data(const Plan& plan) {
 }
 
 std::string describe_shape(const Plan& plan) {
-  std::string text(model_name(plan.model, plan.settings));
-  if (plan.model != ModelKind::kMlp) return text;
+  std::string text(plan.model().name);
+  if (!plan.model().hidden_layers) return text;
   text += fmt::format(" {}", plan.data.inputs.size());
   for (const Layer& layer : plan.problem.layers) text += fmt::format("-{}", layer.outputs);
   return text + (plan.settings.activation == Activation::kTanh ? " with tanh" : " with ReLU");
@@ -47,7 +47,7 @@ std::string describe_model(const Plan& plan) {
   const std::string text = fmt::format("Model   {}, {}; target {}", describe_shape(plan),
                                        counted(plan.problem.dimension, "parameter"),
                                        in_quotes(data.columns.target.value_or(TableColumn{}).name));
-  if (data.classes.size() > 2 || plan.model == ModelKind::kSoftmax) {
+  if (data.classes.size() > 2 || plan.model().has_output_for_each_class()) {
     return fmt::format("{}: {} classes, {}\n", text, data.classes.size(),
                        quoted_list(data.classes));
   }
@@ -55,7 +55,7 @@ std::string describe_model(const Plan& plan) {
     return fmt::format("{}: {} is -1, {} is +1\n", text, in_quotes(data.classes[0]),
                        in_quotes(data.classes[1]));
   }
-  if (plan.model != ModelKind::kLinear || !plan.settings.preparation.standardize)
+  if (plan.model().answer != Answer::kQuantity || !plan.settings.preparation.standardize)
     return text + '\n';
   return fmt::format("{}, less {:g} and over {:g}\n", text, data.target_scaling.offset,
                      data.target_scaling.divisor);
@@ -77,30 +77,32 @@ std::string describe_reparameterization(const Plan& plan) {
                             describe_batch(plan.warm->batch, "all of them"));
 }
 
-std::string describe_start(const ResolvedStep& step) {
+std::string describe_start(const Step& step) {
   if (step.box > 0) return "the prior";
   return step.init_std == 0 ? "0" : fmt::format("N(0, {:g}^2 I)", step.init_std);
 }
 
-std::string describe_prior(const ResolvedStep& step) {
+std::string describe_prior(const Step& step) {
   if (step.box > 0) return fmt::format("prior uniform on [-{0:g}, {0:g}]", step.box);
   if (step.prior_moves()) return "the prior moves, by this step with g = 0";
   return step.prior ? fmt::format("prior N(0, {:g}^2 I)", step.prior_std) : "no prior";
 }
 
-std::string describe_descent(const ResolvedStep& step) {
+std::string describe_descent(const Step& step) {
+  if (!step.is_plain())
+    return fmt::format("{}, with a step of {:g}", step.algorithm->title, step.eta);
   std::string rule = step.gamma > 0 ? fmt::format("(1 - {:g}) x", step.gamma) : "x";
   rule += fmt::format(" - {:g} g", step.eta);
-  if (step.noise) {
+  if (step.noise()) {
     rule += fmt::format(" + {:g} {}", step.sigma, step.is_euler() ? "N(0, I)" : "Laplace(0, 1)");
   }
   return fmt::format("x' = {}{}", rule, step.box > 0 ? ", reflected into the box" : "");
 }
 
-std::string describe_proposal(const ResolvedStep& step) {
+std::string describe_proposal(const Step& step) {
   const std::string pull =
       step.box > 0 ? " - h beta g" : fmt::format(" - h (beta g + x / {:g}^2)", step.prior_std);
-  const bool walks = step.algorithm == AlgorithmKind::kRwm;
+  const bool walks = !step.algorithm->uses_gradient;
   return fmt::format(
       "Metropolis for exp(-beta loss) times the prior, proposing x{} + sqrt(2 h) N(0, I){}\n"
       "        with h {}",
@@ -110,13 +112,13 @@ std::string describe_proposal(const ResolvedStep& step) {
 
 std::string describe_step(const Plan& plan) {
   const Settings& settings = plan.settings;
-  const ResolvedStep& step = plan.step;
-  std::string second = fmt::format("{} is the mean {}over {}",
-                                   step.algorithm == AlgorithmKind::kRwm ? "the loss" : "g",
-                                   step.algorithm == AlgorithmKind::kRwm ? "" : "gradient ",
-                                   describe_batch(batch_rows(settings), "all training rows"));
+  const Step& step = plan.step();
+  std::string second =
+      fmt::format("{} is the mean {}over {}", !step.algorithm->uses_gradient ? "the loss" : "g",
+                  !step.algorithm->uses_gradient ? "" : "gradient ",
+                  describe_batch(batch_rows(settings), "all training rows"));
   if (settings.clip) second += fmt::format(", clipped to {:g}", *settings.clip);
-  if (step.noise == NoiseKind::kGaussian) second += fmt::format("; beta = {:g}", step.beta);
+  if (step.noise() == NoiseKind::kGaussian) second += fmt::format("; beta = {:g}", step.beta);
   if (step.anneal > 0) second += fmt::format(" min(1, k / {})^3 at step k", step.anneal);
   std::string text =
       fmt::format("Step    {}, from {}\n        {}; {}\n",

@@ -44,7 +44,7 @@ std::string to_csv(const SavedRun& run, const std::vector<Prediction>& predictio
 
 std::string describe_errors(const SavedRun& run, const NewRows& judged) {
   if (judged.labelled == 0) return "";
-  const RiskDefinition risk = risk_of(run.model, run.settings);
+  const RiskDefinition risk = risk_of(*run.model, run.settings);
   const std::string drawn = risk_figure(risk, judged.drawn_risk);
   return fmt::format("On the {} labelled rows here, {}.\n", judged.labelled,
                      predicts_classes(run) ? fmt::format("`prediction` errs on {} and `vote` on {}",

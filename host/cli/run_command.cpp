@@ -29,7 +29,7 @@ RunRequest read_request(const std::optional<ConfigFile>& config_file, const Valu
 ExitStatus check_gradient_command(const std::optional<std::string>& config_file,
                                   const Values& options, const CustomModel* custom) {
   const Plan plan = make_plan(read_request(config_file, options, custom).settings);
-  if (plan.model != ModelKind::kCustom) {
+  if (!plan.model().is_custom()) {
     throw InputError("check-gradient is for this program's own model", "Leave --model out");
   }
   const GradientCheck check = check_gradient(plan);

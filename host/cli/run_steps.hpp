@@ -9,10 +9,6 @@
 
 namespace shoal::cli {
 
-inline std::string_view program_name(const CustomModel* custom) {
-  return custom == nullptr ? "shoal" : custom->name;
-}
-
 // Says what it is about to do, gives the plan's findings, and shows progress.
 Result announce_and_run(const Plan& plan, const Device& device, bool quiet);
 

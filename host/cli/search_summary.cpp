@@ -29,7 +29,7 @@ Json trial_json(const search::Tried& trial) {
     return value ? Json(*value) : Json();
   };
   return {{"round", trial.round},
-          {"algorithm", name_in(kAlgorithmNames, settings.step.algorithm)},
+          {"algorithm", settings.step.algorithm},
           {"loss_bound", or_null(settings.loss_bound)},
           {"warm_start", settings.warm.wanted},
           {"prior_fraction", settings.preparation.prior_fraction},

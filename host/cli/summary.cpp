@@ -107,7 +107,7 @@ std::string estimates_at_best(const Plan& plan, const Result& result) {
   // Users of a point start would otherwise wonder at the gaps.
   const Column& knn = result.curves.column("kl_knn");
   if (const std::string& why = knn.is_given() ? knn.why_partly_empty : knn.note;
-      plan.step.init_std == 0 && plan.settings.densities.wanted && !why.empty()) {
+      plan.step().init_std == 0 && plan.settings.densities.wanted && !why.empty()) {
     text += fmt::format("  kl_knn has gaps: {}\n", why);
   }
   if (text.empty()) return text;
@@ -127,7 +127,7 @@ std::string describe_guarantee(const Plan& plan, const Result& result) {
   const Guarantee guarantee{.delta = plan.settings.delta,
                             .chains = plan.chains,
                             .time = result.curves.times[result.best],
-                            .risk = risk_of(plan.model, plan.settings),
+                            .risk = risk_of(plan.model(), plan.settings),
                             .certificate = result.at_best("certificate"),
                             .scope = plan.data.scope};
   return headline(guarantee, result.findings, '\n') + '\n';
@@ -165,7 +165,7 @@ std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_
   if (bound >= 1) return text + ", but here it is 1, so nothing is guaranteed.\n";
   return fmt::format(
       "{}.\n{}, its {}\n{}\n{}", text, confidence_phrase(run.settings.delta),
-      risk_claim(risk_of(run.model, run.settings), *run.certificate_kept),
+      risk_claim(risk_of(*run.model, run.settings), *run.certificate_kept),
       row_share.empty() ? run.data.scope : run.data.scope + '\n' + row_share,
       predicts_classes(run)
           ? fmt::format(

@@ -84,7 +84,7 @@ Curves at_best_time(const Result& result) {
 
 SweptRun swept_run(const Plan& plan, const Result& result) {
   return {.certified_rows = plan.data.split.certified,
-          .beta = plan.step.beta,
+          .beta = plan.step().beta,
           .at_best = at_best_time(result),
           .leading_kl = result.leading_kl,
           .diverged = result.diverged,

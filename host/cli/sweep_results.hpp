@@ -16,12 +16,12 @@
 namespace shoal {
 
 template <class Archive>
-void fields(Archive& archive, Estimate& estimate) {
+void serialize(Archive& archive, Estimate& estimate) {
   archive(estimate.mean, estimate.standard_error);
 }
 
 template <class Archive>
-void fields(Archive& archive, Column& column) {
+void serialize(Archive& archive, Column& column) {
   archive(column.name, column.error_bar, column.kind, column.values, column.note,
           column.why_partly_empty);
 }
@@ -60,7 +60,7 @@ struct SweptRun {
 
 // A checkpoint's note: what the run's result.json does not give back.
 template <class Archive>
-void fields(Archive& archive, SweptRun& run) {
+void serialize(Archive& archive, SweptRun& run) {
   archive(run.certified_rows, run.beta, run.at_best.times, run.at_best.columns, run.leading_kl,
           run.diverged, run.guarantee);
 }

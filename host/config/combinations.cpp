@@ -21,9 +21,7 @@ struct Beside {
   }
 };
 
-Beside beside_algorithm(const StepSettings& step) {
-  return {fmt::format("algorithm {}", name_in(kAlgorithmNames, step.algorithm))};
-}
+Beside beside_algorithm(const StepSettings& step) { return {"algorithm " + step.algorithm}; }
 
 void check_metropolis(const Settings& settings) {
   const StepSettings& step = settings.step;
@@ -44,19 +42,17 @@ void check_metropolis(const Settings& settings) {
                    "a point start is infinitely far from the prior, in KL");
 }
 
-void check_sgd(const Settings& settings) {
+void check_noiseless(const Settings& settings, std::string_view title) {
   const StepSettings& step = settings.step;
   const Beside algorithm = beside_algorithm(step);
-  algorithm.refuse(step.noise.has_value(), "noise", "plain SGD adds none",
+  algorithm.refuse(step.noise.has_value(), "noise", fmt::format("{} adds none", title),
                    "Use --algorithm sgld for noisy SGD");
-  algorithm.refuse(step.box.has_value(), "box", "no bound covers it there",
-                   "Use --algorithm sgld, mala or rwm");
   algorithm.refuse(step.prior == PriorKind::kMoving, "prior moving", "a moving prior needs noise",
                    "Use --algorithm sgld");
   Beside{"lambda 0"}.refuse(
       step.lambda == 0.0 && (step.sigma || step.beta || step.prior_std || step.prior),
       step.sigma ? "sigma" : (step.beta ? "beta" : (step.prior ? "prior" : "prior-std")),
-      "plain SGD without weight decay has no prior for it to set",
+      fmt::format("{} without weight decay has no prior for it to set", title),
       "Leave it out, and set the start with --init-std");
 }
 
@@ -96,14 +92,14 @@ void check_noisy(const Settings& settings) {
       "Give the first weights' deviation, or 0 for a start at zero");
 }
 
-void check_constants(const Settings& settings) {
+void check_constants(const Settings& settings, const AlgorithmDescriptor& chosen) {
   const StepSettings& step = settings.step;
   const Constants& constants = settings.constants;
-  beside_algorithm(step).refuse(!constants.sgd.empty() && step.algorithm != AlgorithmKind::kSgd,
+  beside_algorithm(step).refuse(!constants.sgd.empty() && chosen.ledger != LedgerKind::kExpansion,
                                 "sgd-constants", "Theorem 14 is about plain SGD");
   const bool given = !wasserstein_constants(settings).empty();
   const std::string_view option = constants.sgd.empty() ? "wasserstein-constants" : "sgd-constants";
-  beside_algorithm(step).refuse(given && is_metropolis(step.algorithm), option,
+  beside_algorithm(step).refuse(given && chosen.kind != StepKind::kPlain, option,
                                 "Proposition 13 is worked out for SGD and SGLD");
   const std::string unsettling(unsettling_option(step));
   Beside{unsettling}.refuse(given && !unsettling.empty(), option,
@@ -123,19 +119,28 @@ void check_constants(const Settings& settings) {
 void require_theorem_for(const Settings& settings) {
   const StepSettings& step = settings.step;
   const Beside algorithm = beside_algorithm(step);
-  algorithm.refuse(step.anneal && !is_metropolis(step.algorithm), "anneal",
+  const AlgorithmDescriptor& chosen = algorithm_named(step.algorithm);
+  const bool metropolis = chosen.kind == StepKind::kMetropolis;
+  algorithm.refuse(step.anneal && !metropolis, "anneal",
                    "each step must leave its Gibbs law invariant", "Use --algorithm mala or rwm");
-  algorithm.refuse(settings.clip && step.algorithm == AlgorithmKind::kRwm, "clip",
-                   "a random walk uses no gradient");
-  const bool laplace = step.noise == NoiseKind::kLaplace;
-  (laplace ? Beside{"noise laplace"} : algorithm)
-      .refuse(settings.ledger_batches > 1 && (laplace || step.algorithm != AlgorithmKind::kSgld),
+  algorithm.refuse(settings.clip && !chosen.uses_gradient, "clip",
+                   fmt::format("{} uses no gradient", chosen.title));
+  (step.noise == NoiseKind::kLaplace ? Beside{"noise laplace"} : algorithm)
+      .refuse(settings.ledger_batches > 1 &&
+                  Algorithms::find(step.algorithm, step.noise, true) == nullptr,
               "ledger-batches", "it tightens the ledger of Gaussian SGLD");
-  if (is_metropolis(step.algorithm)) check_metropolis(settings);
-  if (step.algorithm == AlgorithmKind::kSgd) check_sgd(settings);
+  algorithm.refuse(step.box && !chosen.takes_box, "box", "no bound covers it there",
+                   "Use --algorithm sgld, mala or rwm");
+  if (metropolis) check_metropolis(settings);
+  algorithm.refuse(chosen.rows == RowsRead::kAll && batch_rows(settings) != kAllRows,
+                   fmt::format("batch {}", batch_rows(settings)), "it reads all rows",
+                   "Use --batch full");
+  if (!chosen.noise) check_noiseless(settings, chosen.title);
+  algorithm.refuse(Algorithms::find(step.algorithm, step.noise) == nullptr, "noise",
+                   fmt::format("{} has noise of another law", chosen.title));
   if (step.box) check_box(step);
-  if (step.algorithm == AlgorithmKind::kSgld) check_noisy(settings);
-  check_constants(settings);
+  if (chosen.noise && !metropolis) check_noisy(settings);
+  check_constants(settings, chosen);
 }
 
 }  // namespace shoal

@@ -3,10 +3,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/text.hpp"
+#include "shoal/errors.hpp"
+
 namespace shoal {
 
-std::string_view model_name(ModelKind kind, const Settings& settings) {
-  return kind == ModelKind::kCustom ? settings.custom->name : name_in(kModelNames, kind);
+const AlgorithmDescriptor& algorithm_named(std::string_view name) {
+  if (const AlgorithmDescriptor* found = Algorithms::find(name)) return *found;
+  throw InputError("there is no algorithm " + in_quotes(name), "`shoal run --help` lists them");
+}
+
+const ModelDescriptor& model_named(std::string_view name, const CustomModel* custom) {
+  if (const ModelDescriptor* found = Models::find(name, custom)) return *found;
+  throw InputError("the model is " + in_quotes(name) + ", which this program does not have",
+                   "Use the program that made the run");
+}
+
+std::string_view program_name(const CustomModel* custom) {
+  return custom == nullptr ? "shoal" : custom->descriptor.name;
 }
 
 std::vector<std::uint64_t> hidden_widths(const Settings& settings) {
@@ -21,14 +35,17 @@ StepSettings step_settings(const Settings& settings) {
 }
 
 std::uint64_t batch_rows(const Settings& settings) {
-  return settings.batch.value_or(is_metropolis(settings.step.algorithm) ? kAllRows : kDefaultBatch);
+  const bool all = algorithm_named(settings.step.algorithm).rows == RowsRead::kAll;
+  return settings.batch.value_or(all ? kAllRows : kDefaultBatch);
 }
 
 std::optional<SyntheticLaw> synthetic_law(const Settings& settings) {
-  // The embedded example has no wells to show.
-  const bool implied =
-      settings.model == ModelKind::kDoubleWell && !settings.training.data && !settings.synthetic;
-  return implied ? SyntheticLaw::kDoubleWell : settings.synthetic;
+  if (settings.synthetic || settings.training.data || !settings.model) return settings.synthetic;
+  // The embedded example may have nothing to show for the model.
+  const auto* law = std::ranges::find(kSyntheticNames,
+                                      model_named(*settings.model, settings.custom).synthetic_law);
+  if (law == kSyntheticNames.end()) return std::nullopt;
+  return static_cast<SyntheticLaw>(law - kSyntheticNames.begin());
 }
 
 const std::vector<double>& wasserstein_constants(const Settings& settings) {

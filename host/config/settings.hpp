@@ -15,16 +15,9 @@
 
 namespace shoal {
 
-enum class ModelKind : std::uint8_t { kLinear, kLogistic, kSoftmax, kMlp, kDoubleWell, kCustom };
-enum class AlgorithmKind : std::uint8_t { kSgld, kSgd, kMala, kRwm };
-enum class NoiseKind : std::uint8_t { kGaussian, kLaplace };
-enum class PriorKind : std::uint8_t { kInvariant, kMoving };
 enum class DeviceKind : std::uint8_t { kAuto, kCpu, kCuda };
 
 // In the order of their enumerations.
-inline constexpr std::array<std::string_view, 5> kModelNames{"linear", "logistic", "softmax", "mlp",
-                                                             "double-well"};
-inline constexpr std::array<std::string_view, 4> kAlgorithmNames{"sgld", "sgd", "mala", "rwm"};
 inline constexpr std::array<std::string_view, 2> kNoiseNames{"gaussian", "laplace"};
 inline constexpr std::array<std::string_view, 2> kPriorNames{"invariant", "moving"};
 inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
@@ -34,13 +27,6 @@ inline constexpr std::array<std::string_view, 3> kClockNames{"poisson", "discret
 template <class Kind, std::size_t Count>
 std::string_view name_in(const std::array<std::string_view, Count>& names, Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
-}
-
-inline bool is_metropolis(AlgorithmKind kind) {
-  return kind == AlgorithmKind::kMala || kind == AlgorithmKind::kRwm;
-}
-inline bool has_capped_risk(ModelKind kind) {
-  return kind == ModelKind::kLinear || kind == ModelKind::kDoubleWell;
 }
 
 // The demo's settings are the defaults.
@@ -62,7 +48,7 @@ struct StepSettings {
   std::optional<double> lambda;
   std::optional<double> prior_std;
   std::optional<double> init_std;
-  AlgorithmKind algorithm = AlgorithmKind::kSgld;
+  std::string algorithm = "sgld";
   std::optional<NoiseKind> noise;
   std::optional<PriorKind> prior;
   std::optional<double> box;
@@ -106,7 +92,7 @@ struct Settings {
   std::vector<std::string> positive;
   Preparation preparation;
 
-  std::optional<ModelKind> model;
+  std::optional<std::string> model;
   std::optional<double> loss_cap;
   std::optional<double> loss_bound;
   std::vector<std::uint64_t> hidden;
@@ -135,7 +121,14 @@ struct Settings {
   DeviceSettings device;
 };
 
-std::string_view model_name(ModelKind kind, const Settings& settings);
+// These two throw InputError for a name that the catalogue lacks. The algorithm is the plainest of
+// its name, whatever --noise and --ledger-batches ask for.
+const AlgorithmDescriptor& algorithm_named(std::string_view name);
+const ModelDescriptor& model_named(std::string_view name, const CustomModel* custom = nullptr);
+
+// "shoal", or that of a program around a user's model.
+std::string_view program_name(const CustomModel* custom);
+
 std::vector<std::uint64_t> hidden_widths(const Settings& settings);
 // With the default width of the prior filled in where --prior-by-fan-in changes it.
 StepSettings step_settings(const Settings& settings);

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "bounds/gaussian_kl.hpp"
+#include "config/combinations.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -19,17 +20,17 @@ constexpr double kLargestDrift = 1e12;
 // Folding a longer move would leave few of its digits.
 constexpr double kLargestNoiseOverBox = 100;
 
-double gamma_for_prior(const ResolvedStep& step, double noise_std) {
+double gamma_for_prior(const Step& step, double noise_std) {
   if (noise_std < step.prior_std) return gamma_for_decay(std::pow(noise_std / step.prior_std, 2));
   throw InputError(
       fmt::format("one step's noise, of deviation {:g}, is no smaller than the prior's "
                   "width, {:g}, which would need lambda eta >= 1",
                   noise_std, step.prior_std),
-      step.noise ? "Raise --prior-std, or lower the noise: sigma^2 = 2 eta / beta"
-                 : "For plain SGD that noise is the prior's alone: give --lambda");
+      step.noise() ? "Raise --prior-std, or lower the noise: sigma^2 = 2 eta / beta"
+                   : "For plain SGD that noise is the prior's alone: give --lambda");
 }
 
-void require_followable_decay(const ResolvedStep& step) {
+void require_followable_decay(const Step& step) {
   if (static_cast<float>(step.gamma) >= 1) {
     throw InputError(
         fmt::format("lambda times eta is {:g}, so the weight decay overshoots zero", step.gamma),
@@ -42,11 +43,11 @@ void require_followable_decay(const ResolvedStep& step) {
                   kSmallestGamma));
 }
 
-void require_followable_noise(const ResolvedStep& step, double noise) {
-  if (step.typical_weight() > kLargestWidthOverNoise * noise || step.eta > kLargestDrift * noise) {
+void require_followable_noise(const Step& step, double noise) {
+  if (typical_weight(step) > kLargestWidthOverNoise * noise || step.eta > kLargestDrift * noise) {
     throw InputError(fmt::format("a step's noise, {:g}, would be lost in float32 beside weights "
                                  "that start near {:g}, and --eta {:g}",
-                                 noise, step.typical_weight(), step.eta),
+                                 noise, typical_weight(step), step.eta),
                      "Raise the noise, or narrow the start");
   }
   if (step.box == 0 || noise <= kLargestNoiseOverBox * step.box) return;
@@ -54,9 +55,9 @@ void require_followable_noise(const ResolvedStep& step, double noise) {
                    "Lower --eta, or widen the box");
 }
 
-void resolve_decay(const StepSettings& settings, ResolvedStep& step) {
+void resolve_decay(const StepSettings& settings, Step& step) {
   const double noise_std =
-      step.sigma * (step.noise == NoiseKind::kLaplace ? std::numbers::sqrt2 : 1);
+      step.sigma * (step.noise() == NoiseKind::kLaplace ? std::numbers::sqrt2 : 1);
   step.prior_std = settings.prior_std.value_or(kDefaultPriorStd);
   step.gamma = settings.lambda ? *settings.lambda * step.eta : gamma_for_prior(step, noise_std);
   step.lambda = settings.lambda.value_or(step.gamma / step.eta);
@@ -70,17 +71,16 @@ void resolve_decay(const StepSettings& settings, ResolvedStep& step) {
   }
 }
 
-void resolve_descent(const StepSettings& settings, ResolvedStep& step) {
+void resolve_descent(const StepSettings& settings, Step& step) {
   step.eta = settings.eta.value_or(kDefaultEta);
-  const bool noisy = step.algorithm == AlgorithmKind::kSgld;
+  const bool noisy = step.noise().has_value();
   if (!noisy && settings.lambda == 0.0) {
     step.init_std = settings.init_std.value_or(kDefaultPriorStd);
     return;
   }
-  if (noisy) step.noise = settings.noise.value_or(NoiseKind::kGaussian);
   const bool moves =
       noisy && !settings.box &&
-      (step.noise == NoiseKind::kLaplace || settings.lambda == 0.0 || settings.init_std == 0.0);
+      (step.noise() == NoiseKind::kLaplace || settings.lambda == 0.0 || settings.init_std == 0.0);
   step.prior = settings.prior.value_or(moves ? PriorKind::kMoving : PriorKind::kInvariant);
   step.beta = settings.sigma ? 2 * step.eta / std::pow(*settings.sigma, 2)
                              : settings.beta.value_or(kDefaultBeta);
@@ -91,8 +91,7 @@ void resolve_descent(const StepSettings& settings, ResolvedStep& step) {
 }
 
 // The Gibbs law is the one that Langevin dynamics with the same beta and lambda tends to.
-void resolve_metropolis(const StepSettings& settings, ResolvedStep& step) {
-  step.noise = NoiseKind::kGaussian;
+void resolve_metropolis(const StepSettings& settings, Step& step) {
   step.prior = PriorKind::kInvariant;
   step.beta = settings.beta.value_or(kDefaultBeta);
   step.anneal = settings.anneal.value_or(0);
@@ -109,21 +108,29 @@ void resolve_metropolis(const StepSettings& settings, ResolvedStep& step) {
 
 }  // namespace
 
-double ResolvedStep::typical_weight() const {
-  for (const double width : {init_std, box, prior_std, sigma}) {
+double typical_weight(const Step& step) {
+  for (const double width : {step.init_std, step.box, step.prior_std, step.sigma}) {
     if (width > 0) return width;
   }
   return kDefaultPriorStd;
 }
 
-ResolvedStep resolve_step(const StepSettings& settings) {
-  ResolvedStep step{.algorithm = settings.algorithm, .box = settings.box.value_or(0)};
-  (step.is_metropolis() ? resolve_metropolis : resolve_descent)(settings, step);
+Step resolve_step(const Settings& settings) {
+  require_theorem_for(settings);
+  const StepSettings given = step_settings(settings);
+  const std::vector<double>& constants = settings.constants.sgd;
+  Step step{
+      .algorithm = Algorithms::find(given.algorithm, given.noise, settings.ledger_batches > 1),
+      .box = given.box.value_or(0),
+      .batches = static_cast<std::uint32_t>(settings.ledger_batches),
+      .hessian_bound = constants.empty() ? 0 : constants.at(0),
+      .slope_bound = constants.empty() ? 0 : constants.at(1)};
+  (step.is_metropolis() ? resolve_metropolis : resolve_descent)(given, step);
   return step;
 }
 
-double smallest_step_size(const ResolvedStep& step) {
-  return std::pow(step.typical_weight() / kLargestWidthOverNoise, 2) / 2;
+double smallest_step_size(const Step& step) {
+  return std::pow(typical_weight(step) / kLargestWidthOverNoise, 2) / 2;
 }
 
 }  // namespace shoal

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/combinations.hpp"
 #include "config/step.hpp"
 #include "shoal/errors.hpp"
 #include "shoal/random/stream.hpp"
@@ -100,7 +99,7 @@ void validate_synthetic(const Settings& settings) {
 void validate_step(const StepSettings& step) {
   forbid_both(step.sigma && step.beta, "sigma", "beta", "each sets the noise");
   // Plain SGD has no noise of its own, so the two may set that of its prior.
-  const bool set_noise = step.algorithm == AlgorithmKind::kSgd && !step.sigma && !step.beta;
+  const bool set_noise = !algorithm_named(step.algorithm).noise && !step.sigma && !step.beta;
   forbid_both(step.lambda && step.prior_std && !set_noise, "lambda", "prior-std",
               "each sets the weight decay");
   require_scale("eta", step.eta);
@@ -208,9 +207,8 @@ void validate(const DeviceSettings& settings) {
 void validate(const Settings& settings) {
   validate_data(settings);
   validate_synthetic(settings);
-  if (settings.model && has_capped_risk(*settings.model)) {
-    forbid_both(!settings.positive.empty(),
-                fmt::format("model {}", model_name(*settings.model, settings)), "positive",
+  if (settings.model && model_named(*settings.model, settings.custom).has_capped_risk()) {
+    forbid_both(!settings.positive.empty(), fmt::format("model {}", *settings.model), "positive",
                 "a regression has no classes");
   }
   // A larger bound would drown small losses in its rounding.
@@ -224,8 +222,7 @@ void validate(const Settings& settings) {
   }
   validate_step(step_settings(settings));
   validate_constants(settings.constants);
-  require_theorem_for(settings);
-  resolve_step(step_settings(settings));
+  resolve_step(settings);
   validate_warm_start(settings.warm);
   require_count("batch", settings.batch, 0, kMaxWordsPerStep);
   validate_extra_batches(settings);

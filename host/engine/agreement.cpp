@@ -105,9 +105,14 @@ std::optional<std::string> densities_mismatch(const DensityGrid& grid, const Out
   return std::nullopt;
 }
 
+const ModelDescriptor& model_of(const KernelChoice& choice) {
+  return choice.custom != nullptr ? choice.custom->model() : model_named(choice.model);
+}
+
 RawTable probe_table(const KernelChoice& choice) {
-  const bool classes = choice.model == ModelKind::kSoftmax || choice.model == ModelKind::kMlp;
-  const auto kind = choice.model == ModelKind::kLogistic ? TargetKind::kSign : TargetKind::kNumber;
+  const bool classes = model_of(choice).answer == Answer::kClass;
+  const auto kind =
+      model_of(choice).answer == Answer::kSign ? TargetKind::kSign : TargetKind::kNumber;
   RawTable table = gaussian_table(std::max(45U, classes ? 2 * choice.classes : 0),
                                   choice.width - (choice.bias ? 1 : 0),
                                   classes ? TargetKind::kClass : kind, 1, choice.classes);
@@ -128,14 +133,14 @@ RawTable probe_table(const KernelChoice& choice) {
 }
 
 StepSettings probe_step(const KernelChoice& choice, double spread) {
-  StepSettings step{.eta = 0.5 * spread * spread, .algorithm = choice.algorithm};
-  if (is_metropolis(choice.algorithm)) {
+  StepSettings step{
+      .eta = 0.5 * spread * spread, .algorithm = choice.algorithm, .noise = choice.noise};
+  if (algorithm_named(choice.algorithm).kind == StepKind::kMetropolis) {
     step.beta = 4;
     step.anneal = 3;
   } else {
     step.sigma = 0.3 * spread;
   }
-  if (choice.laplace) step.noise = NoiseKind::kLaplace;
   if (choice.boxed) {
     step.box = spread;
   } else {
@@ -147,9 +152,9 @@ StepSettings probe_step(const KernelChoice& choice, double spread) {
 
 // Sizes at which some proposals pass and some do not. MALA's must also stay inside the box.
 ScheduleTable<float> probe_step_sizes(const KernelChoice& choice, double spread, double dimension) {
-  double share =
-      0.5 / (choice.algorithm == AlgorithmKind::kMala ? std::cbrt(dimension) : dimension);
-  if (choice.boxed && choice.algorithm == AlgorithmKind::kMala) share = std::pow(dimension, -2) / 4;
+  const bool langevin = algorithm_named(choice.algorithm).uses_gradient;
+  double share = 0.5 / (langevin ? std::cbrt(dimension) : dimension);
+  if (choice.boxed && langevin) share = std::pow(dimension, -2) / 4;
   const auto size = static_cast<float>(share * spread * spread);
   return {.entries = {size, size / 2}, .shift = 1};
 }
@@ -158,32 +163,30 @@ ScheduleTable<float> probe_step_sizes(const KernelChoice& choice, double spread,
 
 std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
   std::vector<KernelChoice> choices;
-  const auto add = [&](AlgorithmKind algorithm, bool laplace, bool boxed) {
-    KernelChoice& added = choices.emplace_back(choice);
-    added.algorithm = algorithm;
-    added.laplace = laplace;
-    added.boxed = boxed;
-    added.bounded = added.clips = choices.size() % 2 == 0;
-    added.batch = is_metropolis(algorithm) ? kAllRows : 3;
-  };
-  add(AlgorithmKind::kSgld, true, false);
-  add(AlgorithmKind::kSgld, false, true);
-  add(AlgorithmKind::kSgd, false, false);
-  add(AlgorithmKind::kMala, false, true);
-  add(AlgorithmKind::kMala, false, false);
-  add(AlgorithmKind::kRwm, false, false);
-  add(AlgorithmKind::kRwm, false, true);
+  for (const AlgorithmDescriptor& algorithm : Algorithms::kDescriptors) {
+    for (const bool boxed : {true, false}) {
+      const bool is_default = &algorithm == &algorithm_named(KernelChoice{}.algorithm);
+      if (algorithm.several_batches || (boxed ? !algorithm.takes_box : is_default)) continue;
+      KernelChoice& added = choices.emplace_back(choice);
+      added.algorithm = algorithm.name;
+      added.noise = algorithm.noise;
+      added.boxed = boxed;
+      added.bounded = added.clips = choices.size() % 2 == 0;
+      added.batch = algorithm.rows == RowsRead::kAll ? kAllRows : 3;
+    }
+  }
   return choices;
 }
 
 Problem probe_problem(const KernelChoice& choice) {
-  const bool mlp = choice.model == ModelKind::kMlp;
+  const AlgorithmDescriptor& algorithm = algorithm_named(choice.algorithm);
+  const bool mlp = model_of(choice).hidden_layers;
   // Deep networks stay tame if no layer amplifies its inputs.
   double spread =
       choice.hidden.empty() || choice.centred ? 1 : 1 / std::sqrt(std::ranges::max(choice.hidden));
-  // A quartic loss is tame only near its wells.
-  if (choice.model == ModelKind::kDoubleWell) spread = 0.5;
-  if (choice.custom != nullptr) spread = choice.custom->step.typical_weight();
+  // A loss with several wells is tame only near them.
+  if (model_of(choice).family == Family::kScore && !model_of(choice).convex) spread = 0.5;
+  if (choice.custom != nullptr) spread = typical_weight(choice.custom->step());
   // The prior rows are few enough to be scored in full, and the other two parts are sampled.
   Settings settings{.preparation = {.prior_fraction = 0.2,
                                     .test_fraction = 0.3,
@@ -192,7 +195,7 @@ Problem probe_problem(const KernelChoice& choice) {
                                                    ? 1
                                                    : std::sqrt(choice.width) * (mlp ? spread : 1),
                                     .bias = choice.bias},
-                    .model = choice.model,
+                    .model = std::string(model_of(choice).name),
                     .hidden = choice.hidden,
                     .prior_by_fan_in = mlp && choice.centred,
                     .custom = choice.custom != nullptr ? choice.custom->settings.custom : nullptr,
@@ -203,19 +206,16 @@ Problem probe_problem(const KernelChoice& choice) {
                     .times = {0, 0.5, 4},
                     .score_rows = kProbeScoreRows};
   if (mlp) settings.activation = choice.activation;
-  if ((choice.clips || choice.custom != nullptr) && choice.algorithm != AlgorithmKind::kRwm)
-    settings.clip = 0.25;
+  if ((choice.clips || choice.custom != nullptr) && algorithm.uses_gradient) settings.clip = 0.25;
   if (choice.bounded) settings.loss_bound = 2;
-  if (choice.algorithm == AlgorithmKind::kSgd) settings.constants.sgd = {2, 1};
+  if (algorithm.ledger == LedgerKind::kExpansion) settings.constants.sgd = {2, 1};
   Plan plan = make_plan(settings, probe_table(choice));
   Problem& problem = plan.problem;
   problem.schedule = {
-      .entries = {nelson_weights(plan.step.gamma, 1), nelson_weights(plan.step.gamma, 3)},
+      .entries = {nelson_weights(plan.step().gamma, 1), nelson_weights(plan.step().gamma, 3)},
       .shift = 1};
   problem.step_sizes = probe_step_sizes(choice, spread, problem.dimension);
-  if (auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm)) {
-    mixture->estimates_from_four = mixture->batches >= MixtureSgld::kBatchesForEstimates;
-  }
+  problem.step.estimates_from_four = problem.step.batches >= kBatchesForEstimates;
   if (choice.centred) {
     std::vector<float> centre(problem.dimension);
     for (std::size_t i = 0; i < centre.size(); ++i)
@@ -227,7 +227,7 @@ Problem probe_problem(const KernelChoice& choice) {
   for (std::size_t i = 0; i < states.size(); ++i)
     states[i] = static_cast<float>(spread * std::cos(i));
   problem.densities =
-      std::make_shared<DensityTable>(fitted_to_states(plan.densities, states, plan.step));
+      std::make_shared<DensityTable>(fitted_to_states(plan.densities, states, plan.step()));
   return problem;
 }
 
@@ -245,8 +245,7 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
 
 std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,
                                                  const Problem& problem, std::uint64_t chains) {
-  const bool jumps = problem.family() == Family::kPerExample ||
-                     std::holds_alternative<Metropolis>(problem.algorithm);
+  const bool jumps = problem.family() == Family::kPerExample || problem.step.is_metropolis();
   auto mismatch = find_mismatch(tested, reference, problem, chains);
   for (std::uint64_t attempt = 1; mismatch && jumps && attempt < 3; ++attempt) {
     mismatch = find_mismatch(tested, reference, problem, chains, attempt);
@@ -257,7 +256,7 @@ std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Ba
 void require_agreement(const Backend& tested, const Backend& reference, const Plan& plan) {
   const Problem& problem = plan.problem;
   // Networks take tanh here: one rounding at ReLU's kink would change a whole gradient.
-  KernelChoice choice{.model = plan.model,
+  KernelChoice choice{.model = std::string(plan.model().name),
                       .width = problem.matrix->width,
                       .batch = problem.batch,
                       .clips = problem.clip > 0,
@@ -265,13 +264,13 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .centred = plan.warm || plan.settings.prior_by_fan_in,
                       .classes = static_cast<std::uint32_t>(plan.data.classes.size()),
                       .bias = plan.settings.preparation.bias,
-                      .algorithm = plan.step.algorithm,
-                      .laplace = plan.step.noise == NoiseKind::kLaplace,
-                      .boxed = plan.step.box > 0,
+                      .algorithm = plan.settings.step.algorithm,
+                      .noise = plan.step().noise(),
+                      .boxed = plan.step().box > 0,
                       .bounded = problem.loss_bound > 0,
                       .grouped = !problem.strata.empty()};
-  if (plan.model == ModelKind::kMlp) choice.hidden = hidden_widths(plan.settings);
-  if (plan.model == ModelKind::kCustom) choice.custom = &plan;
+  if (plan.model().hidden_layers) choice.hidden = hidden_widths(plan.settings);
+  if (plan.model().is_custom()) choice.custom = &plan;
   const Problem probe = probe_problem(choice);
   // More than a block of threads where that is cheap.
   const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);

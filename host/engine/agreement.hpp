@@ -13,7 +13,7 @@ namespace shoal {
 
 // What decides the kernel, and the paths through it, that a problem takes.
 struct KernelChoice {
-  ModelKind model = ModelKind::kLinear;
+  std::string model = "linear";
   std::uint32_t width = 1;  // of a row
   std::uint32_t batch = kAllRows;
   bool clips = false;
@@ -26,8 +26,8 @@ struct KernelChoice {
   bool bias = false;
   // For a user's model, which may not take rows that are made up.
   const Plan* custom = nullptr;
-  AlgorithmKind algorithm = AlgorithmKind::kSgld;
-  bool laplace = false;
+  std::string algorithm = "sgld";
+  std::optional<NoiseKind> noise;
   bool boxed = false;
   bool bounded = false;
   bool grouped = false;

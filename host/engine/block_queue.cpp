@@ -22,17 +22,16 @@ Block BlockQueue::block_at(std::uint64_t place) const {
 
 std::string BlockQueue::saved_state() const {
   const std::scoped_lock lock(mutex_);
-  std::string bytes;
-  Encoder encoder(bytes);
-  encoder(block_chains_, merged_, total_);
+  std::string bytes = encode(block_chains_, merged_, total_);
   append_samples(bytes, chains_.part(0, merged_, 0), *problem_);
-  encoder(std::uint64_t{waiting_.size()});
+  bytes += encode(std::uint64_t{waiting_.size()});
   for (const auto& [place, tally] : waiting_) {
-    encoder(place, tally);
+    bytes += encode(place, tally);
     append_samples(bytes, block_at(place), *problem_);
   }
-  encoder(std::uint64_t{paused_.size()});
-  for (const auto& [place, paused] : paused_) encoder(place, paused.snapshot, paused.samples);
+  bytes += encode(std::uint64_t{paused_.size()});
+  for (const auto& [place, paused] : paused_)
+    bytes += encode(place, paused.snapshot, paused.samples);
   return bytes;
 }
 

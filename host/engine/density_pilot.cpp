@@ -111,9 +111,8 @@ float mean_of(const Cloud& cloud, std::size_t coordinate) {
 
 }  // namespace
 
-DensityTable fitted_to_states(DensityTable table, std::span<const float> states,
-                              const ResolvedStep& step) {
-  const double typical = step.typical_weight();
+DensityTable fitted_to_states(DensityTable table, std::span<const float> states, const Step& step) {
+  const double typical = typical_weight(step);
   const std::size_t each = states.size() / table.times;
   // The chains that chose a direction reach further along it than others will, so half of them
   // choose the directions and the rest set the ranges.
@@ -154,7 +153,7 @@ DensityTally tally_of_states(const DensityGrid& grid, std::span<const float> sta
 }
 
 Problem with_densities(const Engine& engine, Problem problem, const DensityTable& planned,
-                       const ResolvedStep& step, std::uint64_t chains, const Progress& progress) {
+                       std::uint64_t chains, const Progress& progress) {
   Problem pilot = problem;
   pilot.score_rows = 1;
   // The gains' pilot has the first numbers.
@@ -163,7 +162,8 @@ Problem with_densities(const Engine& engine, Problem problem, const DensityTable
   std::vector<float> states(problem.times() * block.time_stride);
   block.samples = states.data();
   simulate(engine, pilot, block, progress);
-  problem.densities = std::make_shared<DensityTable>(fitted_to_states(planned, states, step));
+  problem.densities =
+      std::make_shared<DensityTable>(fitted_to_states(planned, states, problem.step));
   return problem;
 }
 

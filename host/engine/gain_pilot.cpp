@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <variant>
 #include <vector>
 
 #include "bounds/gaussian_kl.hpp"
@@ -46,7 +45,7 @@ std::vector<double> steps_to_measure(double horizon, int count) {
 
 // With the pilot's unit gains, kl_sharp sums the four-batch form over the steps. If that is clearly
 // the smaller, the curve becomes what the mixture ledger will see, and the answer is true.
-bool adopt_four_batches(const MixtureSgld& algorithm, double start_kl, const Tally& tally,
+bool adopt_four_batches(std::uint32_t batches, double start_kl, const Tally& tally,
                         StepKlCurve& curve) {
   constexpr double kStandardErrors = 3;
   const auto summed = [&](std::size_t i) { return estimate(tally[i], Quantity::kStatistic); };
@@ -57,7 +56,7 @@ bool adopt_four_batches(const MixtureSgld& algorithm, double start_kl, const Tal
     plain += steps * curve.at(curve.steps[i] + (steps - 1) / 2);
     const double four = (summed(i + 1).mean - summed(i).mean) / steps;
     const double signal = std::fmin(std::fmax(four, 0), curve.values[i]);
-    mixed.values[i] = mixed.values[i + 1] = signal + (curve.values[i] - signal) / algorithm.batches;
+    mixed.values[i] = mixed.values[i + 1] = signal + (curve.values[i] - signal) / batches;
   }
   const Estimate total = summed(tally.size() - 1);
   const bool smaller = total.mean + kStandardErrors * total.standard_error < plain;
@@ -95,9 +94,9 @@ std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains) {
                     kMostChains);
 }
 
-Problem with_tuned_gains(const Engine& engine, const Problem& problem, const ResolvedStep& step,
-                         std::uint64_t chains, const Progress& progress) {
-  const Sgld& sgld = *problem.sgld();
+Problem with_tuned_gains(const Engine& engine, const Problem& problem, std::uint64_t chains,
+                         const Progress& progress) {
+  const NoisyStep sgld = NoisyStep::of(problem.step);
   const double time = problem.clock.mean_steps;
   const double horizon =
       std::ceil(std::min(time + 5 * std::sqrt(time) + 5, kRelaxationTimes / sgld.gamma));
@@ -111,22 +110,19 @@ Problem with_tuned_gains(const Engine& engine, const Problem& problem, const Res
   pilot.clock = make_clock(ClockKind::kDiscrete, curve.steps);
   pilot.schedule = {};
   pilot.score_rows = 1;
-  auto* mixture = std::get_if<MixtureSgld>(&pilot.algorithm);
-  const bool has_four = mixture != nullptr && mixture->batches >= MixtureSgld::kBatchesForEstimates;
-  if (has_four) mixture->estimates_from_four = true;
+  const bool has_four = pilot.step.estimates_from_four = pilot.step.batches >= kBatchesForEstimates;
   const Tally tally =
       simulate(engine, pilot, {kFirstPilotChain, pilot_chains(pilot, chains)}, progress);
   for (const TimeTally& at : tally) {
     curve.values.push_back(estimate(at, Quantity::kGradSq).mean * sgld.step_kl_per_grad_sq());
   }
-  if (has_four)
-    mixture->estimates_from_four = adopt_four_batches(*mixture, problem.initial.kl, tally, curve);
 
   Problem tuned = problem;
-  tuned.algorithm = pilot.algorithm;
+  tuned.step.estimates_from_four =
+      has_four && adopt_four_batches(pilot.step.batches, problem.initial.kl, tally, curve);
   const MovingPrior prior{sgld.gamma, sgld.sigma, problem.initial.width};
   const auto gamma_over = [&](double first, double last) -> double {
-    if (!step.prior_moves()) return sgld.gamma;
+    if (!problem.step.prior_moves()) return sgld.gamma;
     return std::min(prior.gamma_after(first), prior.gamma_after(last));
   };
   tuned.schedule =

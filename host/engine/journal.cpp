@@ -1,10 +1,30 @@
 #include "engine/journal.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
+
+#include "engine/format_1.hpp"
+#include "engine/problem_bytes.hpp"
 
 namespace shoal {
 
 Journal::Journal(Clock::duration period, Save save) : period_(period), save_(std::move(save)) {}
+
+std::string Journal::key(const Problem& problem, const Block& chains) {
+  constexpr std::string_view kVersion = "v2:";  // so that it sorts after every key of format 1
+  const std::string name = std::string(kVersion) + digest_of_problem(problem);
+  const std::scoped_lock lock(mutex_);
+  const bool has_format_1 = !entries_.empty() && !entries_.begin()->first.starts_with(kVersion);
+  const std::string old_name = has_format_1 ? format_1_digest(problem) : "";
+  for (auto old = entries_.lower_bound(old_name);
+       !old_name.empty() && old != entries_.end() && old->first.starts_with(old_name);
+       old = entries_.erase(old)) {
+    entries_.emplace(name + old->first.substr(old_name.size()), old->second);
+  }
+  return fmt::format("{} {}+{}{}", name, chains.first_chain, chains.chains,
+                     chains.samples == nullptr ? "" : " kept");
+}
 
 std::shared_ptr<const std::string> Journal::find(const std::string& key) const {
   const std::scoped_lock lock(mutex_);

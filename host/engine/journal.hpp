@@ -13,6 +13,8 @@
 #include <string>
 #include <vector>
 
+#include "shoal/backend/backend.hpp"
+
 namespace shoal {
 
 // Any thread may call it.
@@ -25,6 +27,8 @@ class Journal {
   // `save` is called about once a period, on one thread at a time.
   Journal(Clock::duration period, Save save);
 
+  // Where it keeps that simulation. Entries of format 1 for the problem get their new keys now.
+  [[nodiscard]] std::string key(const Problem& problem, const Block& chains);
   // Null if there is none.
   [[nodiscard]] std::shared_ptr<const std::string> find(const std::string& key) const;
   [[nodiscard]] Entries entries() const;

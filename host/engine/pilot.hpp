@@ -17,32 +17,30 @@ inline constexpr double kCheapWork = 0x1p30;
 std::uint64_t pilot_chains(const Problem& problem, std::uint64_t chains);
 
 // Chooses the gains of SGLD's ledger.
-Problem with_tuned_gains(const Engine& engine, const Problem& problem, const ResolvedStep& step,
-                         std::uint64_t chains, const Progress& progress);
+Problem with_tuned_gains(const Engine& engine, const Problem& problem, std::uint64_t chains,
+                         const Progress& progress);
 
 // Chooses Metropolis's step sizes.
-Problem with_tuned_step_sizes(const Engine& engine, const Problem& problem,
-                              const ResolvedStep& step, std::uint64_t chains,
+Problem with_tuned_step_sizes(const Engine& engine, const Problem& problem, std::uint64_t chains,
                               const Progress& progress);
 
 // Whichever of the two the step needs, if any.
-inline Problem tuned_by_pilot(const Engine& engine, const Problem& problem,
-                              const ResolvedStep& step, std::uint64_t chains,
+inline Problem tuned_by_pilot(const Engine& engine, const Problem& problem, std::uint64_t chains,
                               const Progress& progress) {
-  if (std::isnan(step.eta)) return with_tuned_step_sizes(engine, problem, step, chains, progress);
+  const Step& step = problem.step;
+  if (std::isnan(step.eta)) return with_tuned_step_sizes(engine, problem, chains, progress);
   if (!step.is_euler() || step.box > 0) return problem;
-  return with_tuned_gains(engine, problem, step, chains, progress);
+  return with_tuned_gains(engine, problem, chains, progress);
 }
 
 // Completes the planned table from some chains' states, which are by time.
-DensityTable fitted_to_states(DensityTable table, std::span<const float> states,
-                              const ResolvedStep& step);
+DensityTable fitted_to_states(DensityTable table, std::span<const float> states, const Step& step);
 
 DensityTally tally_of_states(const DensityGrid& grid, std::span<const float> states);
 
 // Completes it from a pilot, for a problem that is otherwise ready to run.
 Problem with_densities(const Engine& engine, Problem problem, const DensityTable& planned,
-                       const ResolvedStep& step, std::uint64_t chains, const Progress& progress);
+                       std::uint64_t chains, const Progress& progress);
 
 // The w of the certificate.
 double largest_gain(const LedgerSchedule& schedule);

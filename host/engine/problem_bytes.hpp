@@ -10,7 +10,7 @@
 namespace shoal {
 
 template <class Archive>
-void fields(Archive& archive, Matrix& matrix) {
+void serialize(Archive& archive, Matrix& matrix) {
   archive(matrix.features, matrix.targets, matrix.width);
 }
 

@@ -1,7 +1,5 @@
 #include "engine/simulate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -13,7 +11,6 @@
 #include "base/stopwatch.hpp"
 #include "engine/block_queue.hpp"
 #include "engine/journal.hpp"
-#include "engine/problem_bytes.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -97,7 +94,7 @@ class Simulation {
       : engine_(&engine),
         problem_(&problem),
         journal_(engine.journal),
-        key_(journal_ == nullptr ? "" : journal_key(problem, chains)),
+        key_(journal_ == nullptr ? "" : journal_->key(problem, chains)),
         queue_(problem, chains, engine.backend->block_chains(problem, chains.chains), *saved()) {}
 
   Tally run(const Progress& progress) {
@@ -188,11 +185,6 @@ Tally simulate(const Engine& engine, const Problem& problem, const Block& chains
     // The memory sufficed when the work began, so the input is not at fault.
     throw SystemError(error.problem(), "Free that memory");
   }
-}
-
-std::string journal_key(const Problem& problem, const Block& chains) {
-  return fmt::format("{} {}+{}{}", digest_of_problem(problem), chains.first_chain, chains.chains,
-                     chains.samples == nullptr ? "" : " kept");
 }
 
 std::vector<Block> split_evenly(const Block& chains, std::uint64_t groups) {

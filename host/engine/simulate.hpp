@@ -33,9 +33,6 @@ struct Engine {
 Tally simulate(const Engine& engine, const Problem& problem, const Block& chains,
                const Progress& progress = {});
 
-// Where the journal keeps that simulation.
-std::string journal_key(const Problem& problem, const Block& chains);
-
 // Up to `groups` runs of consecutive chains, none of them empty, and without samples.
 std::vector<Block> split_evenly(const Block& chains, std::uint64_t groups);
 

@@ -4,10 +4,10 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <variant>
 #include <vector>
 
 #include "engine/pilot.hpp"
+#include "shoal/algorithms/ramp.hpp"
 
 namespace shoal {
 namespace {
@@ -28,8 +28,8 @@ struct Tuning {
 };
 
 // The rates and sizes that are best for many independent coordinates. Few allow a random walk more.
-Tuning tuning_for(const Metropolis& metropolis, double dimension) {
-  if (metropolis.langevin) return {0.574, 0.6, 1 / std::cbrt(dimension)};
+Tuning tuning_for(const Step& step, double dimension) {
+  if (step.algorithm->uses_gradient) return {0.574, 0.6, 1 / std::cbrt(dimension)};
   return {0.234 + 0.2 / dimension, 1.2, 2 / dimension};
 }
 
@@ -41,7 +41,7 @@ struct PilotSize {
   std::uint32_t shift = 0;
 };
 
-PilotSize pilot_size(const Problem& problem, const ResolvedStep& step, std::uint64_t chains) {
+PilotSize pilot_size(const Problem& problem, std::uint64_t chains) {
   const double time = problem.clock.mean_steps;
   // A pack of chains costs no more than one.
   const std::uint64_t fewest = problem.family() == Family::kScore ? 16 : 4;
@@ -52,7 +52,7 @@ PilotSize pilot_size(const Problem& problem, const ResolvedStep& step, std::uint
   const double affordable = std::min({chain_steps / kUsualRounds / static_cast<double>(size.chains),
                                       kMostSteps, kMostRecordedWeights / problem.dimension});
   const double most = std::max(affordable, kFewestSteps);
-  const double ramp = std::min(static_cast<double>(step.anneal), time);
+  const double ramp = std::min(static_cast<double>(problem.step.anneal), time);
   size.shift = std::bit_width(static_cast<std::uint32_t>(ramp / (0.75 * most)));
   size.steps = static_cast<std::uint32_t>(std::min(most, time / (1U << size.shift) + 2));
   return size;
@@ -69,9 +69,9 @@ double mean_about(const std::vector<double>& values, std::size_t centre) {
 
 // Without a ramp, chains start where the loss is steep. A step that suits them later would be
 // rejected there for ever, and the mean acceptance would not show which chains are stuck.
-void ease_in(std::vector<float>& sizes, const ResolvedStep& step) {
+void ease_in(std::vector<float>& sizes, const Step& step) {
   constexpr std::size_t kEasedSteps = 40;
-  if (step.algorithm != AlgorithmKind::kMala || step.anneal > kEasedSteps) return;
+  if (!step.algorithm->uses_gradient || step.anneal > kEasedSteps) return;
   const std::size_t eased = std::min(kEasedSteps, sizes.size() - 1);
   for (std::size_t k = 0; k < eased; ++k) {
     const double share = std::pow(static_cast<double>(k + 1) / static_cast<double>(eased + 1), 2);
@@ -82,19 +82,19 @@ void ease_in(std::vector<float>& sizes, const ResolvedStep& step) {
 
 }  // namespace
 
-Problem with_tuned_step_sizes(const Engine& engine, const Problem& problem,
-                              const ResolvedStep& step, std::uint64_t chains,
+Problem with_tuned_step_sizes(const Engine& engine, const Problem& problem, std::uint64_t chains,
                               const Progress& progress) {
-  const PilotSize size = pilot_size(problem, step, chains);
+  const Step& step = problem.step;
+  const PilotSize size = pilot_size(problem, chains);
   Problem pilot = problem;
-  auto& metropolis = std::get<Metropolis>(pilot.algorithm);
-  metropolis.ramp_per_step *= static_cast<float>(1U << size.shift);
+  pilot.step.ramp_shift = size.shift;
+  const Ramp ramp = Ramp::of(pilot.step);
   std::vector<double> steps(size.steps);
   std::iota(steps.begin(), steps.end(), 1.0);
   pilot.clock = make_clock(ClockKind::kDiscrete, steps);
   pilot.batch = pilot.score_rows = 1;  // which only the measuring reads
 
-  const Tuning tuning = tuning_for(metropolis, problem.dimension);
+  const Tuning tuning = tuning_for(step, problem.dimension);
   const double variance = std::pow(step.box > 0 ? step.box : step.prior_std, 2);
   const auto allowed = [&](double h) {
     return static_cast<float>(std::max(smallest_step_size(step), std::min(h, 3 * variance)));
@@ -103,7 +103,7 @@ Problem with_tuned_step_sizes(const Engine& engine, const Problem& problem,
   sizes.clear();
   for (std::uint32_t k = 0; k < size.steps; ++k) {
     // As if the loss had a curvature of 1.
-    sizes.push_back(allowed(tuning.first_share / (1 / variance + metropolis.beta_after(k))));
+    sizes.push_back(allowed(tuning.first_share / (1 / variance + ramp.beta_after(k))));
   }
 
   ease_in(sizes, step);

@@ -20,7 +20,7 @@ constexpr std::uint64_t kSnapshots = 16;
 // convex models.
 std::vector<float> first_weights(const Plan& plan) {
   const Problem& problem = plan.problem;
-  const bool random = plan.model == ModelKind::kCustom || plan.model == ModelKind::kDoubleWell;
+  const bool random = !plan.model().convex;
   std::vector<float> weights(problem.dimension, random ? static_cast<float>(kDefaultPriorStd) : 0);
   for (const Layer& layer : problem.layers) {
     std::fill_n(weights.begin() + layer.first_weight, layer.inputs * layer.outputs,
@@ -45,6 +45,10 @@ std::vector<double> snapshot_steps(std::uint64_t steps) {
 
 }  // namespace
 
+Step warm_step(const WarmStart& warm) {
+  return {.algorithm = &algorithm_named("sgd"), .eta = warm.eta};
+}
+
 std::vector<float> train_centre(const Engine& engine, const Plan& plan, const WarmStart& warm,
                                 const Progress& progress) {
   Problem problem = plan.problem;
@@ -52,7 +56,7 @@ std::vector<float> train_centre(const Engine& engine, const Plan& plan, const Wa
   problem.strata.clear();
   problem.reparameterization = std::make_shared<ReparameterizationTable>();
   problem.reparameterization = centred_on(problem, first_weights(plan));
-  problem.algorithm = Sgd{.eta = static_cast<float>(warm.eta)};
+  problem.step = warm_step(warm);
   problem.initial = {};
   problem.loss_bound = 0;  // so that a search may vary it, and keep the prior
   problem.clock = make_clock(ClockKind::kDiscrete, snapshot_steps(warm.steps));

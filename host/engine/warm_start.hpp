@@ -9,6 +9,8 @@
 
 namespace shoal {
 
+Step warm_step(const WarmStart& warm);
+
 // Throws InputError if the training diverges.
 std::vector<float> train_centre(const Engine& engine, const Plan& plan, const WarmStart& warm,
                                 const Progress& progress);

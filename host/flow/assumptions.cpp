@@ -24,7 +24,7 @@ std::string why_no_smoothness(const FlowPlan& plan) {
 }
 
 std::string why_no_theorem14(const FlowPlan& plan) {
-  const bool covered = !plan.run.step.noise && plan.prior == FlowPrior::kGaussian;
+  const bool covered = !plan.run.step().noise() && plan.prior == FlowPrior::kGaussian;
   return covered ? "" : "it is about plain SGD with a Gaussian prior";
 }
 
@@ -39,7 +39,7 @@ Smoothness smoothness_until(const std::vector<Moment>& moments, double time) {
 
 Assumption judge_theorem14(const FlowPlan& plan, const Smoothness& measured) {
   if (const auto why = why_no_theorem14(plan); !why.empty()) return {Verdict::kDoesNotApply, why};
-  const double unit = 1 / plan.run.step.prior_std;
+  const double unit = 1 / plan.run.step().prior_std;
   const bool sloped = !std::isnan(measured.slope_at_zero);
   const std::string found = fmt::format(
       "the Hessian of ln v is in [{:.4g}, {:.4g}], and its slope at 0 is {}", measured.hessian_min,
@@ -69,7 +69,7 @@ Assumption judge_proposition13(const FlowPlan& plan, const Smoothness& measured)
   const std::string found =
       fmt::format("the slope of ln v is at most {:.4g} |x| + {:.3f}", measured.c1, measured.c2);
   const std::vector<double>& given = wasserstein_constants(plan.run.settings);
-  if (!given.empty() && exceeds(measured.c2, given[1], 1 / plan.run.step.init_std)) {
+  if (!given.empty() && exceeds(measured.c2, given[1], 1 / plan.run.step().init_std)) {
     return {Verdict::kFails, fmt::format("{}, where the given c2 is {:g}", found, given[1])};
   }
   if (!measured.complete) return {Verdict::kUnknown, kNothingKnown};

@@ -47,7 +47,7 @@ double most_steps(const FlowPlan& plan) {
 }
 
 Range range_of_start_and_prior(const FlowPlan& plan, double deviations) {
-  const ResolvedStep& step = plan.run.step;
+  const Step& step = plan.run.step();
   double width = step.init_std;
   if (plan.prior == FlowPrior::kGaussian) width = std::max(width, step.prior_std);
   if (plan.prior == FlowPrior::kMoving) {
@@ -109,9 +109,9 @@ void cover_posterior(const FlowPlan& plan, Problem problem, const Backend& backe
 }
 
 double finest_feature(const FlowPlan& plan) {
-  const ResolvedStep& step = plan.run.step;
+  const Step& step = plan.run.step();
   double finest = plan.prior_noise();
-  if (step.noise) finest = std::min(finest, step.sigma);
+  if (step.noise()) finest = std::min(finest, step.sigma);
   if (step.init_std > 0) finest = std::min(finest, step.init_std);
   return plan.potential ? std::min(finest, plan.potential->finest_width()) : finest;
 }
@@ -119,7 +119,7 @@ double finest_feature(const FlowPlan& plan) {
 Axis axis_over(const FlowPlan& plan, Range range) {
   const std::size_t by = plan.run.problem.dimension - 1;
   const Fineness& noisy = plan.has_laplace_noise() ? kForLaplaceNoise : kForNormalNoise;
-  const Fineness& fineness = plan.run.step.noise ? noisy : kForNoNoise;
+  const Fineness& fineness = plan.run.step().noise() ? noisy : kForNoNoise;
   const double length = range.high - range.low;
   const double wanted =
       std::ceil(length / finest_feature(plan) * fineness.nodes_per_feature.at(by));
@@ -138,19 +138,21 @@ Axis axis_over(const FlowPlan& plan, Range range) {
 double widest_spacing(const FlowPlan& plan) {
   constexpr double kLaplaceScales = 0.5;
   const double widest = finest_feature(plan) / kLeastDeviationInSpacings;
-  return plan.has_laplace_noise() ? std::min(widest, kLaplaceScales * plan.run.step.sigma) : widest;
+  return plan.has_laplace_noise() ? std::min(widest, kLaplaceScales * plan.run.step().sigma)
+                                  : widest;
 }
 
 Grid choose_grid(const FlowPlan& plan, const Problem& problem, const Backend& backend,
                  const Poll& poll) {
   Grid grid{.dimension = problem.dimension};
-  const double radius = plan.settings.grid_radius.value_or(plan.run.step.box);
+  const double radius = plan.settings.grid_radius.value_or(plan.run.step().box);
   std::vector<Range> ranges(grid.dimension, {-radius, radius});
   if (radius == 0) {
     std::ranges::fill(ranges,
                       range_of_start_and_prior(plan, kDeviationsCovered.at(grid.dimension - 1)));
     cover_posterior(plan, problem, backend, poll, ranges);
-    const double tail = plan.has_laplace_noise() ? kLaplaceScalesCovered * plan.run.step.sigma : 0;
+    const double tail =
+        plan.has_laplace_noise() ? kLaplaceScalesCovered * plan.run.step().sigma : 0;
     for (Range& range : ranges) range.cover(range.low - tail, range.high + tail);
   }
   for (std::size_t axis = 0; axis < grid.dimension; ++axis) {

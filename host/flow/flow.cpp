@@ -83,11 +83,12 @@ std::vector<Moment> follow_laws(const FlowPlan& plan, const Problem& problem,
                                 const std::vector<double>& times, const Poll& poll,
                                 const std::function<void(double)>& reached, FlowResult& result) {
   const Grid& grid = result.grid;
-  const Moves moves(problem, plan.run.step);
+  const Moves moves(problem, plan.run.step());
   const PriorStep prior_step(plan, grid, poll);
-  const auto training = plan.run.step.noise ? make_noisy_step(plan, grid, moves, prior_step, poll)
-                                            : make_plain_step(plan, grid, moves, poll);
-  const bool point_start = plan.run.step.init_std == 0;
+  const auto training = plan.run.step().noise()
+                            ? make_noisy_step(plan, grid, moves, prior_step, poll)
+                            : make_plain_step(plan, grid, moves, poll);
+  const bool point_start = plan.run.step().init_std == 0;
   std::vector<double> instants = times;
   for (double& time : instants) time = std::max(time, point_start ? kFirstInstant : 0);
 

@@ -73,7 +73,8 @@ Curves flow_curves(const FlowPlan& plan, const TimePanels& panels,
   add("kl_theorem7", ColumnKind::kEstimated, no_constant,
       integral(lsi, start_kl, term(&EntropyTerms::expansion)));
 
-  const std::string no_noise = plan.run.step.noise ? "" : "Corollary 11 needs a step with noise";
+  const std::string no_noise =
+      plan.run.step().noise() ? "" : "Corollary 11 needs a step with noise";
   const auto net_rate = [](const Moment& at) { return at.terms.step_kl - at.terms.negative_rate; };
   add("kl_corollary11", ColumnKind::kEstimated, no_noise, integral(0, start_kl, net_rate));
   add("negative_term", ColumnKind::kMeasured, no_noise,

@@ -26,12 +26,16 @@ void require_scale(std::string_view option, std::optional<double> value) {
 
 void check_algorithm(const Settings& settings) {
   const StepSettings& step = settings.step;
-  refuse(is_metropolis(step.algorithm),
-         fmt::format("the flow does not cover --algorithm {}: its bounds rest on the Gibbs law, "
-                     "and name no prior step to compare its own with",
-                     name_in(kAlgorithmNames, step.algorithm)),
-         "Use --algorithm sgld or sgd");
-  const bool plain = step.algorithm == AlgorithmKind::kSgd;
+  const AlgorithmDescriptor& algorithm = algorithm_named(step.algorithm);
+  refuse(
+      algorithm.kind != StepKind::kPlain,
+      fmt::format(
+          "the flow does not cover --algorithm {}: {}", step.algorithm,
+          algorithm.kind == StepKind::kMetropolis
+              ? "its bounds rest on the Gibbs law, and name no prior step to compare its own with"
+              : "the grid takes only a plain gradient step"),
+      "Use --algorithm sgld or sgd");
+  const bool plain = !algorithm.noise;
   refuse(plain && settings.clip,
          "the flow does not cover --clip with --algorithm sgd: the density jumps where clipping "
          "sets in",
@@ -56,7 +60,7 @@ void check_algorithm(const Settings& settings) {
 
 void check_prior(const Settings& settings, const FlowSettings& flow) {
   const StepSettings& step = settings.step;
-  const bool has_no_prior = step.algorithm == AlgorithmKind::kSgd && step.lambda == 0.0;
+  const bool has_no_prior = !algorithm_named(step.algorithm).noise && step.lambda == 0.0;
   if (flow.potential.empty()) {
     refuse(flow.diffusion_time.has_value(), "--diffusion-time does not apply without --potential",
            "Give both, or neither");
@@ -86,7 +90,7 @@ void check_size(const Plan& plan, const FlowSettings& flow) {
          fmt::format("the model has {} parameters, and a grid holds one or two", dimension),
          "Use one feature, or two with --no-bias: see --ignore, --features and --synthetic");
   refuse(plan.problem.family() == Family::kLayered,
-         fmt::format("the flow does not cover the {} model", model_name(plan.model, plan.settings)),
+         fmt::format("the flow does not cover the {} model", plan.model().name),
          "Use --model linear, logistic or double-well");
   const std::uint64_t points = flow.grid_points.value_or(kFewestPoints);
   refuse(points < kFewestPoints || points > kMostPoints.at(dimension - 1),
@@ -98,14 +102,14 @@ void check_size(const Plan& plan, const FlowSettings& flow) {
 }  // namespace
 
 double FlowPlan::prior_noise() const {
-  return potential ? std::sqrt(2 * diffusion_time) : run.step.sigma;
+  return potential ? std::sqrt(2 * diffusion_time) : run.step().sigma;
 }
 
 double FlowPlan::lsi_constant() const {
   if (potential) return potential->modified_lsi_constant(diffusion_time);
   if (prior != FlowPrior::kGaussian) return kNoValue;
   return theory::convex_modified_lsi_constant(
-      theory::gaussian_diffusion(run.step.gamma, run.step.sigma));
+      theory::gaussian_diffusion(run.step().gamma, run.step().sigma));
 }
 
 FlowPlan make_flow_plan(const Settings& settings, const FlowSettings& flow) {
@@ -118,7 +122,7 @@ FlowPlan make_flow_plan(const Settings& settings, const FlowSettings& flow) {
   FlowPlan plan{.run = make_plan(settings), .settings = flow};
   check_size(plan.run, flow);
 
-  const ResolvedStep& step = plan.run.step;
+  const Step& step = plan.run.step();
   if (!flow.potential.empty()) {
     plan.prior = FlowPrior::kDiffusive;
     plan.potential.emplace(flow.potential);

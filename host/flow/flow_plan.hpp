@@ -29,7 +29,7 @@ struct FlowPlan {
   std::optional<Potential> potential;
   double diffusion_time = kNoValue;
 
-  [[nodiscard]] bool has_laplace_noise() const { return run.step.noise == NoiseKind::kLaplace; }
+  [[nodiscard]] bool has_laplace_noise() const { return run.step().noise() == NoiseKind::kLaplace; }
   // The deviation of the prior's step, or Laplace's scale.
   [[nodiscard]] double prior_noise() const;
   // The prior's modified log-Sobolev constant, or kNoValue if no theorem gives one.

@@ -30,7 +30,7 @@ double most_lost(const Moment& moment) {
 // Without noise, interpolation too can make or lose mass. It has if none is near the edge.
 bool is_misplaced(const FlowPlan& plan, const Moment& moment) {
   constexpr double kEmptyEdge = 1e-8;
-  if (plan.run.step.noise || std::abs(moment.lost_mass) <= kMostLostMass) return false;
+  if (plan.run.step().noise() || std::abs(moment.lost_mass) <= kMostLostMass) return false;
   return moment.lost_mass < 0 || moment.edge_height < kEmptyEdge;
 }
 

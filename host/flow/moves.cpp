@@ -46,17 +46,20 @@ Point gradient_of(const Custom& model, const Setup& setup, std::uint32_t row, co
 
 }  // namespace
 
-Moves::Moves(const Problem& problem, const ResolvedStep& step)
-    : model_(&problem.model), setup_(problem.host_setup()), gamma_(step.gamma), eta_(step.eta) {}
+Moves::Moves(const Problem& problem, const Step& step)
+    : model_(Models::make(problem.model)),
+      setup_(problem.host_setup()),
+      gamma_(step.gamma),
+      eta_(step.eta) {}
 
 std::uint32_t Moves::count() const {
   return setup_.batch == kAllRows ? 1 : setup_.split.training_rows().count;
 }
 
 Point Moves::row_gradient(std::uint32_t row, const Point& x) const {
-  const auto* linear = std::get_if<GeneralizedLinear>(model_);
+  const auto* linear = std::get_if<GeneralizedLinear>(&model_);
   return linear != nullptr ? gradient_of(*linear, setup_, row, x)
-                           : gradient_of(std::get<Custom>(*model_), setup_, row, x);
+                           : gradient_of(std::get<Custom>(model_), setup_, row, x);
 }
 
 Point Moves::end_of(std::uint32_t move, const Point& x) const {

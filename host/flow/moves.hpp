@@ -13,7 +13,7 @@ namespace shoal::flow {
 // The problem must outlive it.
 class Moves {
  public:
-  Moves(const Problem& problem, const ResolvedStep& step);
+  Moves(const Problem& problem, const Step& step);
 
   // Equally likely moves: one for a full batch, and otherwise one for each training row.
   [[nodiscard]] std::uint32_t count() const;
@@ -27,7 +27,7 @@ class Moves {
  private:
   [[nodiscard]] Point row_gradient(std::uint32_t row, const Point& x) const;
 
-  const AnyModel* model_;
+  Models::Any model_;
   Setup setup_;
   double gamma_;
   double eta_;

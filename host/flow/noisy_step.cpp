@@ -49,7 +49,7 @@ class NoisyTraining final : public TrainingStep {
  public:
   NoisyTraining(const FlowPlan& plan, const Grid& grid, const Moves& moves, const PriorStep& prior,
                 const Poll& poll)
-      : step_(plan.run.step),
+      : step_(plan.run.step()),
         laplace_(plan.has_laplace_noise()),
         grid_(grid),
         moves_(moves),
@@ -144,7 +144,7 @@ class NoisyTraining final : public TrainingStep {
     return sum / static_cast<double>(ends.size());
   }
 
-  ResolvedStep step_;
+  Step step_;
   bool laplace_;
   const Grid& grid_;
   const Moves& moves_;

@@ -55,7 +55,7 @@ struct Stencil {
 class PlainTraining final : public TrainingStep {
  public:
   PlainTraining(const FlowPlan& plan, const Grid& grid, const Moves& moves, const Poll& poll)
-      : grid_(grid), moves_(moves), poll_(poll), probe_(kProbeShare * plan.run.step.init_std) {
+      : grid_(grid), moves_(moves), poll_(poll), probe_(kProbeShare * plan.run.step().init_std) {
     require_grid_memory(static_cast<double>(grid.nodes() * moves.count() * sizeof(Arrival)),
                         cpu::free_memory(), "the training step");
     require_order_kept(start_law(plan, grid));

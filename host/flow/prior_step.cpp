@@ -37,7 +37,7 @@ PriorStep::PriorStep(const FlowPlan& plan, const Grid& grid, const Poll& poll)
     // Whole tails, since the posterior may lie far out in them.
     for (std::size_t node = 0; node < axis.count; ++node) {
       poll();
-      const double mean = (1 - plan.run.step.gamma) * axis.at(node);
+      const double mean = (1 - plan.run.step().gamma) * axis.at(node);
       strips_.at(i).push_back(laplace_ ? point_strip(axis, mean)
                                        : normal_strip(axis, mean, noise_, kNormalRange));
     }
@@ -125,7 +125,7 @@ Field start_law(const FlowPlan& plan, const Grid& grid) {
     return grid.product_law(
         [](const Axis& axis) { return Field(axis.count, 1 / static_cast<double>(axis.count)); });
   }
-  if (plan.run.step.init_std > 0) return normal_law(grid, plan.run.step.init_std);
+  if (plan.run.step().init_std > 0) return normal_law(grid, plan.run.step().init_std);
   Field unmoved(grid.nodes());
   unmoved.push_back(1);
   return unmoved;
@@ -135,7 +135,7 @@ Field first_prior_law(const FlowPlan& plan, const Grid& grid) {
   if (const auto& potential = plan.potential) {
     return grid.product_law([&](const Axis& axis) { return potential->masses(axis); });
   }
-  return plan.prior == FlowPrior::kGaussian ? normal_law(grid, plan.run.step.prior_std)
+  return plan.prior == FlowPrior::kGaussian ? normal_law(grid, plan.run.step().prior_std)
                                             : start_law(plan, grid);
 }
 

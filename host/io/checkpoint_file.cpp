@@ -13,22 +13,7 @@ namespace shoal {
 namespace {
 
 constexpr std::string_view kMagic = "SHOALCKP";
-constexpr std::uint32_t kCheckpointVersion = 1;
-
-std::string encode_texts(const Texts& texts) {
-  std::string bytes = encode(std::uint64_t{texts.size()});
-  for (const auto& [name, text] : texts) bytes += encode(name, text);
-  return bytes;
-}
-
-Texts decode_texts(Decoder& decoder) {
-  Texts texts;
-  for (auto left = decoder.next<std::uint64_t>(); left > 0; --left) {
-    const auto name = decoder.next<std::string>();
-    decoder(texts[name]);
-  }
-  return texts;
-}
+constexpr std::uint32_t kCheckpointVersion = 2;  // 1 differs in its keys alone
 
 std::string bytes_of(const std::filesystem::path& path) {
   std::error_code error;
@@ -48,18 +33,14 @@ void write_checkpoint(const Checkpoint& checkpoint, const std::filesystem::path&
   const auto add = [&](std::string bytes) {
     file.parts.emplace_back(held.emplace_back(std::move(bytes)));
   };
-  add(encode(kCheckpointVersion));
-  for (const Texts* texts :
-       {&checkpoint.call, &checkpoint.options, &checkpoint.facts, &checkpoint.notes}) {
-    add(encode_texts(*texts));
-  }
-  add(encode(std::uint64_t{checkpoint.entries.size()}));
+  add(encode(kCheckpointVersion, checkpoint.call, checkpoint.options, checkpoint.facts,
+             checkpoint.notes, std::uint64_t{checkpoint.entries.size()}));
   for (const auto& [key, bytes] : checkpoint.entries) {
     add(encode(key, std::uint64_t{bytes->size()}));
     file.parts.emplace_back(*bytes);
   }
   Digest checksum;
-  for (const std::string_view part : file.parts) checksum.append(part.data(), part.size());
+  for (const std::string_view part : file.parts) checksum.sputn(part.data(), std::ssize(part));
   add(checksum.text());
   write_files(folder, {file});
 }
@@ -83,17 +64,12 @@ Checkpoint read_checkpoint(const std::filesystem::path& folder) {
                      "Resume it with the newer shoal that wrote it");
   }
   Digest checksum;
-  checksum.append(body.data(), body.size());
+  checksum.sputn(body.data(), std::ssize(body));
   if (!bytes.ends_with(checksum.text())) throw damaged("its checksum does not match");
 
   Checkpoint checkpoint;
-  for (Texts* texts :
-       {&checkpoint.call, &checkpoint.options, &checkpoint.facts, &checkpoint.notes}) {
-    *texts = decode_texts(decoder);
-  }
-  for (auto& [key, entry] : decode_texts(decoder)) {
-    checkpoint.entries[key] = std::make_shared<const std::string>(std::move(entry));
-  }
+  decoder(checkpoint.call, checkpoint.options, checkpoint.facts, checkpoint.notes,
+          checkpoint.entries);
   return checkpoint;
 }
 

@@ -56,9 +56,9 @@ Json pairs_json(const DensityTable& table) {
 
 Json settings_json(const Plan& plan, const Result& result) {
   const Settings& settings = plan.settings;
-  const ResolvedStep& step = plan.step;
+  const Step& step = plan.step();
   const Dialect& dialect = settings.columns.dialect;
-  const bool mlp = plan.model == ModelKind::kMlp;
+  const bool mlp = plan.model().hidden_layers;
   const Activation activation = settings.activation.value_or(Activation::kRelu);
   const double test_fraction = settings.test.data ? 0 : kDefaultTestFraction;
   return {
@@ -84,16 +84,16 @@ Json settings_json(const Plan& plan, const Result& result) {
       {"center", settings.preparation.center},
       {"prior_fraction", settings.preparation.prior_fraction},
       {"test_fraction", settings.preparation.test_fraction.value_or(test_fraction)},
-      {"model", model_name(plan.model, settings)},
+      {"model", plan.model().name},
       {"hidden", mlp ? Json(hidden_widths(settings)) : Json::array()},
       {"activation", mlp ? Json(name_in(kActivationNames, activation)) : Json()},
       {"prior_by_fan_in", settings.prior_by_fan_in},
       {"no_bias", !settings.preparation.bias},
       {"loss_cap",
-       has_capped_risk(plan.model) ? Json(settings.loss_cap.value_or(kDefaultLossCap)) : Json()},
+       plan.model().has_capped_risk() ? Json(settings.loss_cap.value_or(kDefaultLossCap)) : Json()},
       {"loss_bound", or_null(settings.loss_bound)},
-      {"algorithm", name_in(kAlgorithmNames, step.algorithm)},
-      {"noise", name_or_null(kNoiseNames, step.noise)},
+      {"algorithm", step.algorithm->name},
+      {"noise", name_or_null(kNoiseNames, step.noise())},
       {"prior", name_or_null(kPriorNames, step.prior)},
       {"eta", step.eta},
       {"sigma", step.sigma},
@@ -134,7 +134,7 @@ Json layers_json(const Plan& plan) {
   for (const Layer& layer : plan.problem.layers) {
     layers.push_back({{"inputs", layer.inputs},
                       {"outputs", layer.outputs},
-                      {"prior_std", plan.step.prior_std * prior_scale(layer, plan.settings)}});
+                      {"prior_std", plan.step().prior_std * prior_scale(layer, plan.settings)}});
   }
   return layers;
 }
@@ -197,9 +197,9 @@ Json densities_json(const Plan& plan) {
 }
 
 Json delta_json(const Plan& plan, const DeltaShares& delta) {
-  if (!plan.step.has_ledger())
+  if (!plan.step().has_ledger())
     return {{"total", plan.settings.delta}, {"candidates", plan.settings.candidates}};
-  const bool moves = plan.step.prior_moves();
+  const bool moves = plan.step().prior_moves();
   return {{"total", plan.settings.delta},
           {"candidates", plan.settings.candidates},
           {"prior", moves ? 0 : delta.prior},
@@ -215,7 +215,7 @@ Json delta_json(const Plan& plan, const DeltaShares& delta) {
 }
 
 Json step_sizes_json(const Plan& plan, const Result& result) {
-  if (!plan.step.is_metropolis()) return {};
+  if (!plan.step().is_metropolis()) return {};
   return {{"steps_each", 1U << result.step_sizes.shift}, {"values", result.step_sizes.entries}};
 }
 

@@ -26,15 +26,6 @@ InputError damaged(const fs::path& file, std::string_view how) {
           "Give a folder that `shoal run` wrote, with its three files unchanged"};
 }
 
-ModelKind read_model(const std::string& name, const CustomModel* custom) {
-  if (custom != nullptr && name == custom->name) return ModelKind::kCustom;
-  const auto* found = std::ranges::find(kModelNames, name);
-  if (found != kModelNames.end()) return static_cast<ModelKind>(found - kModelNames.begin());
-  throw InputError(
-      fmt::format("the run's model is {}, which this program does not have", in_quotes(name)),
-      "Use the program that made the run");
-}
-
 // The linear models are read as networks of one output, and no hidden layer.
 void read_shape(SavedRun& run, const SavedJson& json) {
   const SavedJson& settings = json.at("settings");
@@ -52,7 +43,7 @@ void read_shape(SavedRun& run, const SavedJson& json) {
   const std::size_t classes = run.data.classes.size();
   const bool outputs_fit =
       widths.back() == 1 ? classes == 0 || classes == 2 : classes == widths.back();
-  const double parameters = run.model == ModelKind::kCustom
+  const double parameters = run.model->is_custom()
                                 ? run.settings.custom->parameters(static_cast<int>(inputs))
                                 : count_parameters(inputs, widths, bias);
   if (!outputs_fit || std::ranges::min(widths) == 0 || run.dimension == 0 ||
@@ -105,7 +96,7 @@ SavedRun load(const fs::path& folder, const SavedJson& json, std::optional<doubl
                      "Use the shoal that made the run, or a later one");
   }
   const SavedJson& settings = json.at("settings");
-  SavedRun run{.model = read_model(settings.at("model"), custom),
+  SavedRun run{.model = &model_named(settings.at("model").get<std::string>(), custom),
                .settings = {.positive = settings.at("positive"),
                             .custom = custom,
                             .delta = settings.at("delta")},
@@ -114,7 +105,7 @@ SavedRun load(const fs::path& folder, const SavedJson& json, std::optional<doubl
   for (const SavedJson& finding : json.value("findings", SavedJson::array())) {
     run.findings.push_back({finding.at("kind"), finding.at("text")});
   }
-  if (has_capped_risk(run.model)) run.settings.loss_cap = settings.at("loss_cap").get<double>();
+  if (run.model->has_capped_risk()) run.settings.loss_cap = settings.at("loss_cap").get<double>();
 
   const std::vector<double> times = settings.at("times");
   run.time = time.value_or(json.at("best").at("t").get<double>());

@@ -13,7 +13,7 @@
 namespace shoal {
 
 struct SavedRun {
-  ModelKind model = ModelKind::kLinear;
+  const ModelDescriptor* model = nullptr;
   Settings settings;  // those that shape the model, and delta
   Dataset data;       // without its rows
   std::vector<Layer> layers;

@@ -9,10 +9,10 @@ namespace shoal {
 namespace {
 
 RiskDefinition risk_of(const SavedResult& result) {
-  return {.is_error_rate =
-              result.model == "logistic" || result.model == "softmax" || result.model == "mlp",
+  const ModelDescriptor* model = Models::find(result.model);  // null for a user's
+  return {.is_error_rate = model != nullptr && model->classifies(),
           .loss_cap = result.loss_cap,
-          .is_squared_error = result.model == "linear",
+          .is_squared_error = model != nullptr && model->least_squares,
           .standardized = result.standardized};
 }
 

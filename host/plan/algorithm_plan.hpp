@@ -1,12 +1,12 @@
-// Turns a resolved step into the float32 one that the chains take.
+// Gives a problem its step, and the start that goes with it.
 #pragma once
 
-#include "config/step.hpp"
+#include "config/settings.hpp"
 #include "shoal/backend/problem.hpp"
 
 namespace shoal {
 
-// Fills in the problem's algorithm, initial and any given step size. It needs the dimension.
-void set_algorithm(Problem& problem, const ResolvedStep& step, const Settings& settings);
+// It needs the problem's dimension.
+void set_algorithm(Problem& problem, const Settings& settings);
 
 }  // namespace shoal

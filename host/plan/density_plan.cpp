@@ -109,9 +109,9 @@ std::string axis_name(const Plan& plan, Axis axis) {
                      input.kind == Input::Kind::kCategory ? " = " + input.category : "");
 }
 
-PriorLaw prior_at(const ResolvedStep& step, ClockKind clock, double time) {
+PriorLaw prior_at(const Step& step, ClockKind clock, double time) {
   if (step.box > 0) return {.box = static_cast<float>(step.box)};
-  if (!step.prior || step.noise == NoiseKind::kLaplace) return {};
+  if (!step.prior || step.noise() == NoiseKind::kLaplace) return {};
   if (!step.prior_moves()) return {.parts = {{1, step.prior_std * step.prior_std}}};
   return PriorLaw::moving({step.gamma, step.sigma, step.init_std}, steps_taken(clock, time));
 }

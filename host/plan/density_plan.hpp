@@ -16,6 +16,6 @@ std::string option_name(Axis axis);
 // For people.
 std::string axis_name(const Plan& plan, Axis axis);
 
-PriorLaw prior_at(const ResolvedStep& step, ClockKind clock, double time);
+PriorLaw prior_at(const Step& step, ClockKind clock, double time);
 
 }  // namespace shoal

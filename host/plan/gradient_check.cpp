@@ -59,7 +59,7 @@ GradientCheck check_gradient(const Plan& plan) {
   for (std::uint32_t row = 0; row < std::min(kRows, problem.split.training_rows().count); ++row) {
     Probe probe{plan.settings.custom, Custom::features(table, row), table.targets[row]};
     for (std::uint32_t i = 0; i < problem.dimension; ++i) {
-      probe.weights.push_back(static_cast<float>(plan.step.typical_weight()) *
+      probe.weights.push_back(static_cast<float>(typical_weight(plan.step())) *
                               addressed_normal(problem.seed, Purpose::kGradientCheck, row, i));
     }
     const float risk = probe.model->risk(probe.view(), probe.features, probe.target);

@@ -27,19 +27,19 @@ bool has_fractions(const std::vector<std::string>& labels) {
 }
 
 // Three different numbers make a regression, so that a stray word among them is reported as one.
-ModelKind guess_model(const RawTable& table, const Settings& settings,
-                      std::vector<Finding>& findings) {
-  if (settings.custom != nullptr) return ModelKind::kCustom;
-  if (!settings.hidden.empty()) return ModelKind::kMlp;
-  if (settings.synthetic == SyntheticLaw::kDoubleWell) return ModelKind::kDoubleWell;
-  if (!settings.positive.empty()) return ModelKind::kLogistic;
-  if (!table.is_idx && has_more_numbers_than(kMostLikelyClasses, table)) return ModelKind::kLinear;
+std::string_view guess_model(const RawTable& table, const Settings& settings,
+                             std::vector<Finding>& findings) {
+  if (settings.custom != nullptr) return settings.custom->descriptor.name;
+  if (!settings.hidden.empty()) return "mlp";
+  if (settings.synthetic == SyntheticLaw::kDoubleWell) return "double-well";
+  if (!settings.positive.empty()) return "logistic";
+  if (!table.is_idx && has_more_numbers_than(kMostLikelyClasses, table)) return "linear";
   const auto labels = distinct_labels(table);
-  if (labels.size() <= 2) return ModelKind::kLogistic;
+  if (labels.size() <= 2) return "logistic";
   const auto numbers = std::ranges::count_if(
       labels, [](const std::string& label) { return parse_number(label).has_value(); });
-  if (table.is_idx || numbers == 0) return ModelKind::kSoftmax;
-  if (numbers <= 2) return ModelKind::kLogistic;  // whose refusal names the odd label
+  if (table.is_idx || numbers == 0) return "softmax";
+  if (numbers <= 2) return "logistic";  // whose refusal names the odd label
   if (may_be_classes(labels, table)) {
     findings.push_back(
         {"target",
@@ -47,20 +47,20 @@ ModelKind guess_model(const RawTable& table, const Settings& settings,
                      "classes, say --model softmax; if not, say --model linear.",
                      quoted_list(labels))});
   }
-  return ModelKind::kLinear;
+  return "linear";
 }
 
-void require_applicable(ModelKind kind, const Settings& settings) {
-  const auto require = [&](bool given, std::string_view option, ModelKind only) {
-    if (!given || kind == only) return;
-    throw InputError(
-        fmt::format("--{} does not apply to the {} model", option, model_name(kind, settings)),
-        fmt::format("Leave it out, or use --model {}", model_name(only, settings)));
+void require_applicable(const ModelDescriptor& model, const Settings& settings) {
+  const auto require = [&](bool given, std::string_view option, bool applies,
+                           std::string_view other) {
+    if (!given || applies) return;
+    throw InputError(fmt::format("--{} does not apply to the {} model", option, model.name),
+                     fmt::format("Leave it out, or use --model {}", other));
   };
-  require(settings.loss_cap && !has_capped_risk(kind), "loss-cap", ModelKind::kLinear);
-  require(!settings.hidden.empty(), "hidden", ModelKind::kMlp);
-  require(settings.activation.has_value(), "activation", ModelKind::kMlp);
-  require(settings.prior_by_fan_in, "prior-by-fan-in", ModelKind::kMlp);
+  require(settings.loss_cap.has_value(), "loss-cap", model.has_capped_risk(), "linear");
+  require(!settings.hidden.empty(), "hidden", model.hidden_layers, "mlp");
+  require(settings.activation.has_value(), "activation", model.hidden_layers, "mlp");
+  require(settings.prior_by_fan_in, "prior-by-fan-in", model.hidden_layers, "mlp");
 }
 
 Targets classes_of(const RawTable& table, const Settings& settings, bool two_are_signs) {
@@ -91,18 +91,18 @@ void require_room(double parameters, std::uint32_t times) {
                    fmt::format("Give it from 1 to {}", kMaxWordsPerStep));
 }
 
-void set_network(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes) {
+void set_network(Problem& problem, const Settings& settings, std::size_t classes) {
+  const ModelDescriptor& model = *problem.model.descriptor;
   const bool bias = settings.preparation.bias;
   std::vector<std::uint64_t> widths =
-      kind == ModelKind::kMlp ? hidden_widths(settings) : std::vector<std::uint64_t>{};
-  widths.push_back(kind == ModelKind::kMlp && classes == 2 ? 1 : classes);
+      model.hidden_layers ? hidden_widths(settings) : std::vector<std::uint64_t>{};
+  widths.push_back(classes > 2 || model.has_output_for_each_class() ? classes : 1);
   const double parameters = count_parameters(problem.matrix->width, widths, bias);
   require_room(parameters, problem.times());
   if (std::reduce(widths.begin(), widths.end()) > kMostUnits) {
     throw InputError("the network has too many units",
                      fmt::format("Give it at most {} in all", kMostUnits));
   }
-  problem.model = Network{settings.activation.value_or(Activation::kRelu), bias};
   problem.layers = make_layers(problem.matrix->width, widths, bias);
   problem.dimension = static_cast<std::uint32_t>(parameters);
   if (!settings.prior_by_fan_in) return;
@@ -120,11 +120,12 @@ void set_network(Problem& problem, ModelKind kind, const Settings& settings, std
 
 }  // namespace
 
-ModelKind choose_model(const RawTable& table, const Settings& settings,
-                       std::vector<Finding>& findings) {
-  const ModelKind kind = settings.model ? *settings.model : guess_model(table, settings, findings);
-  require_applicable(kind, settings);
-  return kind;
+const ModelDescriptor& choose_model(const RawTable& table, const Settings& settings,
+                                    std::vector<Finding>& findings) {
+  const ModelDescriptor& model = model_named(
+      settings.model ? *settings.model : guess_model(table, settings, findings), settings.custom);
+  require_applicable(model, settings);
+  return model;
 }
 
 bool has_few_whole_targets(const RawTable& table) {
@@ -135,15 +136,15 @@ bool has_few_whole_targets(const RawTable& table) {
              labels, [](const std::string& label) { return parse_number(label).has_value(); });
 }
 
-Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings) {
-  if (has_capped_risk(kind) || (kind == ModelKind::kCustom && settings.positive.empty())) {
+Targets targets_for(const ModelDescriptor& model, const RawTable& table, const Settings& settings) {
+  if (model.has_capped_risk() || (model.is_custom() && settings.positive.empty())) {
     Targets targets = numeric_targets(table);
-    targets.scalable = kind == ModelKind::kLinear;
+    targets.scalable = model.answer == Answer::kQuantity;
     return targets;
   }
   if (settings.positive.empty()) require_known_test_labels(table);
-  if (kind == ModelKind::kSoftmax || kind == ModelKind::kMlp) {
-    return classes_of(table, settings, kind == ModelKind::kMlp);
+  if (model.answer == Answer::kClass) {
+    return classes_of(table, settings, !model.has_output_for_each_class());
   }
   return binary_targets(table, settings.positive);
 }
@@ -171,29 +172,26 @@ std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint
   return layers;
 }
 
-void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes) {
+void set_model(Problem& problem, const ModelDescriptor& model, const Settings& settings,
+               std::size_t classes) {
   problem.dimension = problem.matrix->width;
-  if (has_capped_risk(kind)) {
-    problem.model =
-        GeneralizedLinear{kind == ModelKind::kLinear ? ScoreLoss::kSquared : ScoreLoss::kDoubleWell,
-                          static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap))};
-  } else if (kind == ModelKind::kLogistic) {
-    problem.model = GeneralizedLinear{ScoreLoss::kLogistic};
-  } else if (kind == ModelKind::kCustom) {
-    const int parameters = settings.custom->parameters(static_cast<int>(problem.dimension));
-    require_room(parameters, problem.times());
-    problem.model = Custom{*settings.custom};
-    problem.dimension = parameters;
-  } else {
-    set_network(problem, kind, settings, classes);
-  }
+  problem.model = {.descriptor = &model,
+                   .custom = model.is_custom() ? settings.custom : nullptr,
+                   .cap = static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap)),
+                   .activation = settings.activation.value_or(Activation::kRelu),
+                   .bias = settings.preparation.bias};
+  if (model.family == Family::kLayered) set_network(problem, settings, classes);
+  if (!model.is_custom()) return;
+  const int parameters = settings.custom->parameters(static_cast<int>(problem.dimension));
+  require_room(parameters, problem.times());
+  problem.dimension = parameters;
 }
 
 double largest_gradient(const Problem& problem, const Dataset& data) {
   const double row_norm = data.largest_row_norm();
   const double unclipped = std::visit(
       [&](const auto& model) { return model.gradient_bound(row_norm, problem.layers.size()); },
-      problem.model);
+      Models::make(problem.model));
   return problem.clip > 0 ? std::fmin(unclipped, problem.clip) : unclipped;
 }
 

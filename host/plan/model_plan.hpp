@@ -12,13 +12,13 @@
 namespace shoal {
 
 // The model that the settings name, or else the one that the target suggests.
-ModelKind choose_model(const RawTable& table, const Settings& settings,
-                       std::vector<Finding>& findings);
+const ModelDescriptor& choose_model(const RawTable& table, const Settings& settings,
+                                    std::vector<Finding>& findings);
 
 // Whether the target is a few whole numbers, as the codes of classes are.
 bool has_few_whole_targets(const RawTable& table);
 
-Targets targets_for(ModelKind kind, const RawTable& table, const Settings& settings);
+Targets targets_for(const ModelDescriptor& model, const RawTable& table, const Settings& settings);
 
 // From `inputs`, which count the bias, through layers of these widths.
 double count_parameters(double inputs, const std::vector<std::uint64_t>& widths, bool bias);
@@ -27,7 +27,8 @@ std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint
 
 // Fills in the problem's model, layers, dimension and reparameterization. It needs the matrix and
 // the clock.
-void set_model(Problem& problem, ModelKind kind, const Settings& settings, std::size_t classes);
+void set_model(Problem& problem, const ModelDescriptor& model, const Settings& settings,
+               std::size_t classes);
 
 // A proved bound on the norm of any gradient that a step takes, or infinity.
 double largest_gradient(const Problem& problem, const Dataset& data);

@@ -70,7 +70,8 @@ WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows)
   const std::uint64_t passes_steps =
       kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
   // Metropolis's step size is not on the scale of the loss.
-  const bool descends = !is_metropolis(settings.step.algorithm) && settings.step.eta;
+  const bool descends =
+      algorithm_named(settings.step.algorithm).kind != StepKind::kMetropolis && settings.step.eta;
   return {.eta = settings.warm.eta.value_or(descends ? *settings.step.eta : kDefaultEta),
           .batch = batch,
           .steps = settings.warm.steps.value_or(
@@ -120,8 +121,7 @@ Plan make_plan(const Settings& settings, const InputRows& rows) {
   Plan plan = make_plan(settings, rows.table);
   plan.source = rows.source;
   // Only a finding: the bounds hold for any gradient, a surrogate's too.
-  if (const auto fault =
-          plan.model == ModelKind::kCustom ? check_gradient(plan).fault : std::nullopt) {
+  if (const auto fault = plan.model().is_custom() ? check_gradient(plan).fault : std::nullopt) {
     plan.findings.push_back({"own_model", fmt::format("The model fails its check: {}.", *fault)});
   }
   return plan;
@@ -129,18 +129,16 @@ Plan make_plan(const Settings& settings, const InputRows& rows) {
 
 Plan make_plan(const Settings& settings, const RawTable& table) {
   validate(settings);
-  Plan plan{.settings = settings,
-            .step = resolve_step(step_settings(settings)),
-            .times = reported_times(settings)};
+  Plan plan{.settings = settings, .times = reported_times(settings)};
 
-  plan.model = choose_model(table, settings, plan.findings);
+  const ModelDescriptor& model = choose_model(table, settings, plan.findings);
   if (table.is_idx && settings.preparation.standardize) {
     plan.findings.push_back(
         {"scale",
          "Standardizing magnifies the pixels that are nearly always blank. Images usually want "
          "--scale 255 --center."});
   }
-  plan.data = prepare_dataset(table, targets_for(plan.model, table, settings), settings.preparation,
+  plan.data = prepare_dataset(table, targets_for(model, table, settings), settings.preparation,
                               settings.seed);
   plan.findings.insert(plan.findings.end(), plan.data.findings.begin(), plan.data.findings.end());
   plan.problem = {.matrix = plan.data.matrix,
@@ -151,8 +149,8 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .batch = static_cast<std::uint32_t>(batch_rows(settings)),
                   .clip = static_cast<float>(settings.clip.value_or(0)),
                   .loss_bound = static_cast<float>(settings.loss_bound.value_or(0))};
-  set_model(plan.problem, plan.model, settings, plan.data.classes.size());
-  set_algorithm(plan.problem, plan.step, settings);
+  set_model(plan.problem, model, settings, plan.data.classes.size());
+  set_algorithm(plan.problem, settings);
   if (settings.warm.wanted) plan.warm = resolve_warm_start(settings, plan.data.split.prior);
   plan.chains = settings.chains ? *settings.chains : default_chains(plan.problem);
   plan.densities = plan_densities(plan);

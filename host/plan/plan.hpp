@@ -23,8 +23,6 @@ struct Plan {
   Settings settings;
   Dataset data;
   std::optional<SyntheticSource> source;
-  ModelKind model = ModelKind::kLinear;
-  ResolvedStep step;
   std::vector<double> times;
   std::optional<WarmStart> warm;
   std::uint64_t chains = 0;
@@ -34,6 +32,9 @@ struct Plan {
   Problem problem;         // its centre awaits the warm start, and its schedules the pilot
   DensityTable densities;  // as planned, without what the pilot finds
   std::vector<Finding> findings;
+
+  [[nodiscard]] const ModelDescriptor& model() const { return *problem.model.descriptor; }
+  [[nodiscard]] const Step& step() const { return problem.step; }
 };
 
 struct InputRows {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bounds/kl_inverse.hpp"
+#include "stats/estimate.hpp"
 
 namespace shoal::search {
 namespace {

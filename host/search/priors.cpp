@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "engine/warm_start.hpp"
 #include "plan/model_plan.hpp"
 #include "search/cost.hpp"
 #include "shoal/errors.hpp"
@@ -21,9 +22,9 @@ struct Widths {
 };
 
 // A linear classifier's error ignores the scale of its weights, so it can afford a wide prior.
-Widths widths_for(ModelKind model) {
-  if (model == ModelKind::kLogistic || model == ModelKind::kSoftmax) return {{12, 36, 4}, {3, 0.6}};
-  if (model == ModelKind::kMlp) return {{1.5, 4, 0.6}, {0.05, 0.3}};
+Widths widths_for(const ModelDescriptor& model) {
+  if (model.hidden_layers) return {{1.5, 4, 0.6}, {0.05, 0.3}};
+  if (model.classifies()) return {{12, 36, 4}, {3, 0.6}};
   return {{1, 3, 0.3}, {0.05, 0.3}};
 }
 
@@ -31,8 +32,6 @@ double training_share(const Settings& settings) {
   return 1 -
          settings.preparation.test_fraction.value_or(settings.test.data ? 0 : kDefaultTestFraction);
 }
-
-ModelKind model_of(const Settings& base) { return base.model.value_or(ModelKind::kLinear); }
 
 }  // namespace
 
@@ -44,10 +43,11 @@ Settings base_settings(const Request& request, const RawTable& table) {
   // A file of test rows has no say.
   RawTable labels{.source = table.source, .is_idx = table.is_idx, .targets = table.targets};
   labels.targets.resize(table.rows() - table.test_rows);
-  base.model = choose_model(labels, base, unheeded);
-  if (!request.settings.model && !base.loss_cap && base.model == ModelKind::kLinear &&
+  const ModelDescriptor& model = choose_model(labels, base, unheeded);
+  base.model = model.name;
+  if (!request.settings.model && !base.loss_cap && model.least_squares &&
       has_few_whole_targets(labels))
-    base.model = ModelKind::kSoftmax;
+    base.model = "softmax";
   if (request.scale_is_given) return base;
   Preparation& preparation = base.preparation;
   // Standardizing would magnify the pixels that are nearly always blank.
@@ -62,7 +62,7 @@ Settings base_settings(const Request& request, const RawTable& table) {
 std::vector<PriorFamily> prior_families(const Request& request, const Settings& base,
                                         std::size_t rows) {
   constexpr double kRowsForScaling = 1000;
-  const Widths widths = widths_for(model_of(base));
+  const Widths widths = widths_for(model_named(base.model.value_or("linear"), base.custom));
   std::vector<PriorFamily> families;
   if (request.warm_start != true) {
     const double enough = std::clamp(kRowsForScaling / static_cast<double>(rows), 0.01, 0.1);
@@ -104,7 +104,7 @@ Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table
   plan.settings.warm.eta = plan.warm->eta = rounded(stable_eta(plan));
   const double passes = kPasses * plan.data.split.prior / static_cast<double>(plan.warm->batch);
   Problem warm = plan.problem;
-  warm.algorithm = Sgd{};
+  warm.step = warm_step(*plan.warm);
   warm.batch = static_cast<std::uint32_t>(plan.warm->batch);
   const double affordable =
       kShareOfBudget * budget / step_cost(warm) / static_cast<double>(pack_chains(plan.problem));
@@ -127,9 +127,8 @@ double typical_row_length(const Plan& plan) {
 double stable_eta(const Plan& plan) {
   const double curvature = std::pow(typical_row_length(plan), 2);
   // The cross-entropy bends at most a quarter as much as a square, and far less once it fits.
-  if (!plan.data.classes.empty() && plan.model != ModelKind::kCustom)
-    return std::min(6 / curvature, 0.3);
-  return (plan.model == ModelKind::kLinear ? 0.5 : 0.1) / curvature;
+  if (plan.model().classifies()) return std::min(6 / curvature, 0.3);
+  return (plan.model().least_squares ? 0.5 : 0.1) / curvature;
 }
 
 }  // namespace shoal::search

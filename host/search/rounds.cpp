@@ -40,22 +40,22 @@ bool is_same_way(const Trial& one, const Trial& other) {
 }  // namespace
 
 std::vector<Trial> first_trials(const std::vector<PreparedFamily>& families,
-                                std::optional<AlgorithmKind> only, double search_budget) {
+                                const std::optional<std::string>& only, double search_budget) {
   constexpr double kDearestShare = 0.25;
   std::multimap<std::size_t, Trial> ranked;
   for (const auto& [plan, widths] : families) {
     for (std::size_t width = 0; width < widths.size(); ++width) {
-      const Trial bounded = first_trial(*plan, widths[width], AlgorithmKind::kMala, true);
-      const bool anneals = only ? only == AlgorithmKind::kMala
-                                : bounded.least_cost() < kDearestShare * search_budget;
+      const Trial bounded = first_trial(*plan, widths[width], kAnnealed, true);
+      const bool anneals =
+          only ? only == kAnnealed : bounded.least_cost() < kDearestShare * search_budget;
       if (anneals) {
         ranked.emplace(width, bounded);
-        ranked.emplace(width, first_trial(*plan, widths[width], AlgorithmKind::kMala, false));
+        ranked.emplace(width, first_trial(*plan, widths[width], kAnnealed, false));
       }
       // Where full batches can be had SGLD seldom wins, so it tries only each family's first prior.
-      if (only == AlgorithmKind::kMala || (anneals && width > 0)) continue;
+      if (only == kAnnealed || (anneals && width > 0)) continue;
       ranked.emplace(anneals ? widths.size() : width,
-                     first_trial(*plan, widths[width], AlgorithmKind::kSgld, false));
+                     first_trial(*plan, widths[width], kMiniBatch, false));
     }
   }
   std::vector<Trial> pool;

@@ -159,11 +159,10 @@ void require_valid(const Request& request) {
         fmt::format("--budget is {:g}", request.budget),
         fmt::format("Give it a positive number of seconds, up to {:g}", kLongestBudget));
   }
-  const AlgorithmKind algorithm = request.algorithm.value_or(AlgorithmKind::kMala);
-  if (algorithm == AlgorithmKind::kMala || algorithm == AlgorithmKind::kSgld) return;
-  throw InputError(
-      fmt::format("certify does not search --algorithm {}", name_in(kAlgorithmNames, algorithm)),
-      "Give mala or sgld, or leave the choice to it");
+  const std::string algorithm = request.algorithm.value_or(kAnnealed);
+  if (algorithm == kAnnealed || algorithm == kMiniBatch) return;
+  throw InputError(fmt::format("certify does not search --algorithm {}", algorithm),
+                   "Give mala or sgld, or leave the choice to it");
 }
 
 }  // namespace shoal::search

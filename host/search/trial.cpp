@@ -9,6 +9,7 @@
 #include "plan/algorithm_plan.hpp"
 #include "search/cost.hpp"
 #include "search/priors.hpp"
+#include "stats/estimate.hpp"
 
 namespace shoal::search {
 namespace {
@@ -60,7 +61,7 @@ Problem Trial::problem() const {
   trial.batch = static_cast<std::uint32_t>(batch_rows(chosen));
   trial.score_rows = anneals() ? kAllRows : kMostScoredRows;
   trial.loss_bound = static_cast<float>(chosen.loss_bound.value_or(0));
-  set_algorithm(trial, resolve_step(chosen.step), chosen);
+  set_algorithm(trial, chosen);
   return trial;
 }
 
@@ -92,8 +93,7 @@ void Trial::fit_steps_to(double cost) {
 
 void Trial::run(const Engine& engine, const Progress& progress) {
   const Settings chosen = settings();
-  const Problem tuned =
-      tuned_by_pilot(engine, problem(), resolve_step(chosen.step), pilot_chains(), progress);
+  const Problem tuned = tuned_by_pilot(engine, problem(), pilot_chains(), progress);
   const Tally tally = simulate(engine, tuned, {kFirstTrialChain, pilot_chains()}, progress);
   const DeltaShares delta =
       spend_delta(chosen.delta, kDefaultPoints, static_cast<double>(chosen.candidates));
@@ -114,7 +114,7 @@ void Trial::run(const Engine& engine, const Progress& progress) {
   }
 }
 
-Trial first_trial(const Plan& family, double score_width, AlgorithmKind algorithm,
+Trial first_trial(const Plan& family, double score_width, const char* algorithm,
                   bool bounded_loss) {
   const double draws = family.data.draws.certified;
   Trial trial{.family = &family,

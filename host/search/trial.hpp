@@ -5,13 +5,14 @@
 
 #include "engine/simulate.hpp"
 #include "plan/plan.hpp"
+#include "search/request.hpp"
 
 namespace shoal::search {
 
 struct Trial {
   const Plan* family = nullptr;  // with its centre trained, and without test rows
   double prior_std = 0;
-  AlgorithmKind algorithm = AlgorithmKind::kMala;  // which is annealed, or else SGLD
+  std::string algorithm = kAnnealed;
   bool bounded_loss = false;
   double beta = 0;
   double eta = 0;  // of SGLD, before it is held to what the prior allows
@@ -21,7 +22,7 @@ struct Trial {
   double certificate = 1;  // as the final run might give it; it certifies nothing
   double best_share = 1;   // of the steps
 
-  [[nodiscard]] bool anneals() const { return algorithm == AlgorithmKind::kMala; }
+  [[nodiscard]] bool anneals() const { return algorithm == kAnnealed; }
   // Those of a run of so many steps.
   [[nodiscard]] Settings settings() const;
   [[nodiscard]] Problem problem() const;
@@ -39,7 +40,6 @@ struct Trial {
 };
 
 // With the temperature and step that suit most problems of its size.
-Trial first_trial(const Plan& family, double score_width, AlgorithmKind algorithm,
-                  bool bounded_loss);
+Trial first_trial(const Plan& family, double score_width, const char* algorithm, bool bounded_loss);
 
 }  // namespace shoal::search

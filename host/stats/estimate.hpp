@@ -4,16 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <vector>
 
 #include "shoal/backend/tally.hpp"
+#include "shoal/chain/step.hpp"
 
 namespace shoal {
-
-// Stands for a value that does not apply or does not exist.
-inline constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
 struct Estimate {
   double mean = kNoValue;

@@ -26,7 +26,8 @@ Settings workload_settings(const Workload& workload, std::uint64_t chains, doubl
 }
 
 RawTable workload_table(const Workload& workload) {
-  const auto kind = workload.model == ModelKind::kLinear ? TargetKind::kNumber : TargetKind::kSign;
+  const auto kind =
+      model_named(workload.model).classifies() ? TargetKind::kSign : TargetKind::kNumber;
   return gaussian_table(workload.rows, workload.features,
                         workload.classes > 0 ? TargetKind::kClass : kind, 0, workload.classes);
 }

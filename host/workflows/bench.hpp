@@ -11,7 +11,7 @@ namespace shoal {
 
 struct Workload {
   std::string_view name;
-  ModelKind model;
+  const char* model;
   std::uint32_t features;
   bool bias;
   std::uint32_t rows;
@@ -26,9 +26,9 @@ struct Workload {
 
 inline constexpr double kWorkloadTime = 1000;
 inline constexpr std::array kWorkloads{
-    Workload{"tiny", ModelKind::kLinear, 2, false, 1024, 1, 1U << 18U, 1U << 25U},
-    Workload{"logistic", ModelKind::kLogistic, 31, true, 4096, 8, 1U << 15U, 1U << 21U},
-    Workload{"mlp", ModelKind::kMlp, 64, true, 2048, 32, 128, 1U << 14U, 32, 10},
+    Workload{"tiny", "linear", 2, false, 1024, 1, 1U << 18U, 1U << 25U},
+    Workload{"logistic", "logistic", 31, true, 4096, 8, 1U << 15U, 1U << 21U},
+    Workload{"mlp", "mlp", 64, true, 2048, 32, 128, 1U << 14U, 32, 10},
 };
 
 // In chain-steps a second.

@@ -68,7 +68,7 @@ std::vector<double> model_risks(const SavedRun& run, const RawTable& table, Labe
   if (!run.data.classes.empty()) std::ranges::replace(known.values, 0.0, -1.0);
   Problem problem{.matrix = std::make_shared<const Matrix>(scaled_matrix(
                       table, known.values, known.rows, run.data, run.settings.preparation.bias))};
-  set_model(problem, run.model, run.settings, run.data.classes.size());
+  set_model(problem, *run.model, run.settings, run.data.classes.size());
   return mean_row_risks(problem, run.weights);
 }
 
@@ -115,7 +115,7 @@ NewRows judge_predictions(const SavedRun& run, const RawTable& table,
   const bool grouped = !table.groups.empty();
   Sampled sampled = mean_over_groups(table, known.rows, risks);
   sampled.binary = predicts_classes(run) && !grouped;
-  const RiskDefinition risk = risk_of(run.model, run.settings);
+  const RiskDefinition risk = risk_of(*run.model, run.settings);
   if (auto refuted = check_new_rows(sampled, risk, *run.certificate_kept, grouped)) {
     judged.findings.push_back(*std::move(refuted));
   }

@@ -11,6 +11,7 @@
 namespace shoal {
 namespace {
 
+// A model of one score runs as a network with one output.
 Problem problem_on(const SavedRun& run, const RawTable& table) {
   std::vector<std::uint32_t> order(table.rows());
   std::iota(order.begin(), order.end(), 0U);
@@ -19,14 +20,16 @@ Problem problem_on(const SavedRun& run, const RawTable& table) {
   return {.matrix = std::make_shared<const Matrix>(
               scaled_matrix(table, no_targets, order, run.data, bias)),
           .split = {.test = static_cast<std::uint32_t>(table.rows())},
-          .model = Network{run.settings.activation.value_or(Activation::kRelu), bias},
+          .model = {.descriptor = Network::kDescriptors.data(),
+                    .activation = run.settings.activation.value_or(Activation::kRelu),
+                    .bias = bias},
           .layers = run.layers,
           .dimension = run.dimension};
 }
 
 std::vector<double> answers_of(const SavedRun& run, const Problem& problem, const float* weights) {
   std::vector<double> answers(problem.split.test);
-  if (run.model == ModelKind::kCustom) {
+  if (run.model->is_custom()) {
     const Table table = problem.host_setup().table;
     for (std::uint32_t row = 0; row < answers.size(); ++row) {
       answers[row] = run.settings.custom->predict({weights, static_cast<int>(run.dimension)},
@@ -40,8 +43,7 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
   for (std::size_t row = 0; row < answers.size(); ++row) {
     answers[row] = predicts_classes(run) ? predicted_class(&outputs[row * each], each)
                                          : outputs[row] * scaling.divisor + scaling.offset;
-    // That model cannot see the sign.
-    if (run.model == ModelKind::kDoubleWell) answers[row] = std::abs(answers[row]);
+    if (run.model->answer == Answer::kMagnitude) answers[row] = std::abs(answers[row]);
   }
   return answers;
 }

@@ -18,8 +18,6 @@ struct Prediction {
 std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed);
 
 // Whether predictions are classes. A user's model gives plain numbers.
-inline bool predicts_classes(const SavedRun& run) {
-  return !run.data.classes.empty() && run.model != ModelKind::kCustom;
-}
+inline bool predicts_classes(const SavedRun& run) { return run.model->classifies(); }
 
 }  // namespace shoal

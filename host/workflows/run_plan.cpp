@@ -49,7 +49,7 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
     problem.reparameterization =
         centred_on(problem, train_centre(cpu, plan, *plan.warm, preparing));
   }
-  problem = tuned_by_pilot(engine, problem, plan.step, plan.chains, preparing);
+  problem = tuned_by_pilot(engine, problem, plan.chains, preparing);
 
   const std::vector<ClockKind> kinds = clocks_of(plan.settings);
   std::vector<Observations> clocks;
@@ -62,8 +62,7 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
 
   Result result = analyse(plan, problem, clocks);
   result.step_sizes = problem.step_sizes;
-  const auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm);
-  result.estimates_from_four_batches = mixture != nullptr && mixture->estimates_from_four;
+  result.estimates_from_four_batches = problem.step.estimates_from_four;
   result.samples = std::move(clocks.front().samples);
   result.densities = std::move(clocks.front().densities);
   result.findings = findings_of(

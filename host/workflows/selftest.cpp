@@ -47,7 +47,7 @@ struct BowlMeans {
 };
 
 // In the bowl every coordinate stays Gaussian, so the means follow a recursion over the steps.
-BowlMeans exact_bowl_means(const ResolvedStep& step, double dimension, double time) {
+BowlMeans exact_bowl_means(const Step& step, double dimension, double time) {
   const double rho = 1 - step.gamma;
   const double slope = rho - step.eta;
   double mean = 0;
@@ -72,14 +72,14 @@ Failure check_bowl(const Backend& backend, std::uint32_t dimension) {
   constexpr double kStandardErrors = 5;
   const Settings settings{
       .preparation = {.prior_fraction = 0, .test_fraction = 0, .standardize = false, .bias = false},
-      .model = ModelKind::kLinear,
+      .model = "linear",
       .step = {.eta = 0.2, .sigma = 0.4, .lambda = 0.5},
       .batch = kAllRows,
       .chains = 200'000 / dimension,
       .times = {kTime}};
   const Plan plan = make_plan(settings, bowl_table(dimension));
   const TimeTally tally = simulate(backend, plan.problem, {0, plan.chains}).back();
-  const BowlMeans exact = exact_bowl_means(plan.step, dimension, kTime);
+  const BowlMeans exact = exact_bowl_means(plan.step(), dimension, kTime);
   for (const auto& [quantity, wanted] : {std::pair{Quantity::kGradSq, exact.grad_sq},
                                          std::pair{Quantity::kKlTheorem, exact.kl_sgld}}) {
     const Estimate got = estimate(tally, quantity);
@@ -90,8 +90,8 @@ Failure check_bowl(const Backend& backend, std::uint32_t dimension) {
 }
 
 // One size for each way that a back end holds a chain.
-std::vector<KernelChoice> sizes_of(ModelKind model) {
-  if (model == ModelKind::kMlp) {
+std::vector<KernelChoice> sizes_of(const std::string& model) {
+  if (model_named(model).hidden_layers) {
     return {{.model = model,
              .width = 3,
              .classes = 2,
@@ -107,7 +107,8 @@ std::vector<KernelChoice> sizes_of(ModelKind model) {
   return sizes;
 }
 
-Failure check_agreement(const Backend& backend, const Backend& reference, ModelKind model) {
+Failure check_agreement(const Backend& backend, const Backend& reference,
+                        const std::string& model) {
   for (KernelChoice size : sizes_of(model)) {
     std::vector<KernelChoice> choices = with_other_algorithms(size);
     for (const std::uint32_t batch : {kAllRows, 1U, 9U}) {
@@ -120,8 +121,7 @@ Failure check_agreement(const Backend& backend, const Backend& reference, ModelK
       const Problem problem = probe_problem(choice);
       const std::uint64_t chains = problem.dimension > 1000 ? 5 : 37;
       if (const auto mismatch = find_lasting_mismatch(backend, reference, problem, chains)) {
-        return fmt::format("for {} with {} parameters, {}",
-                           name_in(kAlgorithmNames, choice.algorithm), problem.dimension,
+        return fmt::format("for {} with {} parameters, {}", choice.algorithm, problem.dimension,
                            *mismatch);
       }
     }
@@ -148,9 +148,9 @@ void check_backend(const Backend& backend, const CheckSink& sink) {
   const auto reference =
       cpu::open_backend(*cpu::supported_targets().back(), cpu::available_threads());
   if (reference->info().name == device) return;
-  for (std::size_t model = 0; model < kModelNames.size(); ++model) {
-    sink({device, fmt::format("{} chains agree with the portable code", kModelNames[model]),
-          check_agreement(backend, *reference, static_cast<ModelKind>(model))});
+  for (const ModelDescriptor& model : Models::kDescriptors) {
+    sink({device, fmt::format("{} chains agree with the portable code", model.name),
+          check_agreement(backend, *reference, std::string(model.name))});
   }
 }
 

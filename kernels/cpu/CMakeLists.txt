@@ -18,7 +18,7 @@ set(SHOAL_NATIVE_SIMD ${SHOAL_NATIVE_SIMD} PARENT_SCOPE)
 
 # Compiles the chains for one instruction set. supported_targets() tests the CPU for these flags.
 function(shoal_add_simd_target name)
-  if(SHOAL_NATIVE AND NOT name STREQUAL SHOAL_NATIVE_SIMD)
+  if(SHOAL_NATIVE AND NOT name MATCHES "^(portable|${SHOAL_NATIVE_SIMD})$")  # selftest compares the two
     return()
   endif()
   string(TOUPPER ${name} upper)

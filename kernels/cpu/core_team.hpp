@@ -14,8 +14,8 @@
 
 namespace shoal::cpu {
 
-// Of the weights, the gradient, an algorithm's two, and the model's weights.
-inline constexpr std::uint32_t kCoreTeamVectors = 5;
+// Those of any algorithm, and the model's weights.
+inline constexpr std::uint32_t kCoreTeamVectors = Algorithms::kMostVectors + 1;
 inline constexpr std::uint32_t kCoreTileRows = 64;
 
 // A product may read a pack past the last weight.

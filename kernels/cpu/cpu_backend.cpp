@@ -100,12 +100,7 @@ std::vector<const Target*> supported_targets() {
 #ifdef SHOAL_HAS_NEON
   targets.push_back(&neon::kTarget);
 #endif
-#ifdef SHOAL_HAS_PORTABLE
   targets.push_back(&portable::kTarget);
-#endif
-  if (targets.empty()) {
-    throw SystemError("this shoal was built for another CPU alone", "Build it with ./dev build");
-  }
   return targets;
 }
 
@@ -120,7 +115,8 @@ unsigned available_threads() {
 std::vector<float> network_outputs(const Problem& problem, const float* weights, unsigned threads) {
   AlignedVector<float> workspace(core_workspace_floats(problem.host_setup()));
   std::vector<float> outputs(std::size_t{problem.split.test} * problem.layers.back().outputs);
-  const PackJob job{.model = &problem.model,
+  const Models::Any model = Models::make(problem.model);
+  const PackJob job{.model = &model,
                     .setup = problem.host_setup(),
                     .workspace = workspace.data(),
                     .threads = threads};

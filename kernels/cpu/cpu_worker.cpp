@@ -44,6 +44,8 @@ class CpuWorker final : public Worker, Pausable {
   CpuWorker(const Target& target, const Problem& problem, unsigned threads)
       : target_(&target),
         problem_(&problem),
+        model_(Models::make(problem.model)),
+        algorithm_(Algorithms::make(problem.step)),
         lanes_(chains_at_once(target, problem)),
         threads_(threads),
         weights_(lanes_ * Records::weights_per_chain(problem.weight_slots(), problem.dimension)),
@@ -81,7 +83,7 @@ class CpuWorker final : public Worker, Pausable {
   [[nodiscard]] std::string layout() const { return std::string("cpu 1 ") + target_->name; }
 
   template <class Archive>
-  void state(Archive& archive) {
+  void state(Archive&& archive) {
     archive(done_, tally_, densities_, pause_.step, pause_.last, pause_.ledger, pause_.words);
     if (pause_.step > 0) archive(weights_, values_, counts_);
   }
@@ -92,8 +94,7 @@ class CpuWorker final : public Worker, Pausable {
 
   [[nodiscard]] std::string snapshot() override {
     std::string bytes = encode(layout());
-    Encoder encoder(bytes);
-    state(encoder);
+    state([&](const auto&... parts) { bytes += encode(parts...); });
     return bytes;
   }
 
@@ -107,8 +108,8 @@ class CpuWorker final : public Worker, Pausable {
   }
 
   PackJob job_for(ProgressCallback& callback) {
-    return {.model = &problem_->model,
-            .algorithm = &problem_->algorithm,
+    return {.model = &model_,
+            .algorithm = &algorithm_,
             .setup = problem_->host_setup(),
             .records = {.weights = weights_.data(),
                         .values = values_.data(),
@@ -149,6 +150,8 @@ class CpuWorker final : public Worker, Pausable {
 
   const Target* target_;
   const Problem* problem_;
+  Models::Any model_;
+  Algorithms::Any algorithm_;
   std::uint32_t lanes_;
   unsigned threads_;
   AlignedVector<float> weights_;

@@ -18,7 +18,7 @@ class DensityBuffer {
 
   // Its part of a snapshot.
   template <class Archive>
-  friend void fields(Archive& archive, DensityBuffer& buffer) {
+  friend void serialize(Archive& archive, DensityBuffer& buffer) {
     archive(buffer.waiting_, buffer.states_, buffer.tally_);
   }
 

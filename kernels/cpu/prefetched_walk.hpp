@@ -160,7 +160,7 @@ template <class Team, class Algorithm, class Use>
 SHOAL_INLINE void with_prefetch(std::uint32_t batch_rows, const Use& use) {
   using Law = typename Algorithm::Noise;
   if constexpr (requires { typename Team::Example; }) {
-    if constexpr (!Algorithm::kKeepsGradient) {  // those that keep one read all rows
+    if constexpr (kRowsRead<Algorithm> != RowsRead::kAll) {
       if (batch_rows != kAllRows && batch_rows <= kMostFetchedRows) {
         return use(std::type_identity<PrefetchedDraws<Team, Law, true>>{});
       }
@@ -183,12 +183,12 @@ SHOAL_INLINE std::uint32_t first_second_stop(const Records& records, std::uint32
 
 // As advance_chain. A lane that is due only copies its state aside, which takes no branch, and the
 // copies are recorded before any lane is due again.
-template <class Prefetch, class Team, class Recipe>
-SHOAL_INLINE void advance_prefetching(const Team& team, const Recipe& recipe,
+template <class Prefetch, class Team, class Model, class Algorithm>
+SHOAL_INLINE void advance_prefetching(const Team& team, const Recipe<Model, Algorithm>& recipe,
                                       const Stream<typename Team::Lanes>& stream,
                                       const Records& records, std::uint32_t begin,
                                       std::uint32_t end, typename Team::Vector& x,
-                                      typename Team::Vector& gradient,
+                                      State<Algorithm, Team>& state,
                                       Cursor<typename Team::Lanes>& cursor,
                                       typename Team::Lanes::Word& next_stop) {
   using Lanes = typename Team::Lanes;
@@ -215,8 +215,7 @@ SHOAL_INLINE void advance_prefetching(const Team& team, const Recipe& recipe,
         hold(cursor.ledger.statistic.value, held.ledger.statistic.value);
         hold(cursor.ledger.path.value, held.ledger.path.value);
         hold(cursor.finite_steps, held.finite_steps);
-        take_step(team, recipe, prefetch.step(stream, step, setup.batch), step, x, gradient,
-                  cursor);
+        take_step(team, recipe, prefetch.step(stream, step, setup.batch), step, x, state, cursor);
       }
     }
     while (any(next_stop < Word(step))) {

@@ -52,8 +52,8 @@ struct OutOfLine {
 };
 
 // Calls visit(value, its place in the pause) for all that a walk holds beside its vectors.
-template <class State, class Stop, class Visit>
-SHOAL_INLINE void for_each_paused(State& cursor, Stop& next_stop, PackPause& pause,
+template <class Cursor, class Stop, class Visit>
+SHOAL_INLINE void for_each_paused(Cursor& cursor, Stop& next_stop, PackPause& pause,
                                   const Visit& visit) {
   auto& ledger = cursor.ledger;
   visit(ledger.theorem.value, pause.ledger[0].data());
@@ -70,39 +70,37 @@ SHOAL_INLINE void for_each_paused(State& cursor, Stop& next_stop, PackPause& pau
 
 // Flattened, so that the chain mathematics, lambdas and all, becomes one loop. Prefetch is a
 // PrefetchedDraws, or void where each step draws for itself.
-template <class Prefetch, class Team, class Recipe>
-[[gnu::flatten, gnu::noinline]] void walk(const Team team, const Recipe recipe,
+template <class Prefetch, class Team, class Model, class Algorithm>
+[[gnu::flatten, gnu::noinline]] void walk(const Team team, const Recipe<Model, Algorithm> recipe,
                                           const PackJob& job) {
   using Lanes = typename Team::Lanes;
 
-  constexpr bool kKeepsGradient = decltype(recipe.algorithm)::kKeepsGradient;
   const Records records = job.records;
-  const std::uint32_t slot = recipe.setup.clock.times;
   PackPause& pause = *job.pause;
   const auto stream = stream_of<Lanes>(recipe.setup, job.chains);
   auto x = team.vector(0);
-  auto gradient = team.vector(1);
+  auto state = state_of<Algorithm>(team);
   auto cursor = start_chain(team, recipe.setup, stream, records, x);
   auto next_stop = Lanes::load(records.stop(0));
   if (pause.step > 0) {
-    load_weights(team, records, slot, x);
-    if (kKeepsGradient) load_weights(team, records, slot + 1, gradient);
+    load_weights(team, records, recipe.setup.clock.times, x);
     for_each_paused(cursor, next_stop, pause,
                     [](auto& value, const auto* place) { value = Lanes::load(place); });
   }
+  take_up_state(team, recipe, stream, records, pause.step, {x, state, cursor.ledger});
+
   pause.last = last_stop<Lanes>(recipe.setup, records);
   const auto walk_stretch = [&](std::uint32_t begin, std::uint32_t end, double share) {
     if constexpr (std::is_void_v<Prefetch>) {
-      advance_chain(team, recipe, stream, records, begin, end, x, gradient, cursor, next_stop);
+      advance_chain(team, recipe, stream, records, begin, end, x, state, cursor, next_stop);
     } else {
-      advance_prefetching<Prefetch>(team, recipe, stream, records, begin, end, x, gradient, cursor,
+      advance_prefetching<Prefetch>(team, recipe, stream, records, begin, end, x, state, cursor,
                                     next_stop);
     }
     pause.step = end < pause.last ? end : 0;
     if (pause.step > 0) {
       const auto all = typename Lanes::Word(0U) < typename Lanes::Word(1U);
-      save_weights(team, records, slot, all, x);
-      if (kKeepsGradient) save_weights(team, records, slot + 1, all, gradient);
+      save_paused(team, recipe.setup, records, all, x, state);
       for_each_paused(cursor, next_stop, pause,
                       [](const auto& value, auto* place) { store(place, value); });
     }

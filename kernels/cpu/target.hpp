@@ -12,8 +12,8 @@
 
 namespace shoal::cpu {
 
-// Where a pack's walk goes on. Its weights wait in the records' slot after the last time, and a
-// kept gradient in the next.
+// Where a pack's walk goes on. Its weights wait in the records' slot after the last time, and its
+// state in the next ones.
 struct PackPause {
   static constexpr std::uint32_t kWidestPack = 16;
   std::uint32_t step = 0;  // 0 unless the pack is in mid-walk
@@ -26,8 +26,8 @@ struct PackPause {
 // library code instantiated on the far side could be linked into the program for CPUs that cannot
 // run it.
 struct PackJob {
-  const AnyModel* model = nullptr;
-  const AnyAlgorithm* algorithm = nullptr;
+  const Models::Any* model = nullptr;
+  const Algorithms::Any* algorithm = nullptr;
   Setup setup;
   Records records;
   float* workspace = nullptr;

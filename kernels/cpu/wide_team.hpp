@@ -9,12 +9,13 @@
 #include "cpu/prefetched_noise.hpp"
 #include "cpu/sampled_rows.hpp"
 #include "cpu/shared_rows.hpp"
+#include "shoal/backend/catalogue.hpp"
 #include "shoal/chain/rows.hpp"
 
 namespace shoal::cpu {
 
-// The weights, the gradient, an algorithm's two, and the transposed weights.
-inline constexpr std::uint32_t kWideTeamVectors = 5;
+// Those of any algorithm, and the transposed weights.
+inline constexpr std::uint32_t kWideTeamVectors = Algorithms::kMostVectors + 1;
 
 template <class LanesType>
 class WideTeam {

@@ -23,7 +23,7 @@ struct BlockState {
 };
 
 template <class Archive>
-void fields(Archive& archive, BlockState& state) {
+void serialize(Archive& archive, BlockState& state) {
   archive(state.done, state.tally, state.cell_counts, state.moment_sums, state.paused);
 }
 

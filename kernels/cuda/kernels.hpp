@@ -63,22 +63,17 @@ SHOAL_INLINE void advance_paused(const Wave& wave, const Recipe<Model, Algorithm
   Cursor<GpuLane> cursor;
   std::uint32_t next_stop = kNever;
   auto x = team.vector(0);
-  auto gradient = team.vector(1);
+  auto state = state_of<Algorithm>(team);
   if (walking) {
     cursor = *saved;
     next_stop = *records.stop(cursor.next_time);
     load_weights(team, records, wave.paused(), x);
-    if (Algorithm::kKeepsGradient && steps.begin > 0) {
-      load_weights(team, records, wave.paused() + 1, gradient);
-    }
+    take_up_state(team, recipe, stream, records, steps.begin, {x, state, cursor.ledger});
   }
   advance_chain(team, recipe, stream, records, steps.begin, last < steps.end ? last : steps.end, x,
-                gradient, cursor, next_stop);
+                state, cursor, next_stop);
   if (!walking || !has_read_all_rows(recipe.model)) return;
-  save_weights(team, records, wave.paused(), true, x);
-  if (Algorithm::kKeepsGradient && last > 0) {
-    save_weights(team, records, wave.paused() + 1, true, gradient);
-  }
+  save_paused(team, wave.setup, records, true, x, state);
   team.wait_for_all();  // all must have read the cursor before one overwrites it
   if (team.leads()) *saved = cursor;
 }
@@ -203,12 +198,10 @@ inline constexpr bool kFromSm100 = false;
 
 template <class Policy, class Model, class Algorithm>
 inline constexpr int kBlocksAtOnce<AdvanceKernel<Policy, Model, Algorithm>> =
-    kFromSm100 && std::is_same_v<Policy, NetworkWarpInSharedMemory> ? 2 : 3;
-
-template <class Policy, class Model>
-inline constexpr int kBlocksAtOnce<AdvanceKernel<Policy, Model, Metropolis>> =
-    kFromSm100 || std::is_same_v<Policy, ThreadInRegisters<32>> ? 2 : 3;
-
+    (kStateVectors<Algorithm> > 0 ? kFromSm100 || std::is_same_v<Policy, ThreadInRegisters<32>>
+                                  : kFromSm100 && std::is_same_v<Policy, NetworkWarpInSharedMemory>)
+        ? 2
+        : 3;
 template <class Policy>
 inline constexpr int kBlocksAtOnce<MeasureKernel<Policy, Network>> = kFromSm100 ? 2 : 3;
 
@@ -232,7 +225,7 @@ void launch_wave(const Kernel& kernel) {
 
 template <class Policy, class Model, class Algorithm>
 void launch_advance(const Wave& wave, const Recipe<Model, Algorithm>& recipe, Advance steps) {
-  if constexpr (std::is_same_v<Policy, ThreadInRegisters<2>> && std::is_same_v<Algorithm, Sgld>) {
+  if constexpr (std::is_same_v<Policy, ThreadInRegisters<2>> && PlainPair::kIsFor<Algorithm>) {
     if (PlainPair::suits(recipe)) return launch_advance<PlainPair>(wave, recipe, steps);
   }
   launch_wave(AdvanceKernel<Policy, Model, Algorithm>{wave, recipe, steps});
@@ -270,8 +263,8 @@ void launch_pass_slice(const Model& model, const Algorithm& algorithm, const Wav
   }
 }
 
-// Models::visit(problem, use) calls use(model) with the problem's model, which is of one family.
-template <class Models>
+// Served::visit(problem, use) calls use(model) with the problem's model, which is of one family.
+template <class Served>
 class LauncherFor {
  public:
   static const Launcher& get() {
@@ -282,20 +275,20 @@ class LauncherFor {
  private:
   template <class Use>
   static void with_recipe(const Problem& problem, const Use& use) {
-    Models::visit(problem, [&]<class Model>(const Model& model) {
+    Served::visit(problem, [&]<class Model>(const Model& model) {
       std::visit(
           [&]<class Algorithm>(const Algorithm& algorithm) {
             with_policy<Model::kFamily, Algorithm>(
                 problem.host_setup(), [&](auto policy) { use(policy, model, algorithm); });
           },
-          problem.algorithm);
+          Algorithms::make(problem.step));
     });
   }
 
   static Layout layout(const Problem& problem) {
     Layout chosen;
     with_recipe(problem, [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
-      chosen = Policy::layout(problem.host_setup(), Algorithm::kVectors);
+      chosen = Policy::layout(problem.host_setup(), kVectors<Algorithm>);
     });
     return chosen;
   }
@@ -308,10 +301,10 @@ class LauncherFor {
 
   template <class Use>
   static void with_slice_recipe(const Problem& problem, const Use& use) {
-    Models::visit(problem, [&]<class Model>(const Model& model) {
+    Served::visit(problem, [&]<class Model>(const Model& model) {
       with_slice_policy<Model::kFamily>(problem.host_setup(), layout(problem), [&](auto policy) {
         std::visit([&](const auto& algorithm) { use(policy, model, algorithm); },
-                   problem.algorithm);
+                   Algorithms::make(problem.step));
       });
     });
   }
@@ -320,7 +313,7 @@ class LauncherFor {
     Layout chosen;
     with_slice_recipe(problem,
                       [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
-                        chosen = Policy::layout(problem.host_setup(), Algorithm::kVectors);
+                        chosen = Policy::layout(problem.host_setup(), kVectors<Algorithm>);
                       });
     return chosen;
   }
@@ -342,7 +335,7 @@ struct Catalogued {
         [&]<class Model>(const Model& model) {
           if constexpr (Model::kFamily == Wanted) use(model);
         },
-        problem.model);
+        Models::make(problem.model));
   }
 };
 

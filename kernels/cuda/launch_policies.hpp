@@ -38,13 +38,18 @@ struct StagedInRegisters : ThreadInRegisters<Capacity> {
 // Two parameters, one row a step, and no option. So short a step would spend much of its time
 // asking for the options, so the compiler is told.
 struct PlainPair : ThreadInRegisters<2> {
-  static bool suits(const Recipe<GeneralizedLinear, Sgld>& recipe) {
+  template <class Algorithm>
+  static constexpr bool kIsFor = kVectors<Algorithm> == 2 && requires(Algorithm one) { one.box; };
+
+  template <class Recipe>
+  static bool suits(const Recipe& recipe) {
     const Setup& setup = recipe.setup;
     return setup.batch == 1 && setup.clip == 0 && setup.loss_bound == 0 &&
            setup.table.centre_scores == nullptr && recipe.algorithm.box == 0;
   }
 
-  SHOAL_INLINE static auto with_constants(Recipe<GeneralizedLinear, Sgld> recipe) {
+  template <class Recipe>
+  SHOAL_INLINE static Recipe with_constants(Recipe recipe) {
     recipe.setup.batch = 1;
     recipe.setup.clip = recipe.setup.loss_bound = recipe.algorithm.box = 0;
     return recipe;
@@ -127,7 +132,7 @@ bool fits(const Setup& setup, std::uint32_t vectors) {
 
 template <class Algorithm, class Use>
 void with_score_policy(const Setup& setup, const Use& use) {
-  constexpr bool kAlwaysAllRows = std::is_same_v<Algorithm, Metropolis>;
+  constexpr bool kAlwaysAllRows = kRowsRead<Algorithm> == RowsRead::kAll;
   if (setup.dimension <= 2) return use(ThreadInRegisters<2>{});
   if (setup.dimension <= 4) return use(ThreadInRegisters<4>{});
   if (setup.dimension <= 8) return use(ThreadInRegisters<8>{});
@@ -136,15 +141,15 @@ void with_score_policy(const Setup& setup, const Use& use) {
     if (setup.dimension <= 32) return use(ThreadInRegisters<32>{});
   } else {
     if (setup.dimension <= 16) return use(StagedInRegisters<16>{});
-    if constexpr (Algorithm::kVectors <= 2) {  // more would spill
+    if constexpr (kVectors<Algorithm> <= 2) {  // more would spill
       if (setup.dimension <= 32) return use(StagedInRegisters<32>{});
     }
   }
-  if constexpr (!std::is_same_v<Algorithm, MixtureSgld>) {  // which is for sampled rows
+  if constexpr (kRowsRead<Algorithm> != RowsRead::kSampled) {
     const bool all_rows = kAlwaysAllRows || setup.batch == kAllRows;
     if (all_rows && setup.dimension <= ThreadSharingRows::kWidest) return use(ThreadSharingRows{});
   }
-  if (fits<WarpInSharedMemory>(setup, Algorithm::kVectors)) return use(WarpInSharedMemory{});
+  if (fits<WarpInSharedMemory>(setup, kVectors<Algorithm>)) return use(WarpInSharedMemory{});
   use(WarpInGlobalMemory{});
 }
 
@@ -154,9 +159,9 @@ void with_policy(const Setup& setup, const Use& use) {
     with_score_policy<Algorithm>(setup, use);
   } else if constexpr (ModelFamily == Family::kPerExample) {
     use(ThreadInGlobalMemory{});
-  } else if (fits<NetworkWarpInSharedMemory>(setup, Algorithm::kVectors)) {
+  } else if (fits<NetworkWarpInSharedMemory>(setup, kVectors<Algorithm>)) {
     use(NetworkWarpInSharedMemory{});
-  } else if (fits<BlockInSharedMemory>(setup, Algorithm::kVectors)) {
+  } else if (fits<BlockInSharedMemory>(setup, kVectors<Algorithm>)) {
     use(BlockInSharedMemory{});
   } else {
     use(BlockInGlobalMemory{});

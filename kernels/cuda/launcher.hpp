@@ -34,7 +34,7 @@ struct Wave {
   std::uint64_t first_chain = 0;
   double loads = 1;  // of the next launch, as launch_in_parts takes them
 
-  // The slot of the records where weights wait between launches. A kept gradient has the next.
+  // The slot of the records where weights wait between launches. The state has the next ones.
   [[nodiscard]] SHOAL_INLINE std::uint32_t paused() const { return setup.clock.times; }
 };
 

@@ -56,7 +56,7 @@ struct PausedWave {
 };
 
 template <class Archive>
-void fields(Archive& archive, PausedWave& wave) {
+void serialize(Archive& archive, PausedWave& wave) {
   WaveProgress& progress = wave.progress;
   archive(progress.chains, progress.step, progress.last_step, progress.measured, wave.arrays);
 }

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <variant>
 
 #include "cuda/cuda_backend.hpp"
 #include "cuda/density_kernels.hpp"
@@ -18,7 +17,7 @@ namespace shoal::cuda {
 inline const Launcher& launcher_of(const Problem& problem) {
   if (problem.family() == Family::kScore) return score_launcher();
   if (problem.family() == Family::kLayered) return network_launcher();
-  return *std::get<Custom>(problem.model).functions.launcher;
+  return *problem.model.custom->launcher;
 }
 
 // How a step or a measure is cut, if it is too long for one launch. All zeros if neither is.
@@ -116,10 +115,9 @@ class Sizes {
     const double most = limits_.slice_work * layout.threads_per_chain / row_work;
     const double rows = std::max(std::floor(most / kTileRows) * kTileRows, kFewestRows);
     if (problem.step_rows() + problem.scored_rows() <= rows) return;
-    // Metropolis takes two gradients in its first step.
-    const auto* mixture = std::get_if<MixtureSgld>(&problem.algorithm);
     const bool of_steps = problem.step_rows() > rows;
-    const std::size_t gradients = of_steps && mixture != nullptr ? mixture->batches : 2;
+    const std::size_t gradients =
+        of_steps ? std::size_t{problem.step.algorithm->most_passes} * problem.step.batches : 1;
     // Calls of sum_scores by measure_chain.
     const std::size_t scoring_passes = std::max<std::size_t>(problem.strata.size(), 3);
     slices = {.of_steps = of_steps,

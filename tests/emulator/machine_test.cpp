@@ -25,7 +25,7 @@ using ::testing::ThrowsMessage;
 
 constexpr cuda::Limits kSmallBlocks{.block_chains = 40, .unit_bytes = 4096};
 
-Problem small_problem() { return probe_problem({ModelKind::kLinear, 3, 2}); }
+Problem small_problem() { return probe_problem({"linear", 3, 2}); }
 
 struct StoreKernel {
   float* address;

@@ -76,13 +76,13 @@ TEST_F(TwoRanks, TheOtherOnesSnapshotsLetItsLongChainsGoOnAnywhere) {
   const Block chains{0, 16, samples.data(), stride};
   const auto until_it_reports = [](double done) { return done == 0; };
   EXPECT_THROW(simulate({remote, &journal}, problem, chains, until_it_reports), Interrupted);
-  EXPECT_THAT(*journal.find(journal_key(problem, chains)), ::testing::HasSubstr("cpu 1 "));
+  EXPECT_THAT(*journal.find(journal.key(problem, chains)), ::testing::HasSubstr("cpu 1 "));
   EXPECT_TRUE(encode(simulate({remote, &journal}, problem, chains)) == encode(whole));
   EXPECT_TRUE(samples == unbroken);
 }
 
 TEST_F(TwoRanks, ASilentOneEndsTheJobAndTheWorkIsKept) {
-  const Problem problem = probe_problem({ModelKind::kLogistic, 5, 2});
+  const Problem problem = probe_problem({"logistic", 5, 2});
   const Block chains{0, std::uint64_t{1} << 40U};
   const std::size_t greeting = network.bytes_to_leader;
   const auto cut_after_some_tallies = [&](double /*done*/) {
@@ -105,7 +105,7 @@ TEST_F(TwoRanks, ASilentOneEndsTheJobAndTheWorkIsKept) {
 }
 
 TEST_F(TwoRanks, AFailureThereNamesTheRank) {
-  Problem problem = probe_problem({ModelKind::kLogistic, 5, 2});
+  Problem problem = probe_problem({"logistic", 5, 2});
   problem.clock.intervals.resize(100'000);
   problem.dimension = 1U << 26U;
   EXPECT_THAT([&] { simulate(*members_of(*device.backend).back(), problem, {0, 1}); },
@@ -116,7 +116,7 @@ TEST_F(TwoRanks, AFailureThereNamesTheRank) {
 TEST(Pool, ASlowMemberTakesFewerBlocks) {
   const auto slow = std::make_shared<Counted>(1, UINT64_MAX, 20ms);
   const auto fast = std::make_shared<Counted>(1);
-  const Problem problem = probe_problem({ModelKind::kLogistic, 5, 2});
+  const Problem problem = probe_problem({"logistic", 5, 2});
   const Block chains{0, 400 * Counted::kBlockChains};
   EXPECT_TRUE(encode(simulate(Pool({slow, fast}), problem, chains)) ==
               encode(simulate(Counted(1), problem, chains)));

@@ -56,10 +56,10 @@ void expect_same_bits_with_pauses(const Backend& backend, Problem problem, std::
 
 TEST(Snapshot, GivesTheSameBitsForEveryTeamAndAlgorithm) {
   for (const KernelChoice& model :
-       {KernelChoice{ModelKind::kLinear, 1, 1},
-        {ModelKind::kLogistic, 3, 4},
-        {ModelKind::kLogistic, 21, 9},
-        {.model = ModelKind::kMlp, .width = 5, .batch = 7, .centred = true, .hidden = {9}}}) {
+       {KernelChoice{"linear", 1, 1},
+        {"logistic", 3, 4},
+        {"logistic", 21, 9},
+        {.model = "mlp", .width = 5, .batch = 7, .centred = true, .hidden = {9}}}) {
     std::vector<KernelChoice> choices = with_other_algorithms(model);
     choices.push_back(model);
     for (const KernelChoice& choice : choices) {
@@ -73,8 +73,7 @@ TEST(Snapshot, GivesTheSameBitsForEveryTeamAndAlgorithm) {
 TEST(Snapshot, GivesTheSameBitsAcrossPacksOnEveryInstructionSet) {
   for (const cpu::Target* target : cpu::supported_targets()) {
     SCOPED_TRACE(target->name);
-    expect_same_bits_with_pauses(*cpu::open_backend(*target, 1),
-                                 probe_problem({ModelKind::kLogistic, 21, 9}),
+    expect_same_bits_with_pauses(*cpu::open_backend(*target, 1), probe_problem({"logistic", 21, 9}),
                                  std::min(target->lanes + 1, 16U));
   }
 }
@@ -84,7 +83,7 @@ Journal journal_in_memory() {
 }
 
 TEST(Journal, AFailedDeviceCostsOnlyTheBlocksUnderWay) {
-  const Problem problem = probe_problem({ModelKind::kLogistic, 5, 2});
+  const Problem problem = probe_problem({"logistic", 5, 2});
   constexpr std::uint64_t kChains = 100 * Counted::kBlockChains + 3;
   const auto kept = [&](std::vector<float>& samples) {
     samples.resize(problem.times() * kChains * problem.dimension);
@@ -107,7 +106,7 @@ TEST(Journal, AFailedDeviceCostsOnlyTheBlocksUnderWay) {
 }
 
 TEST(Journal, OtherBlocksGoOnFromTheMergedChains) {
-  const Problem problem = probe_problem({ModelKind::kLogistic, 5, 2});
+  const Problem problem = probe_problem({"logistic", 5, 2});
   Journal journal = journal_in_memory();
   const Counted failing(4, 7 * Counted::kBlockChains);
   EXPECT_THROW(simulate({failing, &journal}, problem, {0, 5000}), SystemError);
@@ -119,34 +118,60 @@ TEST(Journal, OtherBlocksGoOnFromTheMergedChains) {
 }
 
 TEST(Journal, NoProblemTakesAnothersWork) {
-  const Problem base = probe_problem({ModelKind::kLogistic, 5, 2});
-  std::vector<Problem> problems(8, base);
+  const Problem base = probe_problem({"logistic", 5, 2});
+  std::vector<Problem> problems(11, base);
   ++problems[1].seed;
   problems[2].schedule.entries[0].gain *= 2;
-  std::get<Sgld>(problems[3].algorithm).sigma *= 2;
-  std::get<GeneralizedLinear>(problems[4].model).cap = 7;
+  problems[3].step.sigma *= 2;
+  problems[4].model.cap = 7;
   problems[5].score_rows = 3;
   problems[6].clock = make_clock(ClockKind::kDiscrete, std::vector{1.0});
   auto matrix = std::make_shared<Matrix>(*base.matrix);
   matrix->targets.back() *= -1;
   problems[7].matrix = matrix;
-  std::set<std::string> keys{journal_key(base, {1, 9}), journal_key(base, {0, 8})};
-  for (const Problem& problem : problems) keys.insert(journal_key(problem, {0, 9}));
+  problems[8].step.algorithm = Algorithms::find("sgld", NoiseKind::kLaplace);
+  problems[9].step.algorithm = Algorithms::find("sgd");
+  problems[10].model.descriptor = Models::find("linear");
+  Journal journal = journal_in_memory();
+  std::set<std::string> keys{journal.key(base, {1, 9}), journal.key(base, {0, 8})};
+  for (const Problem& problem : problems) keys.insert(journal.key(problem, {0, 9}));
   EXPECT_EQ(keys.size(), problems.size() + 2);
-  EXPECT_EQ(journal_key(probe_problem({ModelKind::kLogistic, 5, 2}), {0, 9}),
-            journal_key(base, {0, 9}));
+  EXPECT_EQ(journal.key(probe_problem({"logistic", 5, 2}), {0, 9}), journal.key(base, {0, 9}));
+}
+
+// Users' checkpoints hold such keys. If this fails, they need a migration, as those of format 1
+// have.
+TEST(Journal, AProblemKeepsItsKey) {
+  const Problem problem{
+      .matrix = std::make_shared<const Matrix>(Matrix{{1, 2, 0, 0}, {1}, 2}),
+      .split = {.certified = 1},
+      .strata = {{1, 1}},
+      .model = {.descriptor = Models::find("mlp"), .activation = Activation::kTanh},
+      .layers = {{2, 3}, {4, 1, 6, 16}},
+      .dimension = 10,
+      .step = {Algorithms::find("mala"), PriorKind::kMoving, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+               true, 13},
+      .clock = make_clock(ClockKind::kDiscrete, std::vector{0.0, 5.0}),
+      .initial = {1, true, 2, 3, 4},
+      .densities = std::make_shared<DensityTable>(
+          DensityTable{{{1, true}}, {{1, 2}}, {3}, {{4, 5}}, {6}, 7, 8, Moments::kSquares}),
+      .seed = 1,
+      .batch = 2,
+      .score_rows = 3,
+      .clip = 4,
+      .loss_bound = 5};
+  EXPECT_EQ(journal_in_memory().key(problem, {3, 4}), "v2:74c26967504ded7b2af2d546bc2d358c 3+4");
 }
 
 TEST(Journal, AUsersModelIsKnownByWhatItComputes) {
-  Problem problem = probe_problem({ModelKind::kLinear, 5, 2});
-  CustomModel model{.name = "own",
+  Problem problem = probe_problem({"linear", 5, 2});
+  CustomModel model{.descriptor = CustomModel::described("own"),
                     .loss = [](Weights w, Features x, float) { return dot(w, x); },
                     .add_gradient = [](Weights, Features x, float, Gradient g) { g[0] += x[0]; },
                     .risk = [](Weights, Features, float) { return 0.5F; }};
-  problem.model = Custom{model};
+  problem.model = {&model.descriptor, &model};
   const std::string before = digest_of_problem(problem);
   model.risk = [](Weights, Features, float) { return 0.25F; };
-  problem.model = Custom{model};
   EXPECT_NE(digest_of_problem(problem), before);
 }
 

@@ -228,7 +228,7 @@ TEST_F(Resume, ADamagedOrNewerCheckpointIsRefusedAndEarlierResultsStay) {
         {good.substr(0, good.size() - 100), "checksum"},
         {"", "ends too early"},
         {with_byte(0, 'x'), "does not begin"},
-        {with_byte(8, 2), "has format version 2"}}) {
+        {with_byte(8, 3), "has format version 3"}}) {
     write("out/checkpoint.shoal", bytes);
     expect_refusal("resume out", words);
     expect_refusal("run --chains 50 --out out", words);

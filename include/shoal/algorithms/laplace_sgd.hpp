@@ -1,20 +1,36 @@
 // Noisy SGD with Laplace noise, and its ledger (docs/algorithms.md).
 #pragma once
 
+#include <array>
 #include <cstdint>
 
-#include "shoal/algorithms/sgld.hpp"
+#include "shoal/algorithms/noisy_step.hpp"
 #include "shoal/chain/team.hpp"
 
 namespace shoal {
 
 struct LaplaceSgd : NoisyStep {
+  static constexpr std::array kDescriptors{AlgorithmDescriptor{.name = "sgld",
+                                                               .title = "SGD with Laplace noise",
+                                                               .kind = StepKind::kPlain,
+                                                               .noise = NoiseKind::kLaplace,
+                                                               .ledger = LedgerKind::kStepKl,
+                                                               .rows = RowsRead::kAny,
+                                                               .uses_gradient = true,
+                                                               .takes_box = false,
+                                                               .several_batches = false,
+                                                               .most_passes = 1,
+                                                               .state_vectors = 0,
+                                                               .scratch_vectors = 1}};
   using Noise = LaplaceNoise;
 
+  static LaplaceSgd make(const Step& step) { return {NoisyStep::of(step)}; }
+
   template <class Context>
-  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
-                         typename Context::Vector& scratch,
-                         Ledger<typename Context::Real>& ledger) const {
+  SHOAL_INLINE void step(const Context& context, typename Context::Chain& chain) const {
+    auto& x = chain.weights;
+    auto& ledger = chain.ledger;
+    auto scratch = context.scratch(0);
     using Entry = typename Context::Entry;
     const auto to_b = context.gradient(x, scratch).scale * -drift;
     ledger.path.add(context.sum_over_noise([&](auto i, Entry noise) {

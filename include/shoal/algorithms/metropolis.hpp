@@ -1,8 +1,11 @@
 // MALA and random-walk Metropolis, annealed or not, and their ledger (docs/algorithms.md).
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 
+#include "shoal/algorithms/ramp.hpp"
 #include "shoal/chain/box.hpp"
 #include "shoal/chain/ledger.hpp"
 #include "shoal/chain/team.hpp"
@@ -11,33 +14,60 @@ namespace shoal {
 
 // Each step leaves exp(-beta F - precision |x|^2 / 2) invariant, within the box if there is one.
 struct Metropolis {
+  // The state is the gradient at the weights, and the scratch a proposal and its gradient.
+  static constexpr std::array kDescriptors{AlgorithmDescriptor{.name = "mala",
+                                                               .title = "MALA",
+                                                               .kind = StepKind::kMetropolis,
+                                                               .noise = NoiseKind::kGaussian,
+                                                               .ledger = LedgerKind::kHeat,
+                                                               .rows = RowsRead::kAll,
+                                                               .uses_gradient = true,
+                                                               .takes_box = true,
+                                                               .several_batches = false,
+                                                               .most_passes = 2,
+                                                               .state_vectors = 1,
+                                                               .scratch_vectors = 2},
+                                           AlgorithmDescriptor{.name = "rwm",
+                                                               .title = "a random walk",
+                                                               .kind = StepKind::kMetropolis,
+                                                               .noise = NoiseKind::kGaussian,
+                                                               .ledger = LedgerKind::kHeat,
+                                                               .rows = RowsRead::kAll,
+                                                               .uses_gradient = false,
+                                                               .takes_box = true,
+                                                               .several_batches = false,
+                                                               .most_passes = 2,
+                                                               .state_vectors = 1,
+                                                               .scratch_vectors = 2}};
   using Noise = NormalNoise;
-  static constexpr std::uint32_t kVectors = 4;  // the weights, the proposal, and their gradients
-  static constexpr bool kKeepsGradient = true;
-  bool langevin = true;  // or a random walk
-  float final_beta = 0;
-  float ramp_per_step = 1;  // 1 for a constant temperature
-  float precision = 0;      // of the prior, and 0 in a box
-  float box = 0;            // its half width, or 0 for none
 
-  // Of the step that follows `steps` others.
-  [[nodiscard]] SHOAL_INLINE float beta_after(std::uint32_t steps) const {
-    const float risen = at_most(static_cast<float>(steps + 1) * ramp_per_step, 1);
-    return final_beta * (risen * risen * risen);
+  bool langevin = true;  // or a random walk
+  Ramp ramp;
+  float precision = 0;  // of the prior, and 0 in a box
+  float box = 0;        // its half width, or 0 for none
+
+  static Metropolis make(const Step& step) {
+    return {step.algorithm->uses_gradient, Ramp::of(step),
+            step.box > 0 ? 0 : static_cast<float>(std::pow(step.prior_std, -2)),
+            static_cast<float>(step.box)};
   }
 
   template <class Context>
-  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
-                         typename Context::Vector& slope,
-                         Ledger<typename Context::Real>& ledger) const {
+  SHOAL_INLINE void init(const Context& context, typename Context::Chain& chain) const {
+    context.team.for_each([&](std::uint32_t i) { chain.state[0][i] = typename Context::Entry{}; });
+  }
+
+  template <class Context>
+  SHOAL_INLINE void step(const Context& context, typename Context::Chain& chain) const {
+    auto& x = chain.weights;
+    auto& ledger = chain.ledger;
+    auto& slope = chain.state[0];
     using Real = typename Context::Real;
     const auto& team = context.team;
-    const float beta = beta_after(context.number);
-    auto proposal = team.vector(2);
-    auto proposed_slope = team.vector(3);
+    const float beta = ramp.beta_after(context.number);
+    auto proposal = context.scratch(0);
+    auto proposed_slope = context.scratch(1);
     // The first step begins with a move of size 0, which finds the loss and gradient at the start.
-    if (context.number == 0)
-      team.for_each([&](std::uint32_t i) { slope[i] = typename Context::Entry{}; });
     SHOAL_KEEP_LOOP
     for (std::uint32_t pass = context.number == 0 ? 0 : 1; pass < 2; ++pass) {
       const bool priming = pass == 0;

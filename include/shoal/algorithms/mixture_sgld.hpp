@@ -2,6 +2,7 @@
 // of a step's drift is batch noise (docs/methods.md).
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "shoal/algorithms/sgld.hpp"
@@ -10,20 +11,36 @@
 namespace shoal {
 
 struct MixtureSgld : Sgld {
-  static constexpr std::uint32_t kVectors = 4;
-  static constexpr std::uint32_t kBatchesForEstimates = 4;
+  static constexpr std::array kDescriptors{AlgorithmDescriptor{.name = "sgld",
+                                                               .title = "SGLD",
+                                                               .kind = StepKind::kPlain,
+                                                               .noise = NoiseKind::kGaussian,
+                                                               .ledger = LedgerKind::kStepKl,
+                                                               .rows = RowsRead::kSampled,
+                                                               .uses_gradient = true,
+                                                               .takes_box = true,
+                                                               .several_batches = true,
+                                                               .most_passes = 1,
+                                                               .state_vectors = 0,
+                                                               .scratch_vectors = 3}};
+
   std::uint32_t batches = 2;
-  bool estimates_from_four = false;  // the pilot's choice, since that form can explode
+  bool estimates_from_four = false;
+
+  static MixtureSgld make(const Step& step) {
+    return {Sgld::make(step), step.batches, step.estimates_from_four};
+  }
 
   template <class Context>
-  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
-                         typename Context::Vector& scratch,
-                         Ledger<typename Context::Real>& ledger) const {
+  SHOAL_INLINE void step(const Context& context, typename Context::Chain& chain) const {
+    auto& x = chain.weights;
+    auto& ledger = chain.ledger;
+    auto scratch = context.scratch(0);
     using Real = typename Context::Real;
     using Entry = typename Context::Entry;
     const auto& team = context.team;
-    auto move = team.vector(2);    // b_1 + xi
-    auto spread = team.vector(3);  // b_1, and then b_1 - b_2
+    auto move = context.scratch(1);    // b_1 + xi
+    auto spread = context.scratch(2);  // b_1, and then b_1 - b_2
     LogMeanExp<Real> mixture;
     Real step_kl{};
     Real spread_product{};  // <b_1 - b_2, b_3 - b_4>

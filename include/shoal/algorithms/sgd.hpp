@@ -1,28 +1,46 @@
 // Plain SGD, and the sum behind Theorem 14's bound for it (docs/algorithms.md).
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "shoal/chain/ledger.hpp"
+#include "shoal/chain/step.hpp"
 #include "shoal/chain/team.hpp"
 
 namespace shoal {
 
 // x' = x - gamma x - eta g.
 struct Sgd {
+  static constexpr std::array kDescriptors{AlgorithmDescriptor{.name = "sgd",
+                                                               .title = "plain SGD",
+                                                               .kind = StepKind::kPlain,
+                                                               .noise = std::nullopt,
+                                                               .ledger = LedgerKind::kExpansion,
+                                                               .rows = RowsRead::kAny,
+                                                               .uses_gradient = true,
+                                                               .takes_box = false,
+                                                               .several_batches = false,
+                                                               .most_passes = 1,
+                                                               .state_vectors = 0,
+                                                               .scratch_vectors = 1}};
   using Noise = UniformNoise;  // unused, and the cheapest to draw
-  static constexpr std::uint32_t kVectors = 2;
-  static constexpr bool kKeepsGradient = false;
+
   float gamma = 0;
   float eta = 0;
-  // The theorem's H and c, which the user vouches for.
   float hessian_bound = 0;
   float slope_bound = 0;
 
+  static Sgd make(const Step& step) {
+    return {static_cast<float>(step.gamma), static_cast<float>(step.eta),
+            static_cast<float>(step.hessian_bound), static_cast<float>(step.slope_bound)};
+  }
+
   template <class Context>
-  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
-                         typename Context::Vector& scratch,
-                         Ledger<typename Context::Real>& ledger) const {
+  SHOAL_INLINE void step(const Context& context, typename Context::Chain& chain) const {
+    auto& x = chain.weights;
+    auto& ledger = chain.ledger;
+    auto scratch = context.scratch(0);
     using Real = typename Context::Real;
     const auto g = context.gradient(x, scratch);
     const Real to_move = g.scale * eta;

@@ -2,39 +2,48 @@
 // (docs/methods.md).
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "shoal/algorithms/noisy_step.hpp"
 #include "shoal/chain/box.hpp"
 #include "shoal/chain/ledger.hpp"
 #include "shoal/random/noise.hpp"
 
 namespace shoal {
 
-// x' = x - gamma x + sigma (noise + b), with b = -drift g. Written so, the step and the ledger
-// share the same b, and 1 - gamma is never rounded.
-struct NoisyStep {
-  static constexpr std::uint32_t kVectors = 2;  // the weights and the gradient
-  static constexpr bool kKeepsGradient = false;
-  float gamma = 0;  // lambda eta
-  float sigma = 0;
-  float drift = 0;  // eta / sigma
-
-  template <class Entry>
-  [[nodiscard]] SHOAL_INLINE Entry moved(Entry x, Entry noise_plus_b) const {
-    return x + (noise_plus_b * sigma - x * gamma);
-  }
-};
-
 struct Sgld : NoisyStep {
+  static constexpr std::array kDescriptors{AlgorithmDescriptor{.name = "sgld",
+                                                               .title = "SGLD",
+                                                               .kind = StepKind::kPlain,
+                                                               .noise = NoiseKind::kGaussian,
+                                                               .ledger = LedgerKind::kStepKl,
+                                                               .rows = RowsRead::kAny,
+                                                               .uses_gradient = true,
+                                                               .takes_box = true,
+                                                               .several_batches = false,
+                                                               .most_passes = 1,
+                                                               .state_vectors = 0,
+                                                               .scratch_vectors = 1}};
   using Noise = NormalNoise;
+
   float box = 0;  // its half width, or 0 for none
   LedgerWeights theorem_weights;
 
+  static Sgld make(const Step& step) {
+    const NoisyStep noisy = NoisyStep::of(step);
+    // Without an invariant Gaussian prior, the published bound is Corollary 11's plain sum.
+    const bool decays = !step.prior_moves() && step.box == 0;
+    return {noisy, static_cast<float>(step.box),
+            decays ? nelson_weights(noisy.gamma, theorem_gain(noisy.gamma)) : LedgerWeights{}};
+  }
+
   // Padding coordinates have no gradient, so they wander without touching the ledger.
   template <class Context>
-  SHOAL_INLINE void step(const Context& context, typename Context::Vector& x,
-                         typename Context::Vector& scratch,
-                         Ledger<typename Context::Real>& ledger) const {
+  SHOAL_INLINE void step(const Context& context, typename Context::Chain& chain) const {
+    auto& x = chain.weights;
+    auto& ledger = chain.ledger;
+    auto scratch = context.scratch(0);
     using Real = typename Context::Real;
     const auto g = context.gradient(x, scratch);
     const Real to_b = g.scale * -drift;
@@ -58,9 +67,6 @@ struct Sgld : NoisyStep {
     weights.apply(ledger.statistic, step_kl);
     weights.apply(ledger.path, log_ratio);
   }
-
-  // |b|^2 / 2 for each unit of |g|^2.
-  [[nodiscard]] SHOAL_INLINE float step_kl_per_grad_sq() const { return 0.5F * drift * drift; }
 };
 
 }  // namespace shoal

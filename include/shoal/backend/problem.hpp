@@ -73,12 +73,12 @@ struct Problem {
   std::shared_ptr<const Matrix> matrix;
   Split split;
   std::vector<Stratum> strata;  // none crosses from one part of the split into the next
-  AnyModel model;
+  ModelChoice model;
   std::vector<Layer> layers;  // of a network
   std::uint32_t dimension = 0;
   std::shared_ptr<const ReparameterizationTable> reparameterization =
       std::make_shared<ReparameterizationTable>();
-  AnyAlgorithm algorithm;
+  Step step;
   ClockTable clock;
   InitialDistribution initial;
   LedgerSchedule schedule;
@@ -93,25 +93,17 @@ struct Problem {
   [[nodiscard]] std::uint32_t times() const {
     return static_cast<std::uint32_t>(clock.intervals.size());
   }
-  [[nodiscard]] Family family() const {
-    return std::visit([](const auto& chosen) { return chosen.kFamily; }, model);
+  [[nodiscard]] Family family() const { return model.descriptor->family; }
+
+  // The times to make room for in the records' weights, where a paused chain keeps its state too.
+  [[nodiscard]] std::uint32_t weight_slots() const {
+    return times() + step.algorithm->state_vectors;
   }
-  // Null unless the noise is Gaussian and nothing corrects it.
-  [[nodiscard]] const Sgld* sgld() const {
-    const auto* mixture = std::get_if<MixtureSgld>(&algorithm);
-    return mixture != nullptr ? mixture : std::get_if<Sgld>(&algorithm);
-  }
-  [[nodiscard]] bool keeps_gradient() const {
-    return std::visit([](const auto& chosen) { return chosen.kKeepsGradient; }, algorithm);
-  }
-  // The times to make room for in the records' weights: a paused chain may hold a gradient too.
-  [[nodiscard]] std::uint32_t weight_slots() const { return times() + (keeps_gradient() ? 1 : 0); }
+
   // The rows that one step reads.
   [[nodiscard]] double step_rows() const {
-    const auto* mixture = std::get_if<MixtureSgld>(&algorithm);
-    const bool all = batch == kAllRows || std::holds_alternative<Metropolis>(algorithm);
-    return (all ? split.training_rows().count : batch) *
-           (mixture == nullptr ? 1.0 : mixture->batches);
+    const bool all = batch == kAllRows || step.algorithm->rows == RowsRead::kAll;
+    return (all ? split.training_rows().count : batch) * static_cast<double>(step.batches);
   }
 
   // Roughly the rows that score one chain at one time.

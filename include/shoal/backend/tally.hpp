@@ -68,18 +68,18 @@ struct Tally : std::vector<TimeTally> {
 };
 
 template <class Archive>
-void fields(Archive& archive, TimeTally& tally) {
+void serialize(Archive& archive, TimeTally& tally) {
   archive(tally.sum, tally.sum_of_squares, tally.chains, tally.steps, tally.unmoved, tally.diverged,
           tally.first_diverged_step);
 }
 
 template <class Archive>
-void fields(Archive& archive, DensityTally& tally) {
+void serialize(Archive& archive, DensityTally& tally) {
   archive(tally.counts, tally.sums);
 }
 
 template <class Archive>
-void fields(Archive& archive, Tally& tally) {
+void serialize(Archive& archive, Tally& tally) {
   archive(static_cast<std::vector<TimeTally>&>(tally), tally.densities);
 }
 

@@ -16,7 +16,7 @@ struct Recipe {
   Setup setup;
 };
 
-// With the weights, all that a paused chain needs to go on.
+// With its vectors, all that a paused chain needs to go on.
 template <class Real, class Word>
 struct ChainState {
   Ledger<Real> ledger;
@@ -40,6 +40,37 @@ SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Se
     store(records.stop(clock.times), Word(kNever));
   }
   return {setup.initial.draw(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
+}
+
+// Gives the algorithm its state before `step`: a new one at the start, and later the one that waits
+// in the records' slots after the paused weights.
+template <class Team, class Model, class Algorithm>
+SHOAL_INLINE void take_up_state(const Team& team, const Recipe<Model, Algorithm>& recipe,
+                                const Stream<typename Team::Lanes>& stream, const Records& records,
+                                std::uint32_t step, ChainView<Algorithm, Team> chain) {
+  if constexpr (kStateVectors<Algorithm> > 0) {
+    if (step == 0) {
+      return recipe.algorithm.init(StartContext<Algorithm, Team>{team, recipe.setup, stream},
+                                   chain);
+    }
+    SHOAL_UNROLL
+    for (std::uint32_t k = 0; k < kStateVectors<Algorithm>; ++k) {
+      load_weights(team, records, recipe.setup.clock.times + 1 + k, chain.state[k]);
+    }
+  }
+}
+
+template <class Team, class Mask, std::size_t Count>
+SHOAL_INLINE void save_paused(const Team& team, const Setup& setup, const Records& records,
+                              Mask chosen, const typename Team::Vector& x,
+                              const std::array<typename Team::Vector, Count>& state) {
+  save_weights(team, records, setup.clock.times, chosen, x);
+  if constexpr (Count > 0) {
+    SHOAL_UNROLL
+    for (std::uint32_t k = 0; k < Count; ++k) {
+      save_weights(team, records, setup.clock.times + 1 + k, chosen, state[k]);
+    }
+  }
 }
 
 // Records some of the `waiting` lanes, and moves them on to their next stop: those that wait for
@@ -77,10 +108,11 @@ SHOAL_INLINE void record_due(const Team& team, const Records& records, std::uint
 template <class Team, class Model, class Algorithm, class Draws>
 SHOAL_INLINE void take_step(const Team& team, const Recipe<Model, Algorithm>& recipe,
                             const Draws& draws, std::uint32_t step, typename Team::Vector& x,
-                            typename Team::Vector& gradient, Cursor<typename Team::Lanes>& cursor) {
+                            State<Algorithm, Team>& state, Cursor<typename Team::Lanes>& cursor) {
+  ChainView<Algorithm, Team> chain{x, state, cursor.ledger};
   recipe.algorithm.step(
-      StepContext<Team, Model, Draws>{team, recipe.model, recipe.setup, draws, step}, x, gradient,
-      cursor.ledger);
+      StepContext<Algorithm, Team, Model, Draws>{team, recipe.model, recipe.setup, draws, step},
+      chain);
   cursor.finite_steps =
       select(is_finite(cursor.ledger.path.value), cursor.finite_steps + 1U, cursor.finite_steps);
 }
@@ -104,20 +136,18 @@ void for_each_stretch(std::uint32_t begin, std::uint32_t last, std::uint32_t lon
 }
 
 // Takes the steps in [begin, end), and records at both ends too. `next_stop` is each lane's stop
-// at cursor.next_time. Only an algorithm with kKeepsGradient needs `gradient` to last between
-// calls.
+// at cursor.next_time.
 template <class Team, class Model, class Algorithm>
 SHOAL_INLINE void advance_chain(const Team& team, const Recipe<Model, Algorithm>& recipe,
                                 const Stream<typename Team::Lanes>& stream, const Records& records,
                                 std::uint32_t begin, std::uint32_t end, typename Team::Vector& x,
-                                typename Team::Vector& gradient,
-                                Cursor<typename Team::Lanes>& cursor,
+                                State<Algorithm, Team>& state, Cursor<typename Team::Lanes>& cursor,
                                 typename Team::Lanes::Word& next_stop) {
   for (std::uint32_t step = begin;; ++step) {
     record_due(team, records, step, x, cursor, next_stop);
     if (step >= end) return;
     const StepDraws<Team, typename Algorithm::Noise> draws(stream, step, recipe.setup.batch);
-    take_step(team, recipe, draws, step, x, gradient, cursor);
+    take_step(team, recipe, draws, step, x, state, cursor);
   }
 }
 

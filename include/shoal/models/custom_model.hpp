@@ -13,13 +13,23 @@ struct Launcher;
 }
 
 struct CustomModel {
-  std::string_view name;
+  ModelDescriptor descriptor = described("");  // its name is also the program's
   int (*parameters)(int features) = nullptr;
   float (*loss)(Weights, Features, float target) = nullptr;
   void (*add_gradient)(Weights, Features, float target, Gradient) = nullptr;
   float (*risk)(Weights, Features, float target) = nullptr;
   float (*predict)(Weights, Features) = nullptr;
   const cuda::Launcher* launcher = nullptr;  // null in a CPU-only build
+
+  static constexpr ModelDescriptor described(std::string_view name) {
+    return {.name = name,
+            .family = Family::kPerExample,
+            .answer = Answer::kCustom,
+            .hidden_layers = false,
+            .convex = false,
+            .least_squares = false,
+            .synthetic_law = ""};
+  }
 
   template <class Model>
   static CustomModel of(std::string_view name, const cuda::Launcher* launcher) {
@@ -30,8 +40,8 @@ struct CustomModel {
         return features;
       }
     };
-    return {name,         parameters,      &Model::loss, &Model::add_gradient,
-            &Model::risk, &Model::predict, launcher};
+    return {described(name), parameters,      &Model::loss, &Model::add_gradient,
+            &Model::risk,    &Model::predict, launcher};
   }
 };
 

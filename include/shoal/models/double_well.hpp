@@ -4,11 +4,19 @@
 
 #include <limits>
 
+#include "shoal/chain/descriptor.hpp"
 #include "shoal/chain/loss.hpp"
 
 namespace shoal {
 
 struct DoubleWellLoss {
+  static constexpr ModelDescriptor kDescriptor{.name = "double-well",
+                                               .family = Family::kScore,
+                                               .answer = Answer::kMagnitude,
+                                               .hidden_layers = false,
+                                               .convex = false,
+                                               .least_squares = false,
+                                               .synthetic_law = "double-well"};
   static constexpr double kLargestSlope = std::numeric_limits<double>::infinity();
 
   template <class Real>

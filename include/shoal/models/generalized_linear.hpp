@@ -1,19 +1,16 @@
 // The models whose loss depends on the weights only through the score w.x.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "shoal/chain/loss.hpp"
 #include "shoal/chain/setup.hpp"
-#include "shoal/models/double_well.hpp"
-#include "shoal/models/family.hpp"
-#include "shoal/models/linear.hpp"
-#include "shoal/models/logistic.hpp"
+#include "shoal/models/model_choice.hpp"
 
 namespace shoal {
-
-enum class ScoreLoss : std::uint8_t { kSquared, kLogistic, kDoubleWell };
 
 // A team may pass a model one row's score and target, or arrays for a small group of rows.
 template <class OfGroup>
@@ -39,16 +36,22 @@ SHOAL_INLINE ForGroups<OfGroup> for_groups(const OfGroup& of_group) {
 // They share their kernels: all chains take the same branch, which costs far less than compiling
 // every algorithm again. A reparameterization has no scale here, and its centre reaches the scores
 // through the table.
-struct GeneralizedLinear {
+template <class... ScoreLosses>
+struct ScoreModels {
   static constexpr Family kFamily = Family::kScore;
-  ScoreLoss loss = ScoreLoss::kSquared;
-  float cap = 1;  // of a regression's risk
+  static constexpr std::array kDescriptors{ScoreLosses::kDescriptor...};
+
+  std::uint8_t loss = 0;  // its place among them
+  float cap = 1;          // of a regression's risk
+
+  static ScoreModels make(const ModelChoice& choice) {
+    const auto place = std::ranges::find(kDescriptors, *choice.descriptor) - kDescriptors.begin();
+    return {static_cast<std::uint8_t>(place), choice.cap};
+  }
 
   template <class Use>
   SHOAL_INLINE auto with_loss(const Use& use) const {
-    if (loss == ScoreLoss::kSquared) return use(SquaredLoss{});
-    if (loss == ScoreLoss::kLogistic) return use(LogisticLoss{});
-    return use(DoubleWellLoss{});
+    return with_loss_among<ScoreLosses...>(use);
   }
 
   // The slope is the derivative in the score.
@@ -112,6 +115,16 @@ struct GeneralizedLinear {
   }
 
  private:
+  template <class First, class... Rest, class Use>
+  SHOAL_INLINE auto with_loss_among(const Use& use) const {
+    if constexpr (sizeof...(Rest) == 0) {
+      return use(First{});
+    } else {
+      if (loss == sizeof...(ScoreLosses) - sizeof...(Rest) - 1) return use(First{});
+      return with_loss_among<Rest...>(use);
+    }
+  }
+
   // Calls visit(k, point, risk) for each row of a group. The branches come before the rows, so that
   // a CPU overlaps those. Its callers start their sums at -0, whose addition compiles to nothing.
   template <class Real, std::size_t Count, class Visit>

@@ -3,11 +3,19 @@
 
 #include <limits>
 
+#include "shoal/chain/descriptor.hpp"
 #include "shoal/chain/loss.hpp"
 
 namespace shoal {
 
 struct SquaredLoss {
+  static constexpr ModelDescriptor kDescriptor{.name = "linear",
+                                               .family = Family::kScore,
+                                               .answer = Answer::kQuantity,
+                                               .hidden_layers = false,
+                                               .convex = true,
+                                               .least_squares = true,
+                                               .synthetic_law = ""};
   static constexpr double kLargestSlope = std::numeric_limits<double>::infinity();
 
   template <class Real>

@@ -2,11 +2,19 @@
 // the error rate.
 #pragma once
 
+#include "shoal/chain/descriptor.hpp"
 #include "shoal/chain/loss.hpp"
 
 namespace shoal {
 
 struct LogisticLoss {
+  static constexpr ModelDescriptor kDescriptor{.name = "logistic",
+                                               .family = Family::kScore,
+                                               .answer = Answer::kSign,
+                                               .hidden_layers = false,
+                                               .convex = true,
+                                               .least_squares = false,
+                                               .synthetic_law = ""};
   static constexpr double kLargestSlope = 1;
   // Past this the loss is linear or flat to float32, and exp would soon leave its range.
   static constexpr float kSaturation = 40;

@@ -1,6 +1,7 @@
 // A fully connected network under cross-entropy. With no hidden layer it is softmax regression.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -9,16 +10,30 @@
 #include "shoal/chain/product.hpp"
 #include "shoal/chain/setup.hpp"
 #include "shoal/models/cross_entropy.hpp"
-#include "shoal/models/family.hpp"
+#include "shoal/models/model_choice.hpp"
 
 namespace shoal {
 
-enum class Activation : std::uint8_t { kRelu, kTanh };
-
 struct Network {
   static constexpr Family kFamily = Family::kLayered;
+  static constexpr std::array kDescriptors{ModelDescriptor{.name = "softmax",
+                                                           .family = Family::kLayered,
+                                                           .answer = Answer::kClass,
+                                                           .hidden_layers = false,
+                                                           .convex = true,
+                                                           .least_squares = false,
+                                                           .synthetic_law = ""},
+                                           ModelDescriptor{.name = "mlp",
+                                                           .family = Family::kLayered,
+                                                           .answer = Answer::kClass,
+                                                           .hidden_layers = true,
+                                                           .convex = false,
+                                                           .least_squares = false,
+                                                           .synthetic_law = ""}};
   Activation activation = Activation::kRelu;
   bool bias = true;
+
+  static Network make(const ModelChoice& choice) { return {choice.activation, choice.bias}; }
 
   template <Losses Wanted, class Team, class Rows>
   SHOAL_INLINE float sum_gradients(const Team& team, const Setup& setup, const Rows& rows,

@@ -8,7 +8,7 @@
 #include "shoal/chain/loss.hpp"
 #include "shoal/chain/setup.hpp"
 #include "shoal/model.hpp"
-#include "shoal/models/family.hpp"
+#include "shoal/models/model_choice.hpp"
 
 namespace shoal {
 

@@ -29,6 +29,7 @@ enum class Purpose : std::uint8_t {
   kLabelNoise,
   kEstimate,
   kSearch,
+  kStartState,
 };
 
 // One (purpose, step) has 2^24 draws of four words each.
