@@ -28,9 +28,7 @@ target_link_libraries(shoal_dependencies INTERFACE
 # A run spends next to no time in these folders, and optimizing them would double their build.
 shoal_host_sources(sources cluster config io search workflows)
 add_library(shoal_workflows OBJECT ${sources})
-target_compile_options(shoal_workflows PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(shoal_workflows PRIVATE shoal_dependencies)
-shoal_compile_together(shoal_workflows)
 
 add_library(shoal_generated STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp ${version_source})
@@ -45,11 +43,18 @@ shoal_compile_together(shoal_host)
 
 add_subdirectory(cluster)
 
+shoal_host_sources(sources api)
+add_library(shoal_api OBJECT ${sources})
+target_link_libraries(shoal_api PRIVATE shoal_dependencies)
+
+# The program holds the library's objects, so that it runs wherever it is copied.
 shoal_host_sources(sources cli)
-add_library(shoal_cli STATIC ${sources})
-target_compile_options(shoal_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+add_library(shoal_cli STATIC ${sources} $<TARGET_OBJECTS:shoal_api>)
 target_link_libraries(shoal_cli PUBLIC shoal_host shoal_cuda PRIVATE CLI11::CLI11)
-shoal_compile_together(shoal_cli)
+foreach(target shoal_workflows shoal_api shoal_cli)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  shoal_compile_together(${target})
+endforeach()
 
 add_executable(shoal cli/main.cpp)
 target_link_libraries(shoal PRIVATE shoal_cli)

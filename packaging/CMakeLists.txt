@@ -19,9 +19,9 @@ set_target_properties(shoal_theory PROPERTIES
 target_compile_features(shoal_theory INTERFACE cxx_std_20)
 install(TARGETS shoal_library shoal_theory EXPORT shoal
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ../include/shoal/errors.hpp ../include/shoal/finding.hpp ../include/shoal/shoal.hpp
-  ../include/shoal/theory.hpp
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shoal)
+foreach(header data_table errors finding outcomes progress shoal theory)
+  install(FILES ../include/shoal/${header}.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shoal)
+endforeach()
 
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
 install(EXPORT shoal NAMESPACE shoal:: FILE shoal-targets.cmake DESTINATION ${cmake_folder})

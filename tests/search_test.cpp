@@ -36,7 +36,7 @@ std::vector<float> prior_draws(Settings settings, const RawTable& table) {
 TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
   const RawTable table = gaussian_table(120, 3, TargetKind::kSign, 1);
   const search::Outcome outcome = search::choose_settings(
-      {.settings = {.preparation = {.test_fraction = 0}, .candidates = 3}, .budget = 1}, table);
+      {.settings = {.preparation = {.test_fraction = 0}, .candidates = 3, .budget = 1}}, table);
   EXPECT_EQ(outcome.settings.candidates, 3 * outcome.priors);
   ASSERT_GT(outcome.trials.size(), 2 * outcome.priors);
 
@@ -48,7 +48,7 @@ TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
     changed.features[3 * row] *= 50;
   }
   const search::Outcome other = search::choose_settings(
-      {.settings = {.preparation = {.test_fraction = 0}}, .budget = 1}, changed);
+      {.settings = {.preparation = {.test_fraction = 0}, .budget = 1}}, changed);
   std::set<std::vector<float>> priors{prior_draws(outcome.settings, table),
                                       prior_draws(other.settings, changed)};
   for (const search::Tried& trial : outcome.trials)
@@ -60,7 +60,7 @@ TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
 
 TEST(Search, IsTheSameForAnyThreadCountAndAnyTestRows) {
   RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
-  search::Request request{.settings = {.device = {.threads = 1}}, .budget = 0.3};
+  search::Request request{.settings = {.device = {.threads = 1}, .budget = 0.3}};
   const search::Outcome first = search::choose_settings(request, table);
   const auto order = shuffled_order(200, 0);
   for (const std::size_t row : std::span(order).last(40)) {
@@ -77,8 +77,8 @@ TEST(Search, IsTheSameForAnyThreadCountAndAnyTestRows) {
 TEST(Search, SpendsAboutItsBudgetByTheCostModel) {
   const RawTable table = gaussian_table(600, 20, TargetKind::kSign, 3);
   for (const double budget : {0.3, 1.5}) {
-    EXPECT_NEAR(search::choose_settings({.budget = budget}, table).seconds, 0.95 * budget,
-                0.2 * budget);
+    EXPECT_NEAR(search::choose_settings({.settings = {.budget = budget}}, table).seconds,
+                0.95 * budget, 0.2 * budget);
   }
 }
 
@@ -86,8 +86,11 @@ TEST(Search, KeepsToWhatTheUserFixed) {
   const RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
   for (const bool warm : {false, true}) {
     const auto algorithm = warm ? "sgld" : "mala";
-    const search::Outcome outcome = search::choose_settings(
-        {.budget = 0.1, .warm_start = warm, .algorithm = algorithm, .prior_fraction = 0.25}, table);
+    const search::Outcome outcome = search::choose_settings({.settings = {.budget = 0.1},
+                                                             .warm_start = warm,
+                                                             .algorithm = algorithm,
+                                                             .prior_fraction = 0.25},
+                                                            table);
     EXPECT_EQ(outcome.priors, warm ? 2U : 3U);
     for (const search::Tried& trial : outcome.trials) {
       EXPECT_EQ(trial.settings.warm.wanted, warm);
@@ -117,8 +120,8 @@ Certified certify(SyntheticLaw law, std::uint64_t features, std::uint64_t seed,
                                              .delta = 0.2,
                                              .seed = seed,
                                              .densities = {.wanted = false},
-                                             .device = {.threads = 1}},
-                                .budget = 0.04,
+                                             .device = {.threads = 1},
+                                             .budget = 0.04},
                                 .warm_start = warm,
                                 .scale_is_given = true};
   const InputRows rows = read_rows(request.settings);

@@ -23,9 +23,9 @@ struct Picture {
     constexpr std::size_t kFrame = 11;
     std::istringstream lines(output);
     for (std::string line; std::getline(lines, line);) {
-      const char reparameterization = line.size() > kFrame ? line[kFrame] : ' ';
-      if (reparameterization == '+') axis = line.substr(kFrame + 1);
-      if (reparameterization != '|') continue;
+      const char edge = line.size() > kFrame ? line[kFrame] : ' ';
+      if (edge == '+') axis = line.substr(kFrame + 1);
+      if (edge != '|') continue;
       if (rows.empty()) top = std::stod(line);
       rows.push_back(line.substr(kFrame + 1));
     }

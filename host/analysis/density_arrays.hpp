@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/observe.hpp"
-#include "base/named_array.hpp"
+#include "shoal/outcomes.hpp"
 
 namespace shoal {
 

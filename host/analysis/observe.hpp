@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "analysis/curves.hpp"
-#include "base/named_array.hpp"
 #include "engine/simulate.hpp"
 #include "plan/plan.hpp"
+#include "shoal/outcomes.hpp"
 
 namespace shoal {
 

@@ -9,9 +9,9 @@
 
 #include "analysis/curves.hpp"
 #include "analysis/guarantee.hpp"
-#include "base/named_array.hpp"
 #include "bounds/certificate.hpp"
 #include "shoal/backend/backend.hpp"
+#include "shoal/outcomes.hpp"
 
 namespace shoal {
 

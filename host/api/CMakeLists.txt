@@ -1,8 +1,7 @@
 # Public: shoal/shoal.hpp. The program has taken the target name `shoal`.
-add_library(shoal_library SHARED jobs.cpp options.cpp outcome.cpp request.cpp)
+add_library(shoal_library SHARED $<TARGET_OBJECTS:shoal_api>)
 add_library(shoal::shoal ALIAS shoal_library)
-shoal_compile_together(shoal_library)
-target_link_libraries(shoal_library PUBLIC $<BUILD_INTERFACE:shoal_core> PRIVATE shoal_cli)
+target_link_libraries(shoal_library PUBLIC $<BUILD_INTERFACE:shoal_core> PRIVATE shoal_host shoal_cuda)
 target_compile_features(shoal_library PUBLIC cxx_std_20)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -4,41 +4,42 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
-#include "analysis/result.hpp"
-#include "cli/overwrite.hpp"
-#include "cli/value.hpp"
-#include "io/save.hpp"
-#include "plan/plan.hpp"
 #include "shoal/shoal.hpp"
+#include "workflows/workflows.hpp"
 
 namespace shoal {
 
 struct Options::Contents {
-  cli::Values values;
+  Call call;  // without its command, and with its file unread
   std::optional<std::string> file;
-  std::shared_ptr<const std::string> table;  // as a NumPy file
 
   static Contents of(const Options& options) {
     return options.contents_ ? *options.contents_ : Contents{};
   }
+
+  template <class Change>
+  static Options& change(Options& options, const Change& change) {
+    Contents contents = of(options);
+    change(contents);
+    options.contents_ = std::make_shared<const Contents>(std::move(contents));
+    return options;
+  }
 };
 
-struct Outcome::Contents {
-  Plan plan;
-  Result result;
-  // The command of a search names a file in the folder, so it waits for save().
-  std::function<Provenance(const std::filesystem::path& folder)> provenance;
-  cli::Inputs inputs;  // which save() must not overwrite
+// Throws InputError for an option that the command does not take.
+Call call_of(const Options& options, const std::string& command);
 
+struct Outcome::Contents : workflows::FinishedRun {
   static const Contents& of(const Outcome& outcome) {
     if (!outcome.contents_) throw InputError("the outcome was moved from", "Use the new one");
     return *outcome.contents_;
   }
 
-  static Outcome wrap(Contents contents) {
+  static Outcome wrap(workflows::FinishedRun finished) {
     Outcome outcome;
-    outcome.contents_ = std::make_shared<const Contents>(std::move(contents));
+    outcome.contents_ = std::make_shared<const Contents>(Contents{std::move(finished)});
     return outcome;
   }
 };

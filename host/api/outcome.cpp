@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "api/contents.hpp"
-#include "cli/run_folder.hpp"
 #include "data/text.hpp"
 #include "io/destination.hpp"
+#include "io/run_folder.hpp"
 
 namespace shoal {
 namespace {
@@ -90,6 +90,8 @@ std::vector<float> Outcome::samples(std::size_t index) const {
   return {part.begin(), part.end()};
 }
 
+std::vector<NamedArray> Outcome::densities() const { return result_of(*this).densities; }
+
 std::vector<Finding> Outcome::findings() const { return result_of(*this).findings; }
 
 std::vector<std::string> Outcome::warnings() const {
@@ -104,8 +106,7 @@ void Outcome::save(const std::filesystem::path& folder) const {
   if (folder.empty()) throw InputError("the folder to save to has no name", "Give it one");
   const Destination locked(folder);
   const Contents& contents = Contents::of(*this);
-  cli::replace_run(contents.plan, contents.result, folder, contents.provenance(folder),
-                   contents.inputs);
+  replace_run(contents.plan, contents.result, folder, contents.provenance(folder), contents.inputs);
 }
 
 }  // namespace shoal

@@ -1,20 +1,20 @@
 // The commands, their help, and the reading of the program's arguments.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cli/value.hpp"
-#include "shoal/models/custom_model.hpp"
+#include "shoal/program.hpp"
 
 namespace shoal::cli {
 
 struct CommandLine {
   std::string command;
-  std::optional<std::string> operand;
-  std::vector<std::string> folders;  // of `report`
-  Values options;
+  std::optional<std::string> config;
+  std::vector<std::filesystem::path> folders;
+  std::map<std::string, std::string> options;
 };
 
 // None if it asked for the help or the version, which is then printed.

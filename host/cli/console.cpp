@@ -3,6 +3,8 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <mutex>
+#include <utility>
 
 namespace shoal::cli {
 namespace {
@@ -10,22 +12,6 @@ namespace {
 std::atomic<bool> interrupted = false;
 
 extern "C" void note_interrupt(int /*signal*/) { interrupted = true; }
-
-void put(const std::string& text, std::FILE* stream) {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::fputs(text.c_str(), stream);
-  std::fflush(stream);
-}
-
-}  // namespace
-
-void say(const std::string& text) { put(text, stdout); }
-
-void complain(const std::string& text) { put("shoal: " + text + '\n', stderr); }
-
-void warn(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) put("shoal: warning: " + warning + '\n', stderr);
-}
 
 void catch_signals() {
   std::signal(SIGINT, note_interrupt);
@@ -36,15 +22,31 @@ void catch_signals() {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is a failed write
 }
 
+}  // namespace
+
+void Console::say(Topic topic, const std::string& text) {
+  bar_.reset();
+  std::signal(SIGPIPE, SIG_IGN);
+  if (topic == Topic::kSummary) {
+    std::fputs(text.c_str(), stdout);
+    std::fflush(stdout);
+  } else {
+    std::fprintf(stderr, "shoal: %s%s\n", topic == Topic::kWarning ? "warning: " : "",
+                 text.c_str());
+  }
+}
+
+void Console::show(Stage stage, double share) {
+  if (std::exchange(stage_, stage) != stage || !bar_) bar_.emplace();
+  bar_->show(share);
+}
+
 void ask_to_stop() { interrupted = true; }
 
-bool asked_to_stop() { return interrupted; }
-
-Watch::Watch(double whole, bool quiet) : bar_(whole), quiet_(quiet) { catch_signals(); }
-
-bool Watch::operator()(double done) {
-  if (!quiet_) bar_.show(done);
-  return !interrupted;
+bool wants_to_stop() {
+  static std::once_flag caught;
+  std::call_once(caught, catch_signals);
+  return interrupted;
 }
 
 }  // namespace shoal::cli

@@ -1,34 +1,28 @@
-// What the commands share: output, warnings, progress and signals.
+// The terminal: messages, progress and signals.
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "cli/progress_bar.hpp"
+#include "shoal/progress.hpp"
 
 namespace shoal::cli {
 
-// Neither fails if nobody listens: a reader that leaves, as `head` does, must not cost the files.
-void say(const std::string& text);
-void warn(const std::vector<std::string>& warnings);
-void complain(const std::string& text);
-
-// From here on, SIGINT, SIGTERM and SIGHUP only ask the work to stop.
-void catch_signals();
-void ask_to_stop();
-bool asked_to_stop();
-
-// The progress of one stage of work. It catches signals.
-class Watch {
+// It does not fail if nobody listens: a reader that leaves, as `head` does, must not cost the
+// files.
+class Console {
  public:
-  Watch(double whole, bool quiet);
-
-  // Returns whether to go on.
-  bool operator()(double done);
+  void say(Topic topic, const std::string& text);
+  void show(Stage stage, double share);
 
  private:
-  ProgressBar bar_;
-  bool quiet_;
+  std::optional<ProgressBar> bar_;
+  Stage stage_ = Stage::kRun;
 };
+
+void ask_to_stop();
+// From its first call on, SIGINT, SIGTERM and SIGHUP only ask the work to stop.
+bool wants_to_stop();
 
 }  // namespace shoal::cli

@@ -1,3 +1,3 @@
-#include "cli/program.hpp"
+#include "shoal/program.hpp"
 
-int main(int argc, char** argv) { return shoal::cli::run_program(argc, argv, nullptr); }
+int main(int argc, char** argv) { return shoal::run_program(argc, argv, nullptr); }

@@ -1,102 +1,118 @@
-// Carries out a command, alone or as a rank, and turns each kind of failure into one message and an
-// exit status.
-#include "cli/program.hpp"
+// Turns the words into a call of the library, and its result or failure into text and an exit
+// status.
+#include "shoal/program.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <new>
-#include <string>
 
 #include "cli/command_line.hpp"
-#include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/facts.hpp"
-#include "cluster/cluster.hpp"
-#include "cluster/launcher.hpp"
-#include "shoal/errors.hpp"
 
-namespace shoal::cli {
+namespace shoal {
+namespace cli {
 namespace {
 
-bool is_for_each_rank(const std::string& option) { return option == "threads" || option == "gpus"; }
+enum ExitStatus : std::uint8_t {
+  kDone = 0,
+  kCheckFailed = 1,
+  kBadInput = 2,
+  kDiverged = 3,
+  kSystemFailure = 4,
+  kRefuted = 5,
+  kInterrupted = 130,
+};
 
-// The same on all ranks of one job.
-std::string job_of(const CommandLine& line, const CustomModel* custom) {
-  std::string job = encode(digest_of_program(custom), line.command, line.operand.value_or(""));
-  for (const auto& [name, value] : line.options) {
-    if (!is_for_each_rank(name)) job += encode(name, value.written);
+ExitStatus status_of(bool refuted, std::uint64_t diverged) {
+  if (refuted) return kRefuted;
+  return diverged > 0 ? kDiverged : kDone;
+}
+
+ExitStatus status_of(const Resumed& finished) {
+  if (const auto* one = std::get_if<Outcome>(&finished))
+    return status_of(one->refuted(), one->diverged());
+  ExitStatus status = kDone;
+  if (const auto* swept = std::get_if<SweepOutcome>(&finished)) {
+    for (const auto& one : swept->runs)
+      status = std::max(status, status_of(one.refuted, one.diverged));
   }
-  return job;
+  return status;
 }
 
-ExitStatus serve_rank_0(cluster::Router& router, const CommandLine& line,
-                        const CustomModel* custom) {
-  Values values = line.options;
-  std::erase_if(values, [](const auto& entry) { return !is_for_each_rank(entry.first); });
-  catch_signals();
-  cluster::serve(router, {job_of(line, custom), make_request({}, values).settings.device, custom,
-                          asked_to_stop});
-  return ExitStatus::kDone;
+ExitStatus print(const Predictions& made, bool are_in_a_file) {
+  if (!are_in_a_file &&
+      (std::fwrite(made.csv.data(), 1, made.csv.size(), stdout) != made.csv.size() ||
+       std::fflush(stdout) != 0)) {
+    throw SystemError("cannot write the predictions", "Check the free space where they go");
+  }
+  std::fputs(made.summary.c_str(), are_in_a_file ? stdout : stderr);
+  return status_of(made.refuted, 0);
 }
 
-// `router` is null outside an MPI job.
-ExitStatus dispatch(const CommandLine& line, const CustomModel* custom, cluster::Router* router) {
-  if (router != nullptr && router->place().rank > 0) return serve_rank_0(*router, line, custom);
-  const auto& [command, operand, folders, options] = line;
-  if (command == "check-gradient") return check_gradient_command(operand, options, custom);
-  if (command == "flow") return flow_command(operand, options, custom);
-  if (command == "predict") return predict_command(operand, options, custom);
-  if (command == "report") return report_command(folders, options);
-  if (command == "selftest") return selftest_command(options);
-
-  Call call{.command = command, .options = options, .custom = custom};
-  call.open_device = [&](const DeviceSettings& settings) {
-    Device device = router == nullptr
-                        ? open_device(settings)
-                        : cluster::open_ranks(*router, job_of(line, custom), settings);
-    warn(device.warnings);
-    return device;
+ExitStatus carry_out(const CommandLine& line, const CustomModel* custom, program::Ranks& ranks,
+                     Console& console) {
+  Options options;
+  for (const auto& [name, value] : line.options) options.set(name, value);
+  if (line.config) options.set_file(*line.config);
+  options.set_on_message([&](Topic topic, const std::string& text) { console.say(topic, text); });
+  program::act_as_command(options, custom, wants_to_stop);
+  const OnProgress show = [&](Stage stage, double share) {
+    console.show(stage, share);
+    return true;
   };
-  if (command == "bench") return bench_command(call);
-  if (command == "resume") return resume_command(operand, call);
-  if (operand) call.config.emplace(*operand);
-  return resumable_command(call);
+  const std::string& command = line.command;
+  const std::filesystem::path folder = line.folders.empty() ? "" : line.folders.front();
+  ranks.join(options, command + ' ' + line.config.value_or(folder));
+  if (!ranks.leads()) return kDone;
+
+  if (command == "run") return status_of(run(options, show));
+  if (command == "certify") return status_of(certify(options, show));
+  if (command == "sweep") return status_of(sweep(options, show));
+  if (command == "resume") return status_of(resume(folder, options, show));
+  if (command == "predict") return print(predict(folder, options), line.options.contains("out"));
+  if (command == "selftest") return program::selftest(options) ? kDone : kSystemFailure;
+  if (command == "check-gradient") return program::check_gradient(options) ? kDone : kCheckFailed;
+  if (command == "flow") static_cast<void>(solve_flow(options, show));
+  if (command == "report")
+    console.say(Topic::kSummary, "Wrote " + report(line.folders, options).string() + '\n');
+  if (command == "bench") program::bench(options);
+  return kDone;
 }
 
-int fail(const char* message, ExitStatus status) {
-  std::fprintf(stderr, "shoal: %s\n", message);
-  return static_cast<int>(status);
-}
-
-int status_of(int argc, char** argv, const CustomModel* custom,
-              std::optional<cluster::Router>& router) {
+ExitStatus status_of_program(int argc, char** argv, const CustomModel* custom,
+                             std::optional<program::Ranks>& ranks) {
+  Console console;
+  const auto fail = [&](const char* message, ExitStatus status) {
+    console.say(Topic::kFault, message);
+    return status;
+  };
   try {
-    if (auto transport = cluster::open_transport())
-      router.emplace(std::move(transport), ask_to_stop);
-    warn(cluster::launch_warnings());
+    program::Ranks& opened = ranks.emplace(ask_to_stop);
+    for (const std::string& warning : program::Ranks::warnings())
+      console.say(Topic::kWarning, warning);
     const auto line = read_command_line(argc, argv, custom);
-    return static_cast<int>(line ? dispatch(*line, custom, router ? &*router : nullptr)
-                                 : ExitStatus::kDone);
+    return line ? carry_out(*line, custom, opened, console) : kDone;
   } catch (const InputError& error) {
     // Rank 0 says it, or says that this rank has left.
-    if (router && router->place().rank > 0) return static_cast<int>(ExitStatus::kBadInput);
-    return fail(error.what(), ExitStatus::kBadInput);
+    return ranks && !ranks->leads() ? kBadInput : fail(error.what(), kBadInput);
   } catch (const Interrupted& error) {
-    return fail(error.what(), ExitStatus::kInterrupted);
+    return fail(error.what(), kInterrupted);
   } catch (const std::bad_alloc&) {
     return fail("memory ran out. Lower --keep, --points or --threads, or use a smaller table.",
-                ExitStatus::kSystemFailure);
+                kSystemFailure);
   } catch (const std::exception& error) {
-    return fail(error.what(), ExitStatus::kSystemFailure);
+    return fail(error.what(), kSystemFailure);
   }
 }
 
 }  // namespace
+}  // namespace cli
 
 int run_program(int argc, char** argv, const CustomModel* custom) {
-  std::optional<cluster::Router> router;
-  const int status = status_of(argc, argv, custom, router);
-  if (router) router->close(status == 0 ? static_cast<int>(ExitStatus::kSystemFailure) : status);
+  std::optional<program::Ranks> ranks;
+  const cli::ExitStatus status = cli::status_of_program(argc, argv, custom, ranks);
+  if (ranks) ranks->close(status == cli::kDone ? cli::kSystemFailure : status);
   return status;
 }
 
-}  // namespace shoal::cli
+}  // namespace shoal

@@ -25,30 +25,28 @@ std::string duration(double seconds) {
 
 }  // namespace
 
-ProgressBar::ProgressBar(double chains)
-    : chains_(chains),
-      on_terminal_(isatty(STDERR_FILENO) != 0),
+ProgressBar::ProgressBar()
+    : on_terminal_(isatty(STDERR_FILENO) != 0),
       next_seconds_(on_terminal_ ? kTerminalPeriod : kFirstLogLine) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_ && on_terminal_) std::fputs("\r\x1b[K", stderr);
 }
 
-void ProgressBar::show(double chains_done) {
-  const double seconds = stopwatch_.seconds();
-  if (chains_done == 0) {
+void ProgressBar::show(double share) {
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (share == 0) {
     preparing_seconds_ = seconds;
     older_ = newer_ = {seconds};
   } else if (seconds - preparing_seconds_ > 2 * (newer_.seconds - preparing_seconds_)) {
-    older_ = std::exchange(newer_, {seconds, chains_done});
+    older_ = std::exchange(newer_, {seconds, share});
   }
   if (seconds < next_seconds_) return;
   next_seconds_ = seconds + (on_terminal_ ? kTerminalPeriod : std::min(seconds, kLongestLogPeriod));
 
-  const double share = std::min(chains_done / chains_, 1.0);
-  const double pace = (chains_done - older_.chains) / (seconds - older_.seconds);
-  const std::string left =
-      pace > 0 ? duration(chains_ * (1 - share) / pace) + " left" : "preparing";
+  const double pace = (share - older_.share) / (seconds - older_.seconds);
+  const std::string left = pace > 0 ? duration((1 - share) / pace) + " left" : "preparing";
   const std::string line = fmt::format(
       "[{:<{}}] {:3.0f} %, {}", std::string(static_cast<std::size_t>(share * kBarCells), '#'),
       kBarCells, std::floor(100 * share), left);

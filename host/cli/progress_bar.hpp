@@ -1,30 +1,27 @@
 // Progress on standard error: a bar on a terminal, and a line now and then in a log.
 #pragma once
 
-#include <cstddef>
-
-#include "base/stopwatch.hpp"
+#include <chrono>
 
 namespace shoal::cli {
 
 class ProgressBar {
  public:
-  explicit ProgressBar(double chains);
+  ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void show(double chains_done);
+  void show(double share);
 
  private:
   struct Mark {
     double seconds = 0;
-    double chains = 0;
+    double share = 0;
   };
 
-  double chains_;
   bool on_terminal_;
-  Stopwatch stopwatch_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double preparing_seconds_ = 0;  // before the first chain, which says nothing of the pace
   // Nor does the work that a checkpoint brings. So the pace is taken since the older of two marks,
   // which move on whenever the time has doubled.

@@ -53,6 +53,10 @@ const std::vector<double>& wasserstein_constants(const Settings& settings) {
   return constants.wasserstein.empty() ? constants.sgd : constants.wasserstein;
 }
 
+std::string option_name(Axis axis) {
+  return (axis.is_direction ? "pc" : "") + std::to_string(axis.index + 1);
+}
+
 std::vector<ClockKind> clocks_of(const Settings& settings) {
   if (settings.clock != ClockKind::kBoth) return {settings.clock};
   return {ClockKind::kPoisson, ClockKind::kDiscrete};

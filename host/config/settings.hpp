@@ -37,6 +37,7 @@ inline constexpr double kDefaultPriorStd = 0.12;
 inline constexpr double kDefaultLossCap = 1;
 inline constexpr double kDefaultTime = 125;
 inline constexpr std::uint64_t kDefaultPoints = 21;
+inline constexpr double kWorkloadTime = 1000;
 
 // The longest run that can be measured at every step: its Poisson tail ends before kMaxTimes.
 inline constexpr double kLongestStepwiseTime = 9000;
@@ -83,6 +84,23 @@ struct DeviceSettings {
   std::vector<std::uint64_t> gpus;  // all if empty
 };
 
+// What `flow` asks beyond the settings of a run.
+struct FlowSettings {
+  std::vector<double> potential;
+  std::optional<double> diffusion_time;
+  std::optional<std::uint64_t> grid_points;  // along each axis
+  std::optional<double> grid_radius;
+};
+
+// `bench` measures every combination. No default here owns memory: GCC 12 frees such a member of a
+// nested aggregate twice if a later initializer throws.
+struct BenchSettings {
+  std::vector<std::string> workloads;
+  std::vector<std::string> chains;
+  std::vector<double> times;
+  bool json = false;
+};
+
 struct Settings {
   TableFiles training;  // the embedded example if empty
   TableFiles test;
@@ -119,6 +137,13 @@ struct Settings {
   std::optional<std::uint64_t> score_rows;  // or kAllRows
   DensitySettings densities;
   DeviceSettings device;
+
+  std::optional<std::string> out;
+  bool quiet = false;
+  double checkpoint_seconds = 60;
+  double budget = 30;  // of a search, in seconds by the cost model
+  FlowSettings flow;
+  BenchSettings bench;
 };
 
 // These two throw InputError for a name that the catalogue lacks. The algorithm is the plainest of
@@ -137,6 +162,9 @@ std::uint64_t batch_rows(const Settings& settings);
 std::optional<SyntheticLaw> synthetic_law(const Settings& settings);
 // Proposition 13's constants, which Theorem 14's imply. Empty if neither are given.
 const std::vector<double>& wasserstein_constants(const Settings& settings);
+// As the options name it: 3 for the third weight, or pc1.
+std::string option_name(Axis axis);
+
 std::vector<ClockKind> clocks_of(const Settings& settings);
 std::vector<double> reported_times(const Settings& settings);
 

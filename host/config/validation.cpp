@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/options.hpp"
 #include "config/step.hpp"
 #include "shoal/errors.hpp"
 #include "shoal/random/stream.hpp"
@@ -12,13 +13,8 @@
 namespace shoal {
 namespace {
 
-// Scales stay where their squares and ratios fit float32.
-constexpr double kSmallestScale = 1e-12;
-constexpr double kLargestScale = 1e12;
 // Counts of chain-steps stay within 64 bits.
-constexpr std::uint64_t kMaxChains = 1'000'000'000'000'000;
 constexpr double kMaxChainSteps = 1e18;
-constexpr std::uint64_t kMaxThreads = 4096;
 
 template <class Value>
 void require(bool holds, std::string_view option, Value value, std::string_view wanted) {
@@ -26,17 +22,10 @@ void require(bool holds, std::string_view option, Value value, std::string_view 
   throw InputError(fmt::format("--{} is {}", option, value), fmt::format("Give it {}", wanted));
 }
 
-void require_scale(std::string_view option, std::optional<double> value) {
-  if (!value) return;
-  require(*value >= kSmallestScale && *value <= kLargestScale, option, *value,
-          fmt::format("a positive number, from {:g} to {:g}", kSmallestScale, kLargestScale));
-}
-
-void require_count(std::string_view option, std::optional<std::uint64_t> value, std::uint64_t least,
-                   std::uint64_t most) {
-  if (!value) return;
-  require(*value >= least && *value <= most, option, *value,
-          fmt::format("a whole number from {} to {}", least, most));
+void require_ranges(Settings settings) {
+  for (const Option& option : option_table(settings)) {
+    if (option.field.check) option.field.check(option.name);
+  }
 }
 
 void forbid_both(bool both_given, std::string_view first, std::string_view second,
@@ -65,35 +54,16 @@ void validate_data(const Settings& settings) {
   forbid_both(ordered && settings.test.data, "test-data", "order-by", "each sets the test rows");
   forbid_both(ordered && preparation.test_fraction == 0.0, "test-fraction 0", "order-by",
               "the latest rows are to be the test rows");
-  const auto require_fraction = [](std::string_view option, double value) {
-    require(value >= 0 && value < 1, option, value, "a fraction of at least 0 and below 1");
-  };
-  require_fraction("prior-fraction", preparation.prior_fraction);
-  require_fraction("test-fraction", preparation.test_fraction.value_or(0));
-  require_scale("scale", preparation.divisor);
-  require_count("rows", preparation.rows, 1, kMaxMatrixValues);
-  const double noise = preparation.label_noise.value_or(0);
-  require(noise >= 0 && noise <= 1, "label-noise", noise, "a probability from 0 to 1");
 }
 
 void validate_synthetic(const Settings& settings) {
   const bool synthetic = synthetic_law(settings).has_value();
   require_with(settings.features.has_value(), "features", synthetic, "--synthetic");
-  require_count("features", settings.features, 1, kMaxWordsPerStep - 1);
-  for (const auto& [option, given] : {std::pair{"data", settings.training.data.has_value()},
-                                      {"test-data", settings.test.data.has_value()},
-                                      {"target", !settings.columns.target.empty()},
-                                      {"ignore", !settings.columns.ignore.empty()},
-                                      {"categorical", !settings.columns.categorical.empty()},
-                                      {"use", !settings.columns.use.empty()},
-                                      {"group", !settings.columns.group.empty()},
-                                      {"order-by", !settings.columns.order_by.empty()},
-                                      {"header", settings.columns.dialect.header.has_value()},
-                                      {"separator", settings.columns.dialect.separator.has_value()},
-                                      {"decimal", settings.columns.dialect.decimal.has_value()},
-                                      {"positive", !settings.positive.empty()}}) {
-    forbid_both(synthetic && given, "synthetic", option, "the law makes the whole table");
+  constexpr std::string_view kWholeTable = "the law makes the whole table";
+  for (const auto& [option, value] : values_with_role(settings, Role::kReads)) {
+    forbid_both(synthetic, "synthetic", option, kWholeTable);
   }
+  forbid_both(synthetic && !settings.positive.empty(), "synthetic", "positive", kWholeTable);
 }
 
 void validate_step(const StepSettings& step) {
@@ -102,29 +72,9 @@ void validate_step(const StepSettings& step) {
   const bool set_noise = !algorithm_named(step.algorithm).noise && !step.sigma && !step.beta;
   forbid_both(step.lambda && step.prior_std && !set_noise, "lambda", "prior-std",
               "each sets the weight decay");
-  require_scale("eta", step.eta);
-  require_scale("sigma", step.sigma);
-  require_scale("beta", step.beta);
-  if (step.lambda != 0.0) require_scale("lambda", step.lambda);
-  require_scale("prior-std", step.prior_std);
-  if (step.init_std != 0.0) require_scale("init-std", step.init_std);
-  require_scale("box", step.box);
-  require_count("anneal", step.anneal, 1, static_cast<std::uint64_t>(kMaxTime));
 }
 
 void validate_constants(const Constants& constants) {
-  const auto require_list = [](std::string_view option, const std::vector<double>& values,
-                               std::string_view form) {
-    const auto in_range = [](double value) { return value >= 0 && value <= kLargestScale; };
-    const bool complete = std::ssize(values) == std::ranges::count(form, ',') + 1;
-    require(values.empty() || (complete && std::ranges::all_of(values, in_range)), option,
-            fmt::format("{}", fmt::join(values, ",")),
-            fmt::format("{}, each from 0 to {:g}", form, kLargestScale));
-  };
-  require_list("sgd-constants", constants.sgd, "H,C");
-  require_list("wasserstein-constants", constants.wasserstein, "C1,C2");
-  require_list("tv-mixing", constants.tv_mixing, "C,A");
-  require_list("w1-mixing", constants.w1_mixing, "C,A,L");
   forbid_both(!constants.tv_mixing.empty() && !constants.w1_mixing.empty(), "tv-mixing",
               "w1-mixing", "each sets the envelope");
   const bool tv = !constants.tv_mixing.empty();
@@ -134,8 +84,6 @@ void validate_constants(const Constants& constants) {
 }
 
 void validate_extra_batches(const Settings& settings) {
-  constexpr std::uint64_t kMostLedgerBatches = 1024;
-  require_count("ledger-batches", settings.ledger_batches, 1, kMostLedgerBatches);
   forbid_both(settings.ledger_batches > 1 && batch_rows(settings) == kAllRows, "ledger-batches",
               "batch full", "a full batch has no batch noise");
   require(settings.ledger_batches * ((batch_rows(settings) + 3) / 4 * 4) <= kMaxWordsPerStep,
@@ -147,9 +95,6 @@ void validate_warm_start(const WarmSettings& warm) {
   require_with(warm.eta.has_value(), "warm-eta", warm.wanted, "--warm-start");
   require_with(warm.batch.has_value(), "warm-batch", warm.wanted, "--warm-start");
   require_with(warm.steps.has_value(), "warm-steps", warm.wanted, "--warm-start");
-  require_scale("warm-eta", warm.eta);
-  require_count("warm-batch", warm.batch, 0, kMaxWordsPerStep);
-  require_count("warm-steps", warm.steps, 1, static_cast<std::uint64_t>(kMaxTime));
 }
 
 void validate_times(const Settings& settings) {
@@ -157,13 +102,10 @@ void validate_times(const Settings& settings) {
   forbid_both(!settings.times.empty() && settings.points, "times", "points",
               "each sets the number of times");
   const auto require_time = [&](std::string_view option, double time) {
-    require(time >= 0 && time <= kMaxTime, option, time,
-            fmt::format("a time from 0 to {:g}", kMaxTime));
     require(settings.clock == ClockKind::kPoisson || time == std::floor(time), option, time,
             "a whole number of steps, or use --clock poisson");
   };
   if (settings.time) require_time("time", *settings.time);
-  require_count("points", settings.points, 1, kMaxTimes);
   require(settings.times.size() <= kMaxTimes, "times",
           fmt::format("a list of {}", settings.times.size()),
           fmt::format("at most {} times", kMaxTimes));
@@ -191,8 +133,15 @@ void validate_times(const Settings& settings) {
 
 }  // namespace
 
+void refuse_options_of_files(const Settings& settings) {
+  const Values given = values_with_role(settings, Role::kOfFiles);
+  if (given.empty()) return;
+  throw InputError(given.begin()->second.origin + " does not apply to a table in memory",
+                   "Give only one of them");
+}
+
 void validate(const DeviceSettings& settings) {
-  require_count("threads", settings.threads, 1, kMaxThreads);
+  require_ranges({.device = settings});
   const bool cuda = settings.kind == DeviceKind::kCuda;
   forbid_both(cuda && settings.threads, "device cuda", "threads", "threads are for the CPU");
   forbid_both(cuda && settings.simd, "device cuda", "simd", "instruction sets are for the CPU");
@@ -205,34 +154,19 @@ void validate(const DeviceSettings& settings) {
 }
 
 void validate(const Settings& settings) {
+  require_ranges(settings);
   validate_data(settings);
   validate_synthetic(settings);
   if (settings.model && model_named(*settings.model, settings.custom).has_capped_risk()) {
     forbid_both(!settings.positive.empty(), fmt::format("model {}", *settings.model), "positive",
                 "a regression has no classes");
   }
-  // A larger bound would drown small losses in its rounding.
-  constexpr double kLargestLossBound = 1000;
-  require_scale("loss-bound", settings.loss_bound);
-  require(settings.loss_bound.value_or(0) <= kLargestLossBound, "loss-bound",
-          settings.loss_bound.value_or(0), fmt::format("at most {}", kLargestLossBound));
-  require_scale("loss-cap", settings.loss_cap);
-  for (const std::uint64_t width : settings.hidden) {
-    require(width > 0, "hidden", width, "widths of 1 or more");
-  }
   validate_step(step_settings(settings));
   validate_constants(settings.constants);
   resolve_step(settings);
   validate_warm_start(settings.warm);
-  require_count("batch", settings.batch, 0, kMaxWordsPerStep);
   validate_extra_batches(settings);
-  require_scale("clip", settings.clip);
-  require_count("chains", settings.chains, 1, kMaxChains);
   validate_times(settings);
-  require(settings.delta > 0 && settings.delta < 1, "delta", settings.delta,
-          "a probability strictly between 0 and 1, such as 0.05");
-  require_count("candidates", settings.candidates, 1, UINT64_MAX);
-  require_count("score-rows", settings.score_rows, 0, kMaxWordsPerStep);
   const DensitySettings& densities = settings.densities;
   forbid_both(!densities.wanted && !(densities.marginals.empty() && densities.pairs.empty()),
               "no-densities", densities.pairs.empty() ? "marginals" : "pairs",

@@ -7,5 +7,7 @@ namespace shoal {
 
 void validate(const Settings& settings);
 void validate(const DeviceSettings& settings);
+// For a table in memory.
+void refuse_options_of_files(const Settings& settings);
 
 }  // namespace shoal

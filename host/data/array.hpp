@@ -18,6 +18,7 @@ struct ArrayHeader {
   ElementType type;
   std::vector<std::uint64_t> shape;
   bool fortran_order = false;
+  std::size_t bytes = 0;  // of a NumPy header itself
 };
 
 // Each entry along the first dimension is a row. With `labels_apart` the array has no target, and

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,10 @@
 namespace shoal {
 
 inline constexpr std::string_view kStandardInput = "-";
+
+inline std::string located(const std::string& path, const std::filesystem::path& folder) {
+  return path == kStandardInput ? path : (folder / path).string();
+}
 
 class InputFile {
  public:

@@ -1,82 +1,18 @@
 #include "data/numpy_archive.hpp"
 
 #include <fmt/core.h>
-#include <zip.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <optional>
 
 #include "data/numpy_header.hpp"
 #include "data/text.hpp"
+#include "data/zip_archive.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
 namespace {
 
-struct Member {
-  std::string name;  // without ".npy"
-  zip_stat_t status;
-};
-
-class Archive {
- public:
-  explicit Archive(InputFile& file) : path_(file.path()) {
-    // A zip archive is read from its end, so a pipe must be held whole.
-    if (!file.can_reopen()) bytes_ = file.read(SIZE_MAX);
-    zip_source_t* source = file.can_reopen()
-                               ? zip_source_file_create(path_.c_str(), 0, -1, nullptr)
-                               : zip_source_buffer_create(bytes_.data(), bytes_.size(), 0, nullptr);
-    if (source != nullptr) zip_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
-    if (zip_) return;
-    zip_source_free(source);
-    throw damaged();
-  }
-
-  [[nodiscard]] std::vector<Member> arrays() const {
-    constexpr std::string_view kSuffix = ".npy";
-    std::vector<Member> members;
-    for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
-      zip_stat_t status;
-      if (zip_stat_index(zip_.get(), index, 0, &status) != 0) throw damaged();
-      const std::string name = status.name;
-      if (name.ends_with(kSuffix)) {
-        members.push_back({name.substr(0, name.size() - kSuffix.size()), status});
-      }
-    }
-    return members;
-  }
-
-  [[nodiscard]] InputFile open(const Member& member) const {
-    const std::string name = fmt::format("{}, array {}", path_, in_quotes(member.name));
-    if (expands_too_far(member.status.comp_size, member.status.size)) {
-      throw InputError(
-          fmt::format("{} unpacks to more than {} times its size", name, kMostExpansion),
-          "If it really is a table, save it with numpy.savez, uncompressed");
-    }
-    zip_file_t* opened = zip_fopen_index(zip_.get(), member.status.index, 0);
-    if (opened == nullptr) throw damaged();
-    // libzip does not hold a member to its stated size, on which that guard rests.
-    return {name, "data file",
-            [this, entry = std::shared_ptr<zip_file_t>(opened, zip_fclose),
-             left = member.status.size](char* to, std::size_t most) mutable {
-              const zip_int64_t got = zip_fread(entry.get(), to, most);
-              if (got < 0 || static_cast<zip_uint64_t>(got) > left) throw damaged();
-              left -= got;
-              return static_cast<std::size_t>(got);
-            }};
-  }
-
- private:
-  [[nodiscard]] InputError damaged() const {
-    return {path_ + " is a zip archive that is cut short or damaged", "Download or save it again"};
-  }
-
-  std::string path_;
-  std::string bytes_;
-  std::unique_ptr<zip_t, decltype(&zip_discard)> zip_{nullptr, zip_discard};
-};
+using Member = ZipArchive::Member;
 
 struct Pick {
   const Member* features = nullptr;
@@ -104,7 +40,7 @@ Pick pick_by_name(const std::vector<Member>& members, bool for_training) {
   return {};
 }
 
-Pick pick_arrays(const Archive& archive, const std::vector<Member>& members, bool labels_apart,
+Pick pick_arrays(const ZipArchive& archive, const std::vector<Member>& members, bool labels_apart,
                  const ColumnChoice& choice, const std::string& path) {
   if (members.empty()) {
     throw InputError(path + " is a zip archive with no NumPy array in it, as a spreadsheet is",
@@ -136,7 +72,7 @@ bool is_zip(InputFile& file) {
 }
 
 RawTable read_npz(InputFile& file, bool labels_apart, const ColumnChoice& choice) {
-  const Archive archive(file);
+  const ZipArchive archive(file);
   const auto members = archive.arrays();
   const Pick pick = pick_arrays(archive, members, labels_apart, choice, file.path());
   const bool with_labels = pick.labels != nullptr && !labels_apart;

@@ -100,7 +100,12 @@ ArrayHeader read_npy_header(InputFile& file) {
                     descr.starts_with('[') ? "records" : "values of the type " + in_quotes(name)),
         "Save plain numbers, as array.astype(float) gives, and words by astype(str); or use CSV");
   }
-  return {"NumPy", "row", *type, *shape, order.starts_with("True")};
+  return {"NumPy",
+          "row",
+          *type,
+          *shape,
+          order.starts_with("True"),
+          start.size() + length_type.bytes + fields.size()};
 }
 
 }  // namespace shoal

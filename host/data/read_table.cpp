@@ -99,9 +99,9 @@ RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choi
 
 RawTable read_table(const TableFiles& files, const ColumnChoice& choice) {
   require_one_standard_input({files.data, files.labels});
-  InputFile data(files.data.value_or(""), "data file");
+  InputFile data(located(files.data.value_or(""), files.folder), "data file");
   if (!files.labels) return read_table(data, nullptr, choice);
-  InputFile labels(*files.labels, "file of labels");
+  InputFile labels(located(*files.labels, files.folder), "file of labels");
   return read_table(data, &labels, choice);
 }
 

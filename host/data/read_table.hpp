@@ -1,22 +1,27 @@
 // Reads a table from files, whose format it recognises by their content.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
 #include "data/input_file.hpp"
 #include "data/raw_table.hpp"
+#include "shoal/data_table.hpp"
 
 namespace shoal {
 
 struct TableFiles {
   std::optional<std::string> data;
   std::optional<std::string> labels;  // beside an IDX or NumPy array
+  std::filesystem::path folder;  // from which relative paths start, if not from the working one
 };
 
 // `labels` may be null. The table may lack a target: images without labels do, and so may a table
 // that is matched to the training table's columns.
 RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice);
+
+RawTable read_table(const DataTable& table, const ColumnChoice& choice);
 
 // `files.data` must be given.
 RawTable read_table(const TableFiles& files, const ColumnChoice& choice);

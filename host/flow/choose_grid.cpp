@@ -123,7 +123,7 @@ Axis axis_over(const FlowPlan& plan, Range range) {
   const double length = range.high - range.low;
   const double wanted =
       std::ceil(length / finest_feature(plan) * fineness.nodes_per_feature.at(by));
-  const std::size_t count = plan.settings.grid_points.value_or(
+  const std::size_t count = plan.run.settings.flow.grid_points.value_or(
       static_cast<std::size_t>(std::clamp(wanted, fineness.fewest.at(by), fineness.most.at(by))));
   const double spacing = length / static_cast<double>(count);
   if (plan.prior == FlowPrior::kBox) return {range.low + spacing / 2, spacing, count, true};
@@ -145,7 +145,7 @@ double widest_spacing(const FlowPlan& plan) {
 Grid choose_grid(const FlowPlan& plan, const Problem& problem, const Backend& backend,
                  const Poll& poll) {
   Grid grid{.dimension = problem.dimension};
-  const double radius = plan.settings.grid_radius.value_or(plan.run.step().box);
+  const double radius = plan.run.settings.flow.grid_radius.value_or(plan.run.step().box);
   std::vector<Range> ranges(grid.dimension, {-radius, radius});
   if (radius == 0) {
     std::ranges::fill(ranges,

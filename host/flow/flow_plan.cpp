@@ -17,13 +17,6 @@ void refuse(bool given, const std::string& problem, const std::string& remedy) {
   if (given) throw InputError(problem, remedy);
 }
 
-void require_scale(std::string_view option, std::optional<double> value) {
-  constexpr double kLargest = 1e12;
-  refuse(value && (*value < 1 / kLargest || *value > kLargest),
-         fmt::format("--{} is {}", option, value.value_or(0)),
-         fmt::format("Give it a positive number, from {:g} to {:g}", 1 / kLargest, kLargest));
-}
-
 void check_algorithm(const Settings& settings) {
   const StepSettings& step = settings.step;
   const AlgorithmDescriptor& algorithm = algorithm_named(step.algorithm);
@@ -112,14 +105,13 @@ double FlowPlan::lsi_constant() const {
       theory::gaussian_diffusion(run.step().gamma, run.step().sigma));
 }
 
-FlowPlan make_flow_plan(const Settings& settings, const FlowSettings& flow) {
+FlowPlan make_flow_plan(const Settings& settings, const InputRows& rows) {
+  const FlowSettings& flow = settings.flow;
   check_algorithm(settings);
   check_prior(settings, flow);
-  require_scale("diffusion-time", flow.diffusion_time);
-  require_scale("grid-radius", flow.grid_radius);
   refuse(flow.grid_radius && settings.step.box,
          "--grid-radius does not go with --box: the grid fills the box", "Leave it out");
-  FlowPlan plan{.run = make_plan(settings), .settings = flow};
+  FlowPlan plan{.run = make_plan(settings, rows)};
   check_size(plan.run, flow);
 
   const Step& step = plan.run.step();

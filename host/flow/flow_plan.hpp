@@ -10,21 +10,12 @@
 
 namespace shoal::flow {
 
-// What a user asks beyond the settings of a run.
-struct FlowSettings {
-  std::vector<double> potential;
-  std::optional<double> diffusion_time;
-  std::optional<std::uint64_t> grid_points;  // along each axis
-  std::optional<double> grid_radius;
-};
-
 enum class FlowPrior : std::uint8_t { kGaussian, kMoving, kBox, kDiffusive };
 inline constexpr std::array<std::string_view, 4> kFlowPriorNames{"invariant", "moving", "box",
                                                                  "diffusive"};
 
 struct FlowPlan {
   Plan run;
-  FlowSettings settings;
   FlowPrior prior = FlowPrior::kGaussian;
   std::optional<Potential> potential;
   double diffusion_time = kNoValue;
@@ -37,6 +28,6 @@ struct FlowPlan {
 };
 
 // Throws InputError, with the reason, for what the grid cannot do.
-FlowPlan make_flow_plan(const Settings& settings, const FlowSettings& flow);
+FlowPlan make_flow_plan(const Settings& settings, const InputRows& rows);
 
 }  // namespace shoal::flow

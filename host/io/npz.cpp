@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 #include <zip.h>
 
-#include <charconv>
 #include <cstring>
 #include <deque>
 #include <memory>
 #include <new>
-#include <optional>
 
+#include "data/numpy_header.hpp"
+#include "data/zip_archive.hpp"
+#include "io/damaged.hpp"
 #include "io/npy.hpp"
 #include "shoal/errors.hpp"
 
@@ -43,41 +44,20 @@ std::string to_npy(const NamedArray& array) {
   });
 }
 
-std::vector<std::size_t> shape_in(std::string_view npy) {
-  std::vector<std::size_t> shape;
-  const char* end = npy.data() + npy.size();
-  for (std::size_t at = npy.find('('); at < npy.size() - 1;) {
-    std::size_t size = 0;
-    const auto parsed = std::from_chars(&npy[at + 1], end, size);
-    if (parsed.ec != std::errc{}) break;
-    shape.push_back(size);
-    at = parsed.ptr - npy.data() + 1;
-  }
-  return shape;
-}
-
-std::optional<NamedArray> from_npy(std::string_view npy) {
-  if (npy.empty()) return std::nullopt;
-  NamedArray array{.shape = shape_in(npy)};
+NamedArray read_array(InputFile file, const ZipArchive::Member& member) {
+  const ArrayHeader header = read_npy_header(file);
+  const std::string bytes = file.read(SIZE_MAX);  // to its end, which checks its checksum
   double count = 1;
-  for (const std::size_t size : array.shape) count *= static_cast<double>(size);
-  for (const Type type : {Type::kFloat64, Type::kFloat32, Type::kInt64}) {
-    array.type = type;
-    const bool fits = with_type(type, [&]<class Value>(Value value, std::string_view name) {
-      const std::string header = npy_header(array.shape, name);
-      if (!npy.starts_with(header) ||
-          static_cast<double>(npy.size() - header.size()) != count * sizeof value) {
-        return false;
-      }
-      for (std::size_t at = header.size(); at < npy.size(); at += sizeof value) {
-        std::memcpy(&value, &npy[at], sizeof value);
-        array.values.push_back(static_cast<double>(value));
-      }
-      return true;
-    });
-    if (fits) return array;
-  }
-  return std::nullopt;
+  for (const std::uint64_t size : header.shape) count *= static_cast<double>(size);
+  const bool whole =
+      static_cast<double>(bytes.size()) == count * static_cast<double>(header.type.bytes);
+  if (!whole || header.fortran_order || header.type.is_text())
+    throw damaged_file(file.path(), "it is damaged");
+  const bool real = header.type.kind == ElementType::Kind::kFloat;
+  return {member.name,
+          {header.shape.begin(), header.shape.end()},
+          decode_numbers(bytes, header.type),
+          real ? (header.type.bytes == 4 ? Type::kFloat32 : Type::kFloat64) : Type::kInt64};
 }
 
 // The archive holds a share of the source, which so outlives its closing.
@@ -119,35 +99,16 @@ std::string to_npz(const std::vector<NamedArray>& arrays) {
 }
 
 std::vector<NamedArray> from_npz(std::string_view bytes, const std::string& source) {
-  const auto damaged = [&](std::string_view how) {
-    return InputError(fmt::format("{} is not as a run leaves it: {}", source, how),
-                      "Restore the file, or repeat the run");
-  };
-  const Source buffer(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr),
-                      zip_source_free);
-  const Archive archive = open_archive(buffer, ZIP_RDONLY);
-  if (!archive || bytes.empty()) throw damaged("it is no whole zip archive");
+  InputFile file = InputFile::in_memory(source, bytes);
   std::vector<NamedArray> arrays;
-  std::size_t unclaimed = bytes.size();  // stored members cannot add up to more
-  for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
-    zip_stat_t status;
-    if (zip_stat_index(archive.get(), index, 0, &status) != 0 || status.size > unclaimed ||
-        !std::string_view(status.name).ends_with(kSuffix)) {
-      throw damaged("a member is compressed, or is no array");
-    }
-    unclaimed -= status.size;
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
-        zip_fopen_index(archive.get(), index, 0), zip_fclose);
-    std::string npy(status.size, '\0');
-    char beyond = 0;  // reading past the end checks the checksum
-    const bool whole = member &&
-                       zip_fread(member.get(), npy.data(), npy.size()) == std::ssize(npy) &&
-                       zip_fread(member.get(), &beyond, 1) == 0;
-    auto array = whole ? from_npy(npy) : std::nullopt;
-    if (!array) throw damaged("an array is damaged");
-    array->name = std::string(status.name, std::strlen(status.name) - kSuffix.size());
-    arrays.push_back(std::move(*array));
+  try {
+    const ZipArchive archive(file);
+    for (const auto& member : archive.arrays())
+      arrays.push_back(read_array(archive.open(member), member));
+  } catch (const InputError&) {
+    throw damaged_file(source, "it is no whole archive of arrays");
   }
+  if (arrays.empty()) throw damaged_file(source, "it holds no array");
   return arrays;
 }
 

@@ -7,14 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "base/named_array.hpp"
+#include "shoal/outcomes.hpp"
 
 namespace shoal {
 
 // The same arrays give the same bytes.
 std::string to_npz(const std::vector<NamedArray>& arrays);
 
-// Reads what to_npz wrote, and throws InputError, naming `source`, for anything else.
+// Throws InputError, naming `source`, unless all are whole arrays of numbers.
 std::vector<NamedArray> from_npz(std::string_view bytes, const std::string& source);
 
 }  // namespace shoal

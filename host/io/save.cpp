@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/version.hpp"
+#include "config/options.hpp"
 #include "io/data_json.hpp"
 #include "io/npy.hpp"
 #include "io/output_folder.hpp"
@@ -17,116 +18,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class Names, class Kind>
-Json name_or_null(const Names& names, const std::optional<Kind>& kind) {
-  return kind ? Json(name_in(names, *kind)) : Json();
-}
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json rows_or(std::string_view word_for_all, std::uint64_t rows) {
-  return rows == kAllRows ? Json(word_for_all) : Json(rows);
-}
-
-Json scale_json(const Preparation& preparation) {
-  if (preparation.standardize) return preparation.compress_tails ? "robust" : "standard";
-  return preparation.divisor == 1 ? Json("none") : Json(preparation.divisor);
-}
-
-TableColumn target_of(const Dataset& data) { return data.columns.target.value_or(TableColumn{}); }
-
-Json marginals_json(const DensityTable& table) {
-  Json names = Json::array();
-  for (const Axis axis : table.axes) names.push_back(option_name(axis));
-  return names;
-}
-
-Json pairs_json(const DensityTable& table) {
-  Json names = Json::array();
-  for (const auto [first, second] : table.pairs) {
-    names.push_back(option_name(table.axes[first]) + ":" + option_name(table.axes[second]));
-  }
-  return names;
-}
-
 Json settings_json(const Plan& plan, const Result& result) {
-  const Settings& settings = plan.settings;
-  const Step& step = plan.step();
-  const Dialect& dialect = settings.columns.dialect;
-  const bool mlp = plan.model().hidden_layers;
-  const Activation activation = settings.activation.value_or(Activation::kRelu);
-  const double test_fraction = settings.test.data ? 0 : kDefaultTestFraction;
-  return {
-      {"data", or_null(settings.training.data)},
-      {"labels", or_null(settings.training.labels)},
-      {"test_data", or_null(settings.test.data)},
-      {"test_labels", or_null(settings.test.labels)},
-      {"synthetic", name_or_null(kSyntheticNames, synthetic_law(settings))},
-      {"features", plan.source ? Json(plan.source->features) : Json()},
-      {"rows", or_null(settings.preparation.rows)},
-      {"label_noise", settings.preparation.label_noise.value_or(0)},
-      {"target", target_of(plan.data).name},
-      {"ignore", settings.columns.ignore},
-      {"categorical", settings.columns.categorical},
-      {"use", settings.columns.use},
-      {"group", text_or_null(settings.columns.group)},
-      {"order_by", text_or_null(settings.columns.order_by)},
-      {"header", dialect.header == kNoHeader ? Json("none") : or_null(dialect.header)},
-      {"separator", name_or_null(kSeparatorNames, dialect.separator)},
-      {"decimal", name_or_null(kDecimalMarkNames, dialect.decimal)},
-      {"positive", settings.positive},
-      {"scale", scale_json(settings.preparation)},
-      {"center", settings.preparation.center},
-      {"prior_fraction", settings.preparation.prior_fraction},
-      {"test_fraction", settings.preparation.test_fraction.value_or(test_fraction)},
-      {"model", plan.model().name},
-      {"hidden", mlp ? Json(hidden_widths(settings)) : Json::array()},
-      {"activation", mlp ? Json(name_in(kActivationNames, activation)) : Json()},
-      {"prior_by_fan_in", settings.prior_by_fan_in},
-      {"no_bias", !settings.preparation.bias},
-      {"loss_cap",
-       plan.model().has_capped_risk() ? Json(settings.loss_cap.value_or(kDefaultLossCap)) : Json()},
-      {"loss_bound", or_null(settings.loss_bound)},
-      {"algorithm", step.algorithm->name},
-      {"noise", name_or_null(kNoiseNames, step.noise())},
-      {"prior", name_or_null(kPriorNames, step.prior)},
-      {"eta", step.eta},
-      {"sigma", step.sigma},
-      {"beta", step.beta},
-      {"lambda", step.lambda},
-      {"prior_std", step.prior_std},
-      {"init_std", step.init_std},
-      {"box", or_null(settings.step.box)},
-      {"anneal", or_null(settings.step.anneal)},
-      {"batch", rows_or("full", batch_rows(settings))},
-      {"clip", or_null(settings.clip)},
-      {"ledger_batches", settings.ledger_batches},
-      {"sgd_constants", settings.constants.sgd},
-      {"wasserstein_constants", wasserstein_constants(settings)},
-      {"tv_mixing", settings.constants.tv_mixing},
-      {"w1_mixing", settings.constants.w1_mixing},
-      {"warm_start", plan.warm.has_value()},
-      {"warm_eta", plan.warm ? Json(plan.warm->eta) : Json()},
-      {"warm_batch", plan.warm ? rows_or("full", plan.warm->batch) : Json()},
-      {"warm_steps", plan.warm ? Json(plan.warm->steps) : Json()},
-      {"chains", plan.chains},
-      {"times", plan.times},
-      {"clock", name_in(kClockNames, settings.clock)},
-      {"delta", settings.delta},
-      {"candidates", settings.candidates},
-      {"seed", settings.seed},
-      {"keep", plan.kept_chains},
-      {"score_rows",
-       rows_or("all", rows_to_score(plan.problem.score_rows, plan.data.split.certified))},
-      {"no_densities", !settings.densities.wanted},
-      {"marginals", marginals_json(plan.densities)},
-      {"pairs", pairs_json(plan.densities)},
-      {"device", result.device.kind}};
+  Json json = settings_json(resolved_settings(plan), Command::kRun);
+  json["device"] = result.device.kind;
+  return json;
 }
 
 Json layers_json(const Plan& plan) {
@@ -255,10 +150,6 @@ std::string result_json(const Plan& plan, const Result& result, const Provenance
 }
 
 }  // namespace
-
-std::string resolved_settings(const Plan& plan) {
-  return settings_json(plan, {}).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 void save(const Plan& plan, const Result& result, const std::filesystem::path& folder,
           const Provenance& provenance) {

@@ -10,9 +10,6 @@
 
 namespace shoal {
 
-// The `settings` of result.json, as JSON text.
-std::string resolved_settings(const Plan& plan);
-
 struct Provenance {
   std::string command;  // that repeats the run
   // If a search chose the settings.

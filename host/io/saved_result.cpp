@@ -136,7 +136,7 @@ Json for_page(const Json& json, const Fields& fields, const SavedResult& result)
           {"command", fields.optional<std::string>("/command").value_or("")},
           {"settings", settings_for_page(json.at("settings"), result.times)},
           {"problem", result.problem},
-          {"certified_rows", count("/data/certified_rows")},
+          {"certified_rows", result.certified_rows},
           {"independent_draws", result.draws},
           {"findings", findings_for_page(result)},
           {"prior_rows", count("/data/prior_rows")},
@@ -182,8 +182,10 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.standardized = scale == "standard" || scale == "robust";
   result.problem = problem_of(fields, result);
   result.delta = fields.required<double>("/settings/delta");
-  result.draws = fields.optional<std::uint64_t>("/data/independent_draws")
-                     .value_or(fields.required<std::uint64_t>("/data/certified_rows"));
+  result.beta = fields.optional<double>("/settings/beta");
+  result.certified_rows = fields.required<std::uint64_t>("/data/certified_rows");
+  result.draws =
+      fields.optional<std::uint64_t>("/data/independent_draws").value_or(result.certified_rows);
   result.chains = fields.required<std::uint64_t>("/settings/chains");
   result.diverged = fields.required<std::uint64_t>("/diverged");
   if (result.diverged > 0) {

@@ -32,7 +32,9 @@ struct SavedResult {
   std::optional<double> loss_cap;
   bool standardized = false;
   double delta = 0;
-  std::uint64_t draws = 0;
+  std::optional<double> beta;
+  std::uint64_t certified_rows = 0;
+  std::uint64_t draws = 0;  // the bound's n
   std::uint64_t chains = 0;
   std::uint64_t diverged = 0;
   std::uint64_t first_diverged_step = 0;

@@ -6,12 +6,11 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "data/csv.hpp"
+#include "base/version.hpp"
 #include "data/input_file.hpp"
-#include "data/text.hpp"
+#include "data/numpy_header.hpp"
 #include "io/data_json.hpp"
-#include "io/npy.hpp"
-#include "io/save.hpp"
+#include "io/saved_curves.hpp"
 #include "plan/model_plan.hpp"
 #include "shoal/errors.hpp"
 
@@ -54,37 +53,34 @@ void read_shape(SavedRun& run, const SavedJson& json) {
 }
 
 double read_certificate(const fs::path& file, double time) {
-  const std::string text = read_file(file, "file");
-  CsvReader reader(text, file);
-  CsvRecord header;
-  reader.next(header);
-  const std::size_t column =
-      std::ranges::find(header.cells, "certificate_kept") - header.cells.begin();
-  for (CsvRecord row; reader.next(row);) {
-    if (column >= row.cells.size() || parse_number(row.cells[0]) != time) continue;
-    if (const auto value = parse_number(row.cells[column])) return *value;
-  }
+  const SavedCurves curves = parse_curves(read_file(file, "run's curves"), file);
+  const SavedColumn* kept = curves.find("certificate_kept");
+  const std::size_t row = std::ranges::find(curves.times, time) - curves.times.begin();
+  if (kept != nullptr && row < curves.times.size() && std::isfinite(kept->values[row]))
+    return kept->values[row];
   throw damaged(file, fmt::format("it has no certificate_kept at t = {}", time));
 }
 
-std::vector<float> read_weights(const fs::path& file, const std::vector<std::size_t>& shape,
+// The file may be large, so only one time of it is read.
+std::vector<float> read_weights(const fs::path& file, const std::vector<std::uint64_t>& shape,
                                 std::size_t time) {
-  const std::string header = npy_header(shape);
-  const std::size_t values = shape[1] * shape[2];
-  std::ifstream stream(file, std::ios::binary);
-  std::string found(header.size(), ' ');
-  stream.read(found.data(), static_cast<std::streamsize>(found.size()));
-  std::error_code ignored;
-  const auto bytes = static_cast<double>(fs::file_size(file, ignored) - header.size());
-  if (found != header || bytes != sizeof(float) * static_cast<double>(shape[0] * shape[2]) *
-                                      static_cast<double>(shape[1])) {
-    throw damaged(file, "it is missing, or its size is not the one in result.json");
+  InputFile start(file, "run's samples");
+  const ArrayHeader header = read_npy_header(start);
+  const ElementType& type = header.type;
+  const bool floats =
+      type.kind == ElementType::Kind::kFloat && type.bytes == sizeof(float) && !type.big_endian;
+  const double bytes =
+      sizeof(float) * static_cast<double>(shape[0] * shape[2]) * static_cast<double>(shape[1]);
+  if (!floats || header.fortran_order || header.shape != shape ||
+      static_cast<double>(fs::file_size(file) - header.bytes) != bytes) {
+    throw damaged(file, "its size is not the one in result.json");
   }
-  std::vector<float> weights(values);
-  stream.seekg(static_cast<std::streamoff>(time * values * sizeof(float)), std::ios::cur);
-  stream.read(reinterpret_cast<char*>(weights.data()),
-              static_cast<std::streamsize>(values * sizeof(float)));
-  if (!stream) throw damaged(file, "it cannot be read");
+  std::vector<float> weights(shape[1] * shape[2]);
+  const auto each = static_cast<std::streamsize>(weights.size() * sizeof(float));
+  std::ifstream stream(file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(header.bytes + time * each));
+  if (!stream.read(reinterpret_cast<char*>(weights.data()), each))
+    throw damaged(file, "it cannot be read");
   return weights;
 }
 

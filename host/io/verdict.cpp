@@ -23,7 +23,7 @@ std::string why_not_given(const SavedResult& result, std::string_view column) {
 
 }  // namespace
 
-Verdict verdict_of(const SavedResult& result) {
+Verdict verdict_of(const SavedResult& result, char between) {
   const auto kind = result.kinds.find("certificate");
   const bool certified = kind != result.kinds.end() && kind->second == "certified";
   const RiskDefinition risk = risk_of(result);
@@ -44,7 +44,7 @@ Verdict verdict_of(const SavedResult& result) {
   const double certificate = result.best_certificate.value_or(1);
   verdict.sentence =
       headline({result.delta, result.chains, result.best_time, risk, certificate, result.scope},
-               result.findings, ' ');
+               result.findings, between);
   if (rounded_up(certificate) < 1 && !verdict.refuted) {
     verdict.certificate = certificate;
     verdict.figure = certificate_figure(risk, certificate);

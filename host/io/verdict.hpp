@@ -18,6 +18,7 @@ struct Verdict {
   bool refuted = false;
 };
 
-Verdict verdict_of(const SavedResult& result);
+// `between` is as for headline().
+Verdict verdict_of(const SavedResult& result, char between = ' ');
 
 }  // namespace shoal

@@ -93,10 +93,6 @@ DensityTable plan_densities(const Plan& plan) {
   return table;
 }
 
-std::string option_name(Axis axis) {
-  return fmt::format("{}{}", axis.is_direction ? "pc" : "", axis.index + 1);
-}
-
 std::string axis_name(const Plan& plan, Axis axis) {
   if (axis.is_direction) return fmt::format("principal direction {}", axis.index + 1);
   std::string numbered = fmt::format("weight {}", axis.index + 1);

@@ -11,8 +11,6 @@ namespace shoal {
 // Its directions, ranges and shifts await the pilot.
 DensityTable plan_densities(const Plan& plan);
 
-// As the options name it: 3 for the third weight, or pc1.
-std::string option_name(Axis axis);
 // For people.
 std::string axis_name(const Plan& plan, Axis axis);
 

@@ -107,6 +107,52 @@ std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings&
 
 }  // namespace
 
+Settings resolved_settings(const Plan& plan) {
+  Settings settings = plan.settings;
+  settings.synthetic = synthetic_law(settings);
+  if (plan.source) settings.features = plan.source->features;
+  settings.columns.target = plan.data.columns.target.value_or(TableColumn{}).name;
+  Preparation& preparation = settings.preparation;
+  preparation.label_noise = preparation.label_noise.value_or(0);
+  preparation.test_fraction =
+      preparation.test_fraction.value_or(settings.test.data ? 0 : kDefaultTestFraction);
+
+  settings.model = plan.model().name;
+  if (plan.model().hidden_layers) {
+    settings.hidden = hidden_widths(settings);
+    settings.activation = plan.problem.model.activation;
+  }
+  if (plan.model().has_capped_risk())
+    settings.loss_cap = settings.loss_cap.value_or(kDefaultLossCap);
+
+  const Step& step = plan.step();
+  settings.step = {step.eta,
+                   step.sigma,
+                   step.beta,
+                   step.lambda,
+                   step.prior_std,
+                   step.init_std,
+                   settings.step.algorithm,
+                   step.noise(),
+                   step.prior,
+                   settings.step.box,
+                   settings.step.anneal};
+  settings.batch = plan.problem.batch;
+  settings.constants.wasserstein = wasserstein_constants(plan.settings);
+  if (plan.warm) settings.warm = {true, plan.warm->eta, plan.warm->batch, plan.warm->steps};
+
+  settings.chains = plan.chains;
+  settings.times = plan.times;
+  settings.keep = plan.kept_chains;
+  settings.score_rows = rows_to_score(plan.problem.score_rows, plan.data.split.certified);
+  const std::vector<Axis>& axes = plan.densities.axes;
+  settings.densities = {settings.densities.wanted, axes};
+  for (const auto [first, second] : plan.densities.pairs) {
+    settings.densities.pairs.push_back({axes[first], axes[second]});
+  }
+  return settings;
+}
+
 InputRows read_rows(const Settings& settings) {
   validate(settings);  // before a long read
   const auto law = synthetic_law(settings);

@@ -37,6 +37,9 @@ struct Plan {
   [[nodiscard]] const Step& step() const { return problem.step; }
 };
 
+// The settings with what the plan made of each default.
+Settings resolved_settings(const Plan& plan);
+
 struct InputRows {
   RawTable table;
   std::optional<SyntheticSource> source;

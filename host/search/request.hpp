@@ -7,16 +7,13 @@
 
 namespace shoal::search {
 
-inline constexpr double kDefaultBudget = 30;
-
 // The two algorithms that it tries.
 inline constexpr const char* kAnnealed = "mala";
 inline constexpr const char* kMiniBatch = "sgld";
 
 // An empty field leaves the choice to the search.
 struct Request {
-  Settings settings;               // the data, the model, delta, the seed and the device
-  double budget = kDefaultBudget;  // in seconds, by the cost model
+  Settings settings;  // the data, the model, the budget, delta, the seed and the device
   std::optional<bool> warm_start;
   std::optional<std::string> algorithm;
   std::optional<double> prior_fraction;

@@ -19,8 +19,7 @@
 namespace shoal::search {
 namespace {
 
-constexpr double kSearchShare = 0.45;  // of the budget; the final run has the rest
-constexpr double kLongestBudget = 1e7;
+constexpr double kSearchShare = 0.45;       // of the budget; the final run has the rest
 constexpr double kCostOfPreparing = 25e-9;  // each value of the table
 
 class Search {
@@ -30,7 +29,7 @@ class Search {
         table_(&table),
         journal_(journal),
         base_(base_settings(request, table)),
-        budget_(request.budget * kBudgetCores),
+        budget_(request.settings.budget * kBudgetCores),
         report_([this, &progress](double /*chains*/) {
           const std::scoped_lock lock(mutex_);
           return !progress || progress(std::min(1.0, meter_.spent() / (kSearchShare * budget_)));
@@ -154,11 +153,6 @@ Outcome choose_settings(const Request& request, const RawTable& table, const Pro
 
 void require_valid(const Request& request) {
   validate(request.settings);
-  if (request.budget <= 0 || request.budget > kLongestBudget) {
-    throw InputError(
-        fmt::format("--budget is {:g}", request.budget),
-        fmt::format("Give it a positive number of seconds, up to {:g}", kLongestBudget));
-  }
   const std::string algorithm = request.algorithm.value_or(kAnnealed);
   if (algorithm == kAnnealed || algorithm == kMiniBatch) return;
   throw InputError(fmt::format("certify does not search --algorithm {}", algorithm),

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/device.hpp"
+#include "config/settings.hpp"
 
 namespace shoal {
 
@@ -24,25 +24,15 @@ struct Workload {
   std::uint32_t classes = 0;
 };
 
-inline constexpr double kWorkloadTime = 1000;
 inline constexpr std::array kWorkloads{
     Workload{"tiny", "linear", 2, false, 1024, 1, 1U << 18U, 1U << 25U},
     Workload{"logistic", "logistic", 31, true, 4096, 8, 1U << 15U, 1U << 21U},
     Workload{"mlp", "mlp", 64, true, 2048, 32, 128, 1U << 14U, 32, 10},
 };
 
-// In chain-steps a second.
-struct Throughput {
-  double whole_run = 0;  // from the table in memory to the files on disk, at the default times
-  double kernel = 0;     // stepping alone: one reported time, and no pilot
-};
-
 Settings workload_settings(const Workload& workload, std::uint64_t chains, double time);
 RawTable workload_table(const Workload& workload);
 // With one reported time, and one row to score there.
 Settings stepping_alone(Settings settings);
-
-Throughput measure_throughput(const Workload& workload, const Settings& settings,
-                              const Device& device);
 
 }  // namespace shoal

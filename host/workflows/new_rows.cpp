@@ -96,7 +96,7 @@ NewRows judge_predictions(const SavedRun& run, const RawTable& table,
   if (known.rows.empty()) return judged;
 
   std::vector<double> risks;
-  if (predicts_classes(run)) {
+  if (run.model->classifies()) {
     std::vector<ClassErrors> classes(run.data.classes.begin(), run.data.classes.end());
     for (const std::uint32_t row : known.rows) {
       ClassErrors& own = classes[static_cast<std::size_t>(known.values[row])];
@@ -114,7 +114,7 @@ NewRows judge_predictions(const SavedRun& run, const RawTable& table,
   if (!run.certificate_kept || table.lacks_groups) return judged;
   const bool grouped = !table.groups.empty();
   Sampled sampled = mean_over_groups(table, known.rows, risks);
-  sampled.binary = predicts_classes(run) && !grouped;
+  sampled.binary = run.model->classifies() && !grouped;
   const RiskDefinition risk = risk_of(*run.model, run.settings);
   if (auto refuted = check_new_rows(sampled, risk, *run.certificate_kept, grouped)) {
     judged.findings.push_back(*std::move(refuted));

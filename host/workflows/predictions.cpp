@@ -41,8 +41,8 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
   const std::uint32_t each = run.layers.back().outputs;
   const Scaling& scaling = run.data.target_scaling;
   for (std::size_t row = 0; row < answers.size(); ++row) {
-    answers[row] = predicts_classes(run) ? predicted_class(&outputs[row * each], each)
-                                         : outputs[row] * scaling.divisor + scaling.offset;
+    answers[row] = run.model->classifies() ? predicted_class(&outputs[row * each], each)
+                                           : outputs[row] * scaling.divisor + scaling.offset;
     if (run.model->answer == Answer::kMagnitude) answers[row] = std::abs(answers[row]);
   }
   return answers;
@@ -52,7 +52,7 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
 
 std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed) {
   const Problem problem = problem_on(run, table);
-  const std::size_t classes = predicts_classes(run) ? run.data.classes.size() : 0;
+  const std::size_t classes = run.model->classifies() ? run.data.classes.size() : 0;
   const auto drawn = draw_models(table.rows(), run.models(), seed);
   std::vector<Prediction> predictions(table.rows());
   std::vector<std::uint32_t> votes(table.rows() * classes);

@@ -7,8 +7,10 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "engine/agreement.hpp"
+#include "engine/pool.hpp"
 #include "engine/simulate.hpp"
 #include "stats/estimate.hpp"
+#include "workflows/workflows.hpp"
 
 namespace shoal {
 namespace {
@@ -131,14 +133,6 @@ Failure check_agreement(const Backend& backend, const Backend& reference,
 
 }  // namespace
 
-void check_cpu(const CheckSink& sink) {
-  for (const cpu::Target* target : cpu::supported_targets()) {
-    const auto backend = cpu::open_backend(*target, cpu::available_threads());
-    sink({backend->info().name, "Philox gives its known answer", check_philox(*target)});
-    check_backend(*backend, sink);
-  }
-}
-
 void check_backend(const Backend& backend, const CheckSink& sink) {
   const std::string device = backend.info().name;
   for (const std::uint32_t dimension : {2U, 40U}) {
@@ -152,6 +146,31 @@ void check_backend(const Backend& backend, const CheckSink& sink) {
     sink({device, fmt::format("{} chains agree with the portable code", model.name),
           check_agreement(backend, *reference, std::string(model.name))});
   }
+}
+
+bool workflows::selftest(const Call& call) {
+  const Device device = open_device(call.request().settings.device);  // of this rank alone
+  call.warn(device.warnings);
+  int passed = 0;
+  int failed = 0;
+  const CheckSink sink = [&](const Check& check) {
+    ++(check.failure ? failed : passed);
+    call.say(fmt::format("{:<6} {}: {}{}\n", check.failure ? "FAILED" : "ok", check.device,
+                         check.name, check.failure ? ": " + *check.failure : ""));
+  };
+  for (const cpu::Target* target : cpu::supported_targets()) {
+    const auto backend = cpu::open_backend(*target, cpu::available_threads());
+    sink({backend->info().name, "Philox gives its known answer", check_philox(*target)});
+    check_backend(*backend, sink);
+  }
+  if (device.reference) {
+    for (const Backend* gpu : members_of(*device.backend)) check_backend(*gpu, sink);
+  } else {
+    call.say(fmt::format("No GPU was checked{}.\n",
+                         device.why_no_gpu.empty() ? "" : ": " + device.why_no_gpu));
+  }
+  call.say(fmt::format("{} passed, {} failed\n", passed, failed));
+  return failed == 0;
 }
 
 }  // namespace shoal

@@ -17,9 +17,6 @@ struct Check {
 
 using CheckSink = std::function<void(const Check&)>;
 
-// Each instruction set that the CPU runs.
-void check_cpu(const CheckSink& sink);
-
 // Any back end, against exact values and the CPU's portable code.
 void check_backend(const Backend& backend, const CheckSink& sink);
 

@@ -14,10 +14,14 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
+#include "shoal/data_table.hpp"
 #include "shoal/errors.hpp"
 #include "shoal/finding.hpp"
+#include "shoal/outcomes.hpp"
+#include "shoal/progress.hpp"
 
 // No class shows its contents, so a later library can add to them and still serve old programs.
 #pragma GCC visibility push(default)
@@ -27,17 +31,24 @@ inline namespace v1 {
 class Options;
 class Outcome;
 
-enum class Stage : std::uint8_t { kSearch, kRun };
-
-// Gets the share of a stage that is done, from one thread at a time. Returning false cancels the
-// call, which then throws Interrupted. What the callback throws, the call throws.
-using OnProgress = std::function<bool(Stage stage, double share)>;
-
-// What `shoal run` and `shoal certify` compute.
+// Each does what the command of its name does, and writes files only if `out` is set.
 [[nodiscard]] Outcome run(const Options& options, const OnProgress& on_progress = {});
 [[nodiscard]] Outcome certify(const Options& options, const OnProgress& on_progress = {});
+[[nodiscard]] FlowOutcome solve_flow(const Options& options, const OnProgress& on_progress = {});
+[[nodiscard]] Predictions predict(const std::filesystem::path& folder, const Options& options);
 
-// The command's options. run and certify check them. A later setting replaces an earlier one.
+// These always write. A sweep's grid is in the options' file, and its progress is each run's.
+SweepOutcome sweep(const Options& options, const OnProgress& on_progress = {});
+// Returns the page that it wrote.
+std::filesystem::path report(const std::vector<std::filesystem::path>& folders,
+                             const Options& options);
+// Nothing, if the folder's work was finished already.
+using Resumed = std::variant<std::monostate, Outcome, SweepOutcome>;
+Resumed resume(const std::filesystem::path& folder, const Options& options,
+               const OnProgress& on_progress = {});
+
+// The command's options. The call that takes them checks them. A later setting replaces an earlier
+// one.
 class Options {
  public:
   // The name has no dashes in front, and the value is as on the command line: "hidden", "32,16".
@@ -61,6 +72,10 @@ class Options {
 
   // In place of "data": a copy of these cells, row after row, with NaN for a missing value.
   Options& set_table(std::span<const double> cells, std::size_t columns);
+  Options& set_table(DataTable table);
+
+  // Gets the text that the command would print, as it arises.
+  Options& set_on_message(OnMessage on_message);
 
   struct [[gnu::visibility("hidden")]] Contents;  // internal
 
@@ -97,6 +112,9 @@ class Outcome {
   [[nodiscard]] std::size_t parameters() const;
   // The kept chains' weights at times()[index], chain after chain.
   [[nodiscard]] std::vector<float> samples(std::size_t index) const;
+
+  // The arrays of densities.npz.
+  [[nodiscard]] std::vector<NamedArray> densities() const;
 
   [[nodiscard]] std::vector<Finding> findings() const;
   // The texts of the findings about the input, which the command prints before it runs.

@@ -141,6 +141,7 @@ TEST_F(Api, TheOutcomeHoldsWhatTheFilesHold) {
   }
   EXPECT_THAT(columns, ::testing::ElementsAre(::testing::Key("t")));
 
+  EXPECT_EQ(outcome.densities().at(1).values, outcome.times());
   EXPECT_EQ(outcome.parameters(), 31);
   const std::vector<float> last = outcome.samples(outcome.times().size() - 1);
   ASSERT_EQ(last.size(), 3 * 31);
@@ -188,6 +189,101 @@ TEST_F(Api, ATableInMemoryIsAsGoodAsItsFile) {
   EXPECT_THAT([&] { options.set_table(cells, 0); }, refused_with("whole rows"));
   EXPECT_THAT(running(Options(options).set("data", "t.csv")), refused_with("conflict"));
   EXPECT_THAT(running(options.set("test-data", "t.csv")), refused_with("a table in memory"));
+}
+
+// Each row's label follows from its dose and its ward. Patients have three rows.
+shoal::DataTable visits(std::ostream& csv) {
+  shoal::DataColumn::Words patients;
+  shoal::DataColumn::Numbers doses;
+  shoal::DataColumn::Words wards;
+  shoal::DataColumn::Words labels;
+  csv << "patient_id,dose,ward,state\n";
+  for (int row = 0; row < 600; ++row) {
+    csv << patients.emplace_back("P" + std::to_string(row / 3)) << ','
+        << doses.emplace_back(row == 7 ? NAN : row * 37 % 601) << ','
+        << wards.emplace_back(row == 9 ? "" : (row % 5 < 2 ? "north" : "south")) << ',';
+    csv << labels.emplace_back(doses.back() > (row % 5 < 2 ? 200 : 400) ? "ill" : "well") << '\n';
+  }
+  csv.flush();
+  return {{"patient_id", patients}, {"dose", doses}, {"ward", wards}, {"state", labels}};
+}
+
+TEST_F(Api, NamedColumnsTrainAndPredictAsTheirFileDoes) {
+  std::ofstream file("t.csv");
+  shoal::DataTable table = visits(file);
+  run_program("run --data t.csv --target state --chains 500 --device cpu");
+  const Outcome outcome =
+      shoal::run(small_run().set_table(table).set("target", "state").set("out", "library"));
+  EXPECT_EQ(text_of("library/curves.csv"), text_of("command/curves.csv"));
+  EXPECT_THAT(text_of("library/result.json"), HasSubstr("\"independent_draws\": 140"));
+
+  std::swap(table[1], table[2]);
+  const auto from_memory = shoal::predict("library", Options().set_table(table).set("seed", 1));
+  const auto from_file = shoal::predict("command", Options().set("data", "t.csv").set("seed", 1));
+  EXPECT_EQ(from_memory.csv, from_file.csv);
+  ASSERT_EQ(from_memory.rows.size(), 600);
+  // Their doses are 592 and 28.
+  EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[16].combined)), "ill");
+  EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[17].combined)), "well");
+
+  std::get<shoal::DataColumn::Words>(table[1].cells).pop_back();
+  EXPECT_THAT(running(small_run().set_table(table)), refused_with("column 2 has 599 cells"));
+  EXPECT_THAT(running(small_run().set_table({})), refused_with("0 rows of 0 columns"));
+}
+
+TEST_F(Api, WordsThatLookLikeNumbersStayCategories) {
+  shoal::DataColumn::Words codes;
+  shoal::DataColumn::Numbers labels;
+  for (int row = 0; row < 300; ++row) {
+    codes.emplace_back(row % 3 == 0 ? "0117" : (row % 3 == 1 ? "117" : "5"));
+    labels.push_back(row % 3 == 0 ? 1 : 0);
+  }
+  const Options options =
+      small_run().set_table({{"code", codes}, {"y", labels}}).set("group", "none");
+  EXPECT_EQ(shoal::run(options).parameters(), 4);  // three categories and the bias
+}
+
+TEST_F(Api, ACancelledRunResumesFromAnotherFolderWithoutChangingIt) {
+  std::ofstream file("t.csv");
+  visits(file);
+  const Options options = small_run().set("data", "t.csv").set("chains", 20000);
+  EXPECT_THROW(static_cast<void>(shoal::run(Options(options).set("out", "out"),
+                                            [](Stage, double share) { return share == 0; })),
+               shoal::Interrupted);
+  const Outcome whole = shoal::run(options);
+  fs::create_directory("elsewhere");
+  fs::current_path("elsewhere");
+  const shoal::Resumed resumed = shoal::resume("../out", {});
+  EXPECT_EQ(fs::current_path().filename(), "elsewhere");
+  EXPECT_EQ(std::get<Outcome>(resumed).values("certificate"), whole.values("certificate"));
+  EXPECT_EQ(shoal::resume("../out", {}).index(), 0);
+}
+
+TEST_F(Api, SweepsAndReportsAsTheCommandsDo) {
+  std::ofstream("s.toml") << "[grid]\nbeta = [0.5, 20]\n";
+  run_program("sweep s.toml --prior-std 1 --chains 500 --device cpu");
+  std::string said;
+  Options options = small_run().set_file("s.toml").set("out", "library");
+  options.set_on_message([&](shoal::Topic, const std::string& text) { said += text; });
+  const shoal::SweepOutcome swept = shoal::sweep(options.set("prior-std", 1));
+  ASSERT_EQ(swept.runs.size(), 2);
+  EXPECT_EQ(swept.best, 1);
+  EXPECT_EQ(swept.runs[1].options.at("beta"), "20");
+  EXPECT_EQ(swept.runs[1].certificate,
+            std::ranges::min(columns_of("library/run-002/curves.csv")["certificate"]));
+  EXPECT_EQ(text_of("library/sweep.csv"), text_of("command/sweep.csv"));
+  EXPECT_THAT(said, HasSubstr("The least certificate is that of run-002"));
+  EXPECT_THAT(text_of(shoal::report({swept.runs[0].folder, swept.runs[1].folder}, {})),
+              HasSubstr("library/run-002"));
+}
+
+TEST_F(Api, AFlowGivesTheCommandsCurvesAndWritesNothing) {
+  run_program("flow --synthetic linear --features 1 --no-bias --batch full --time 2");
+  Options options = Options().set("synthetic", "linear").set("features", 1).set("no-bias", true);
+  const shoal::FlowOutcome flow = shoal::solve_flow(options.set("batch", "full").set("time", 2));
+  EXPECT_EQ(flow.curves.at("kl"), columns_of("command/flow.csv")["kl"]);
+  EXPECT_EQ(flow.densities.front().values, flow.times);
+  EXPECT_FALSE(fs::exists("shoal-runs"));
 }
 
 TEST_F(Api, DivergenceAndWarningsAreInTheOutcomeAndNothingIsPrinted) {
@@ -274,10 +370,7 @@ TEST_F(Api, CallsOnSeveralThreadsDoNotMeet) {
 }
 
 TEST_F(Api, RefusesWhatDoesNotApply) {
-  for (const char* name : {"out", "quiet", "checkpoint-every"}) {
-    EXPECT_THAT(running(small_run().set(name, 1)), refused_with("not of the library"));
-  }
-  std::ofstream("c.toml") << "\nout = 'results'\n";
+  std::ofstream("c.toml") << "\nbudget = 1\n";
   EXPECT_THAT(running(small_run().set_file("c.toml")), refused_with("c.toml, line 2"));
   EXPECT_THAT(running(small_run().set("chanis", 5)), refused_with("The nearest is chains"));
   EXPECT_THAT(running(small_run().set("--eta", 1)), refused_with("without the dashes"));

@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "data/examine.hpp"
+#include "data/read_table.hpp"
+#include "data/table_builder.hpp"
+#include "data/text.hpp"
+#include "shoal/errors.hpp"
+
+namespace shoal {
+namespace {
+
+constexpr const char* kInMemory = "the table in memory";
+
+std::size_t length_of(const DataColumn& column) {
+  return std::visit([](const auto& cells) { return cells.size(); }, column.cells);
+}
+
+std::string text_at(const DataColumn& column, std::size_t row) {
+  const auto text =
+      std::visit([&](const auto& cells) { return fmt::format("{}", cells[row]); }, column.cells);
+  return std::string(trimmed(text));
+}
+
+std::size_t count_rows(const DataTable& table, const ColumnChoice& choice) {
+  const std::size_t rows = table.empty() ? 0 : length_of(table.front());
+  if (rows == 0 || (table.size() < 2 && choice.like == nullptr)) {
+    throw InputError(fmt::format("{} has {} rows of {} columns", kInMemory, rows, table.size()),
+                     "Give it a row for each example, with the features and the target");
+  }
+  for (std::size_t i = 1; i < table.size(); ++i) {
+    if (length_of(table[i]) == rows) continue;
+    throw InputError(fmt::format("{}: column {} has {} cells, and the first has {}", kInMemory,
+                                 i + 1, length_of(table[i]), rows),
+                     "Give every column one cell for each row");
+  }
+  require_within_limits(static_cast<double>(rows), static_cast<double>(table.size()), choice,
+                        kInMemory);
+  return rows;
+}
+
+}  // namespace
+
+RawTable read_table(const DataTable& table, const ColumnChoice& choice) {
+  const std::size_t rows = count_rows(table, choice);
+  std::vector<std::string> names(table.size());
+  std::ranges::transform(table, names.begin(), &DataColumn::name);
+  const bool named = !std::ranges::all_of(names, &std::string::empty);
+  Columns columns = choose_columns(names, named, choice, kInMemory);
+  // So that a file's cells in such a column are categories too, when `predict` reads them.
+  for (TableColumn& column : columns.features) {
+    const auto* words = std::get_if<DataColumn::Words>(&table[column.index].cells);
+    const auto is_number = [](const std::string& word) { return parse_number(word).has_value(); };
+    if (choice.like == nullptr && words != nullptr && std::ranges::any_of(*words, is_number)) {
+      column.content = Content::kCategorical;
+    }
+  }
+
+  TableBuilder builder({.source = kInMemory,
+                        .format = fmt::format("{} columns", table.size()),
+                        .columns = columns,
+                        .row_noun = "row"},
+                       choice);
+  for (std::size_t row = 0; row < rows; ++row) {
+    builder.add_row(row + 1);
+    for (std::size_t i = 0; i < columns.features.size(); ++i) {
+      const DataColumn& column = table[columns.features[i].index];
+      if (const auto* numbers = std::get_if<DataColumn::Numbers>(&column.cells)) {
+        builder.set_number(row, i, (*numbers)[row]);
+      } else {
+        builder.set_word(row, i, text_at(column, row));
+      }
+    }
+    for (std::size_t i = 0; i < columns.keys.size(); ++i) {
+      builder.set_key(row, i, text_at(table[columns.keys[i].index], row));
+    }
+    if (columns.target)
+      set_target(builder.table(), row, text_at(table[columns.target->index], row), choice);
+  }
+  RawTable read = builder.finish();
+  examine(read, choice);
+  return read;
+}
+
+}  // namespace shoal

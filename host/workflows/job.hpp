@@ -1,0 +1,69 @@
+// A run, a sweep or a search that can be resumed: its folder, its checkpoint, and what becomes of
+// them when it stops.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "config/options.hpp"
+#include "engine/device.hpp"
+#include "io/checkpoint_file.hpp"
+#include "io/destination.hpp"
+#include "io/overwrite.hpp"
+#include "workflows/call.hpp"
+
+namespace shoal {
+
+// Gives the call the command, options and folder that the checkpoint records. Throws InputError if
+// another program wrote it.
+void recall(const Checkpoint& checkpoint, Call& call);
+
+class Job {
+ public:
+  // Locks the folder, takes up the checkpoint there or writes the first, and gives the device its
+  // journal. Throws InputError if that checkpoint's facts differ, or if the results would overwrite
+  // what must stay. `more_inputs` are those that the request does not name.
+  Job(const Call& call, const Request& request, const Texts& facts, Device& device,
+      Inputs more_inputs = {});
+
+  // For facts that show only later.
+  void require_same(const Texts& facts);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return destination_.folder(); }
+
+  [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+
+  // Where the checkpoint was taken up, or empty.
+  [[nodiscard]] const std::filesystem::path& source() const { return source_; }
+
+  [[nodiscard]] std::optional<std::string> note(const std::string& name) const;
+  // Saves a note in place of all simulations so far.
+  void sum_up(const std::string& name, std::string note);
+
+  // Removes the checkpoint once the work is done. Otherwise saves it, and says how to go on.
+  void carry_out(const std::function<void()>& work);
+
+ private:
+  void move_in(const std::filesystem::path& from, std::optional<Checkpoint> here);
+  void take_up(Checkpoint earlier, const std::filesystem::path& from);
+  [[noreturn]] void refuse(const std::string& changes) const;
+  [[nodiscard]] std::optional<std::string> try_to_save(const Journal::Entries& entries,
+                                                       const std::filesystem::path& to) const;
+  void save_or_warn(const Journal::Entries& entries);
+  std::string save_for_later();
+  void discard() const;
+
+  const Call* call_;
+  Destination destination_;
+  Inputs inputs_;
+  std::string program_;  // as a shell takes it
+  std::filesystem::path source_;
+  Checkpoint checkpoint_;  // without the entries
+  Journal journal_;
+  bool holds_work_ = false;
+  bool saves_fail_ = false;
+};
+
+}  // namespace shoal

@@ -1,0 +1,143 @@
+// `run`, and `certify`, which chooses the settings of one.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "io/facts.hpp"
+#include "io/repeat_command.hpp"
+#include "io/run_folder.hpp"
+#include "io/summary/search_summary.hpp"
+#include "io/summary/summary.hpp"
+#include "plan/gradient_check.hpp"
+#include "workflows/job.hpp"
+#include "workflows/run_plan.hpp"
+#include "workflows/workflows.hpp"
+
+namespace shoal::workflows {
+namespace {
+
+// With the call's job, if it writes a folder, and otherwise with null.
+FinishedRun as_job(const Call& call, const Request& request, Device& device,
+                   const std::function<FinishedRun(Job*)>& work) {
+  if (!call.writes(request.settings)) return work(nullptr);
+  Texts facts = facts_of(request.values);
+  if (call.command == "certify") facts["--budget"] = fmt::format("{}", request.settings.budget);
+  Job job(call, request, facts, device);
+  FinishedRun finished;
+  job.carry_out([&] { finished = work(&job); });
+  return finished;
+}
+
+FinishedRun announce_and_run(const Call& call, const Request& request, Plan plan,
+                             const Device& device, Job* job) {
+  if (job != nullptr) job->require_same(facts_of(plan, request.values));
+  require_room(plan, device);
+  call.say(describe_plan(plan, device));
+  call.warn(texts_of(plan.findings));
+  Result result =
+      call.watch(request.settings, Stage::kRun, static_cast<double>(plan.chains),
+                 [&](const Progress& progress) { return shoal::run(plan, device, progress); });
+  call.say(describe_result(plan, result));
+  return {.plan = std::move(plan),
+          .result = std::move(result),
+          .inputs = inputs_of(call.config_path(), request.values, call.folder)};
+}
+
+void conclude(const Call& call, FinishedRun& finished, const Job* job) {
+  if (job != nullptr) {
+    const std::filesystem::path& folder = finished.folder = job->folder();
+    const Provenance provenance = finished.provenance(folder);
+    replace_run(finished.plan, finished.result, folder, provenance, finished.inputs);
+    if (!provenance.configuration.empty()) {
+      call.say(fmt::format("\n`{} run {}` repeats the run. That file is:\n\n{}\n",
+                           shell_word(program_name(call.custom)),
+                           shell_path(folder / kConfigurationFile), provenance.configuration));
+    }
+    call.say(fmt::format(
+        "Wrote report.html, curves.csv, result.json, densities.npz and samples.npy to {}\n",
+        folder.string()));
+  }
+  for (const auto& [kind, text] : finished.result.findings) {
+    if (kind == kRefuted || kind == kDiverged) call.say(text, Topic::kFault);
+  }
+}
+
+// An option that is not given leaves its choice to the search.
+search::Request search_request(const Request& request) {
+  const Settings& settings = request.settings;
+  const auto given = [&](std::string_view name) { return request.values.contains(name); };
+  search::Request search{.settings = settings, .scale_is_given = given("scale")};
+  if (given("warm-start") || given("no-warm-start")) search.warm_start = settings.warm.wanted;
+  if (given("algorithm")) search.algorithm = settings.step.algorithm;
+  if (given("prior-fraction")) search.prior_fraction = settings.preparation.prior_fraction;
+  return search;
+}
+
+// The run that certifies is made from the very options that are written down.
+Request chosen_run(const Call& call, const Request& given, const Settings& chosen) {
+  Values values = values_with_role(chosen, Role::kChosen);
+  values.merge(Values(given.values));
+  values.erase("no-warm-start");
+  values.erase("budget");
+  return make_request(Command::kRun, {}, values, call.custom, call.folder);
+}
+
+}  // namespace
+
+FinishedRun run(const Call& call) {
+  const Request request = call.request();
+  Plan plan = make_plan(request.settings, call.read_rows(request.settings));
+  Device device = call.open_device(request.settings.device);
+  return as_job(call, request, device, [&](Job* job) {
+    FinishedRun finished = announce_and_run(call, request, std::move(plan), device, job);
+    const std::string command =
+        repeat_command({program_name(call.custom), call.config_path(), call.options, request.values,
+                        finished.result.device.kind});
+    finished.provenance = [command](const std::filesystem::path& /*folder*/) {
+      return Provenance{command};
+    };
+    conclude(call, finished, job);
+    return finished;
+  });
+}
+
+FinishedRun certify(const Call& call) {
+  const Request request = call.request();
+  const search::Request wanted = search_request(request);
+  search::require_valid(wanted);
+  const InputRows rows = call.read_rows(request.settings);
+  Device device = call.open_device(request.settings.device);
+  return as_job(call, request, device, [&](Job* job) {
+    const search::Outcome found =
+        call.watch(request.settings, Stage::kSearch, 1, [&](const Progress& progress) {
+          return search::choose_settings(wanted, rows.table, progress, device.journal);
+        });
+    call.say(describe_search(found, wanted));
+    const Request chosen = chosen_run(call, request, found.settings);
+    FinishedRun finished =
+        announce_and_run(call, chosen, make_plan(chosen.settings, rows), device, job);
+    call.say(describe_comparison(found, finished.plan, finished.result));
+    finished.provenance = [program = program_name(call.custom), values = chosen.values,
+                           kind = finished.result.device.kind, search = search_json(found, wanted)](
+                              const std::filesystem::path& folder) {
+      return configured_provenance(program, values, kind, folder, search);
+    };
+    conclude(call, finished, job);
+    return finished;
+  });
+}
+
+bool check_gradient(const Call& call) {
+  const Settings settings = call.request().settings;
+  const Plan plan = make_plan(settings, call.read_rows(settings));
+  if (!plan.model().is_custom()) {
+    throw InputError("check-gradient is for this program's own model", "Leave --model out");
+  }
+  const GradientCheck check = shoal::check_gradient(plan);
+  call.say(check.fault ? fmt::format("FAILED: {}.\n", *check.fault)
+                       : fmt::format("ok: {} derivatives agree with finite differences.\n",
+                                     check.compared));
+  return !check.fault;
+}
+
+}  // namespace shoal::workflows
