@@ -36,9 +36,10 @@ endfunction()
 
 function(shoal_choose_nvcc_flags result version)
   # Quick division and roots are within 2 ulp. Without -Werror, nvcc would only warn of a function
-  # that lacks SHOAL_FUNCTION, and drop its calls from the kernels.
+  # that lacks SHOAL_FUNCTION, and drop its calls from the kernels. Thrust then works in each
+  # thread's own stream, as the kernels do.
   set(flags --expt-relaxed-constexpr -prec-div=false -prec-sqrt=false --threads=0
-    -Werror=cross-execution-space-call -Xfatbin=-compress-all)
+    -Werror=cross-execution-space-call -Xfatbin=-compress-all --default-stream=per-thread)
   # This mode needs a driver for CUDA 12.4, which a build with CUDA 12 must not ask for.
   if(version VERSION_GREATER_EQUAL 13)
     list(APPEND flags --compress-mode=size)

@@ -41,10 +41,10 @@ if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
 else()
   find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
   set(made ${CMAKE_CURRENT_BINARY_DIR})
-  add_custom_command(OUTPUT shoal.1.gz shoal.bash shoal.zsh shoal.fish
+  add_custom_command(OUTPUT options.md shoal.1.gz shoal.bash shoal.zsh shoal.fish
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/write_manuals.py ${made}
       ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:shoal>
-    DEPENDS shoal completions.py manual_page.py program_help.py write_manuals.py
+    DEPENDS shoal completions.py manual_page.py options_page.py program_help.py write_manuals.py
     COMMENT "Writing the manual page and the completions" VERBATIM)
   add_custom_target(shoal_manuals DEPENDS shoal.1.gz shoal.bash shoal.zsh shoal.fish)
   add_dependencies(shoal_installed shoal_manuals)

@@ -23,12 +23,6 @@ target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers TBB
 shoal_compile_together(library_tests)
 shoal_register_tests(library_tests)
 
-shoal_add_test_program(reader_tests
-  encoding_test.cpp examine_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp)
-target_link_libraries(reader_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json ZLIB::ZLIB)
-shoal_compile_together(reader_tests)
-shoal_register_tests(reader_tests)
-
 shoal_add_test_program(program_tests
   certify_test.cpp cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
   input_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp repeat_command_test.cpp
@@ -53,7 +47,7 @@ if(TARGET shoal_mpi AND MPIEXEC_EXECUTABLE)
   endif()
 endif()
 shoal_add_test_program(resuming_tests program.cpp
-  resuming/cluster_test.cpp resuming/journal_test.cpp resuming/mpi_test.cpp resuming/resume_test.cpp
+  resuming/journal_test.cpp resuming/mpi_test.cpp resuming/resume_test.cpp
   resuming/stored_test.cpp resuming/keeping_test.cpp)
 target_link_libraries(resuming_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json)
 get_target_property(program_paths program_tests COMPILE_DEFINITIONS)
@@ -73,9 +67,12 @@ if(simd_objects)
     "-DOBJECTS=${simd_objects}" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_simd_symbols.cmake)
 endif()
 
+add_test(NAME Layers.IncludeOnlyWhatIsBelow COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
 add_test(NAME CudaChoices.SuitEachToolkitAndMachine
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choices_test.cmake)
 add_test(NAME GpuCheck.KeepsToItsTime COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check_time_test.sh)
+
+include(sanitized/Sanitized.cmake)
 
 if(NOT TARGET CUDA::cudart_static)
   return()
@@ -87,6 +84,7 @@ target_link_libraries(neuron_kernels PRIVATE shoal_cuda)
 set(cuda_tests cuda_test.cpp cuda_slices_test.cpp cuda_waves_test.cpp)
 shoal_add_test_program(gpu_tests ${cuda_tests})
 target_link_libraries(gpu_tests PRIVATE neuron_kernels shoal_cuda)
+shoal_compile_together(gpu_tests)
 shoal_register_tests(gpu_tests TEST_PREFIX gpu.)
 add_test(NAME GpuCheck.FolderRunsElsewhereAndFailsWithoutAGpu
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check_test.sh ${PROJECT_BINARY_DIR})
@@ -107,33 +105,33 @@ target_sources(library_tests PRIVATE curand_test.cpp)
 target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
-set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
+set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX UNITY_GROUP cuda)
 list(APPEND cuda_sources emulator/machine.cpp emulator/platform.cpp)
 
 function(shoal_use_emulator target)
-  target_sources(${target} PRIVATE ${cuda_sources})
+  target_sources(${target} PRIVATE ${ARGN})
   target_include_directories(${target} BEFORE PRIVATE emulator)
   target_include_directories(${target} SYSTEM PRIVATE ${toolkit_headers})
-  target_compile_definitions(${target} PRIVATE SHOAL_EMULATOR)
+  target_compile_definitions(${target} PRIVATE
+    SHOAL_EMULATOR THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 endfunction()
 
 # The whole program, for `./dev emulate`. Its own objects take the place of shoal_cuda's.
 add_executable(shoal_emulated EXCLUDE_FROM_ALL ../host/cli/main.cpp)
 target_link_libraries(shoal_emulated PRIVATE shoal_cli)
 target_compile_options(shoal_emulated PRIVATE -O1)
-shoal_use_emulator(shoal_emulated)
+shoal_use_emulator(shoal_emulated ${cuda_sources})
 
-# The CUDA back end and the code that hands out its blocks, on host threads, under a sanitizer.
-function(shoal_add_emulator_tests name sanitizers)
-  shoal_add_test_program(${name}_tests ${cuda_tests} ${ARGN}
-    emulator/machine_test.cpp emulator/neuron_kernels.cpp
-    ../host/engine/block_queue.cpp ../host/engine/simulate.cpp)
-  shoal_use_emulator(${name}_tests)
-  target_compile_options(${name}_tests PRIVATE
-    -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
-  target_link_options(${name}_tests PRIVATE -fsanitize=${sanitizers})
-  shoal_register_tests(${name}_tests TEST_PREFIX ${name}.)
-endfunction()
+# The CUDA back end on host threads, under each sanitizer.
+set(emulator_tests ${cuda_tests} emulator/machine_test.cpp emulator/neuron_kernels.cpp)
+shoal_use_emulator(sanitized_product ${cuda_sources})
+shoal_use_emulator(sanitized_tests ${emulator_tests} sanitized/toy_gpu_test.cpp)
+shoal_compile_together(sanitized_tests)
 
-shoal_add_emulator_tests(emulator_asan address,undefined)
-shoal_add_emulator_tests(emulator_tsan thread simulate_test.cpp emulator/suppressions.cpp)
+shoal_host_sources(engine engine)
+shoal_add_test_program(race_tests ${emulator_tests} ${engine} simulate_test.cpp emulator/suppressions.cpp)
+shoal_use_emulator(race_tests ${cuda_sources})
+shoal_compile_together(race_tests)
+target_compile_options(race_tests PRIVATE -g1 -fsanitize=thread)
+target_link_options(race_tests PRIVATE -fsanitize=thread)
+shoal_register_tests(race_tests TEST_PREFIX tsan.)

@@ -1,16 +1,16 @@
-"""The kernel check, on what this toolkit's ptxas and nvdisasm really print."""
+"""The kernel check, on what this toolkit's cuobjdump and nvdisasm really print."""
 
 import os
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import sass
-from check_kernels import compile_kernels, faults, find_disassembler
+from check_kernels import faults, read_kernels
 from gpu_model import densest_loop, resident_warps
 
 NVCC = os.environ["NVCC"]
-DISASSEMBLER = find_disassembler(NVCC)
 NAME = "Advance Policy"
 
 # More values stay alive than 32 registers hold.
@@ -42,8 +42,9 @@ def kernels_with(in_loop="", after_loop="", registers=255):
     with tempfile.TemporaryDirectory() as folder:
         source = SOURCE.replace("IN_LOOP", in_loop).replace("AFTER_LOOP", after_loop)
         Path(folder, "k.cu").write_text(source)
-        command = [NVCC, "-std=c++20", f"-maxrregcount={registers}", "k.cu"]
-        return compile_kernels(command, folder, 90, DISASSEMBLER)
+        flags = ["-std=c++20", f"-maxrregcount={registers}", "-arch=sm_90", "-c"]
+        subprocess.run([NVCC, *flags, "k.cu"], cwd=folder, check=True)
+        return read_kernels(Path(folder, "k.o"), 90)[90]
 
 
 class Registers(unittest.TestCase):
@@ -58,7 +59,6 @@ class Registers(unittest.TestCase):
         self.assertEqual(resident_warps(32, shared_kib=48), 16)
 
 
-@unittest.skipUnless(DISASSEMBLER, "nvdisasm is not installed")
 class Loops(unittest.TestCase):
     def test_what_follows_the_loop_passes_and_the_loop_is_counted(self):
         kernels = kernels_with(after_loop=f"{DOUBLE}; {ATOMIC}")

@@ -195,7 +195,7 @@ TEST_F(CudaTest, AUsersModelPassesItWithABoundedLossAndEachAlgorithm) {
 TEST_F(CudaTest, AUsersModelThatDivergesOnBothDevicesIsNoMismatch) {
   const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
   Plan plan = make_plan({.preparation = kAsItStands, .custom = &own}, table_of("1e-4,1e18\n"));
-  plan.step().init_std = 1e4;
+  plan.problem.step.init_std = 1e4;
   EXPECT_NO_THROW(require_agreement(gpu(), *cpu_backend(), plan));
 }
 

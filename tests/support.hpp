@@ -39,8 +39,16 @@ Estimate mean_of(std::size_t count, const Term& term) {
   return {sum / n, std::sqrt((squares / n - sum * sum / n / n) / (n - 1))};
 }
 
+inline const cpu::Target& fastest_target() {
+#ifdef SHOAL_SANITIZED
+  return *cpu::supported_targets().back();  // the SIMD code is not optimized there
+#else
+  return *cpu::supported_targets().front();
+#endif
+}
+
 inline std::unique_ptr<Backend> cpu_backend(unsigned threads = 2) {
-  return cpu::open_backend(*cpu::supported_targets().front(), threads);
+  return cpu::open_backend(fastest_target(), threads);
 }
 
 inline Result run_on_cpu(const Plan& plan) { return run(plan, {.backend = cpu_backend()}); }

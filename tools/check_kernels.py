@@ -5,10 +5,8 @@ in a loop.
 """
 
 import argparse
-import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -21,12 +19,11 @@ import gpu_model
 import sass
 
 ENTRY = re.compile(
-    r"Function properties for (?P<symbol>_ZN5shoal4cuda10run_kernel\S+)\s+"
-    r"(?P<stack>\d+) bytes stack frame, (?P<stores>\d+) bytes spill stores, "
-    r"(?P<loads>\d+) bytes spill loads\s+ptxas info\s*: Used (?P<registers>\d+) registers"
+    r"Function (?P<symbol>_ZN5shoal4cuda10run_kernel\S+):\s+"
+    r"REG:(?P<registers>\d+) STACK:(?P<stack>\d+) SHARED:\d+ LOCAL:(?P<local>\d+)"
 )
 # Namespaces, and the wrappers that say nothing of which kernel it is.
-CLUTTER = re.compile(r"void |\w+::|run_kernel|Kernel|GeneralizedLinear|PerExample|\(.*|[<>,]")
+CLUTTER = re.compile(r"void |\w+::|run_kernel|Kernel|ScoreModels<[^>]*>|PerExample|\(.*|[<>,]")
 BANNED_IN_LOOPS = {
     "local memory": r"LDL|STL",
     "double precision": r"D(ADD|MUL|FMA|SETP|MNMX|MMA)|.*\.F64|MUFU\.\w+64H",
@@ -51,51 +48,42 @@ def short_name(symbol: str) -> str:
     return " ".join(CLUTTER.sub(" ", full).split())
 
 
-def find_disassembler(nvcc: str) -> str | None:
+def find_tool(name: str) -> str:
     """The toolkit's own, or the one that ./dev installs."""
     installed = Path(__file__).parents[1].glob(".venv/lib/*/site-packages/nvidia/*/bin")
-    folders = [Path(shutil.which(nvcc) or nvcc).resolve().parent, *installed, *os.get_exec_path()]
-    return shutil.which("nvdisasm", path=os.pathsep.join(map(str, folders)))
+    folders = [*installed, Path("/usr/local/cuda/bin"), *os.get_exec_path()]
+    found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
+    return found or sys.exit(f"{name} was not found. Run ./dev kernels, which installs it.")
 
 
-def output_of(command: list[str], folder: str) -> str:
-    run = subprocess.run(
-        command,
-        cwd=folder,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        check=False,
-    )
-    if run.returncode != 0:
-        sys.exit(run.stdout)
-    return run.stdout
+def output_of(tool: str, *arguments: str | Path, folder: str | None = None) -> str:
+    return subprocess.check_output([find_tool(tool), *arguments], cwd=folder, text=True)
 
 
-def compile_kernels(
-    command: list[str], folder: str, architecture: int, disassembler: str | None
-) -> list[Kernel]:
+def read_kernels(compiled: Path, disassembled: int) -> dict[int, list[Kernel]]:
+    """Those of an object file, by architecture."""
+    kernels: dict[int, list[Kernel]] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        cubin = f"{scratch}/kernels.cubin"
-        wanted = ["-cubin", f"-arch=sm_{architecture}", "-Xptxas=-v", "-o", cubin]
-        report = output_of(command + wanted, folder)
-        code = sass.read_listing(
-            output_of([disassembler, "-c", cubin], folder) if disassembler else ""
-        )
-    return [
-        Kernel(
-            short_name(entry["symbol"]),
-            int(entry["registers"]),
-            max(int(entry[field]) for field in ("stack", "stores", "loads")),
-            code[entry["symbol"]] if disassembler else None,
-        )
-        for entry in ENTRY.finditer(report)
-    ]
+        output_of("cuobjdump", "--extract-elf=all", compiled, folder=scratch)
+        for cubin in Path(scratch).glob("*.cubin"):
+            sm = int(cubin.stem.rpartition("sm_")[2])
+            listing = output_of("nvdisasm", "-c", cubin) if sm == disassembled else ""
+            code = sass.read_listing(listing)
+            kernels[sm] = [
+                Kernel(
+                    short_name(entry["symbol"]),
+                    int(entry["registers"]),
+                    max(int(entry["stack"]), int(entry["local"])),
+                    code[entry["symbol"]] if listing else None,
+                )
+                for entry in ENTRY.finditer(output_of("cuobjdump", "-res-usage", cubin))
+            ]
+    return kernels
 
 
 def faults(kernels: list[Kernel]) -> list[str]:
     if not any(kernel.steps for kernel in kernels):
-        return ["ptxas reported no stepping kernel"]
+        return ["there is no stepping kernel"]
     found = [f"{kernel.name} uses local memory" for kernel in kernels if kernel.local_bytes > 0]
     for kernel in kernels:
         if not kernel.steps or kernel.code is None:
@@ -109,28 +97,6 @@ def faults(kernels: list[Kernel]) -> list[str]:
             if sass.count(kernel.code, looping, pattern) > 0
         ]
     return found
-
-
-def kernel_sources(build: Path) -> list[dict[str, str]]:
-    commands = json.loads((build / "compile_commands.json").read_text())
-    return [
-        entry
-        for entry in commands
-        if "nvcc" in entry["command"] and entry["file"].endswith("kernels.cu")
-    ]
-
-
-def compile_command(entry: dict[str, str]) -> list[str]:
-    """The build's own, without its architectures and its output."""
-    words = shlex.split(entry["command"])
-    flags = [word for word in words[: words.index("-c")] if not word.startswith("--generate-code")]
-    return [*flags, entry["file"]]
-
-
-def usual_architectures(nvcc: str) -> list[int]:
-    """Those that this toolkit knows."""
-    known = output_of([nvcc, "--list-gpu-code"], ".").split()
-    return [sm for sm in (75, 100, 120, gpu_model.ARCHITECTURE) if f"sm_{sm}" in known]
 
 
 def print_kernels(architecture: int, kernels: list[Kernel]) -> None:
@@ -162,41 +128,21 @@ def print_model(kernels: list[Kernel]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="a configured build folder")
-    parser.add_argument("architectures", type=int, nargs="*", help="the last is disassembled")
-    arguments = parser.parse_args()
-    sources = kernel_sources(arguments.build)
-    if not sources:
-        sys.exit(f"{arguments.build} compiles no kernels. Configure it with -DSHOAL_CUDA=ON.")
-    nvcc = next(word for word in compile_command(sources[0]) if "nvcc" in word)
-    disassembler = find_disassembler(nvcc)
-    if disassembler is None:
-        sys.exit("nvdisasm was not found. Run ./dev kernels, which installs it.")
-    architectures = arguments.architectures or usual_architectures(nvcc)
-    last = architectures[-1]
+    parser.add_argument("build", type=Path, help="a folder in which the kernels are compiled")
+    objects = list(parser.parse_args().build.resolve().glob("[kt]*/**/*kernels.cu.o"))
+    by_architecture: dict[int, list[Kernel]] = {}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        jobs = {
-            sm: [
-                pool.submit(
-                    compile_kernels,
-                    compile_command(entry),
-                    entry["directory"],
-                    sm,
-                    disassembler if sm == last else None,
-                )
-                for entry in sources
-            ]
-            for sm in reversed(architectures)  # the longest jobs first
-        }
-    found: list[str] = []
-    for sm in architectures:
-        kernels = sorted((k for job in jobs[sm] for k in job.result()), key=lambda k: k.name)
-        print_kernels(sm, kernels)
+        for some in pool.map(lambda one: read_kernels(one, gpu_model.ARCHITECTURE), objects):
+            for sm, kernels in some.items():
+                by_architecture.setdefault(sm, []).extend(kernels)
+    found = [] if by_architecture else ["That folder has no kernels. Run ./dev kernels."]
+    for sm, kernels in sorted(by_architecture.items()):
+        print_kernels(sm, sorted(kernels, key=lambda kernel: kernel.name))
         found += [f"sm_{sm}: {fault}" for fault in faults(kernels)]
     if found:
         sys.exit("\n".join(found))
-    if last == gpu_model.ARCHITECTURE:
-        print_model(kernels)
+    if gpu_model.ARCHITECTURE in by_architecture:
+        print_model(by_architecture[gpu_model.ARCHITECTURE])
 
 
 if __name__ == "__main__":

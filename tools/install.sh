@@ -9,7 +9,7 @@ mpi_packages=(libopenmpi-dev openmpi-bin)
 browser_packages=(chromium chromium-driver python3-selenium)
 manual_packages=(man-db zsh fish)
 package_packages=(dpkg-dev file)
-lint_packages=(git clang-format-19 clang-tidy-19 eslint node-typescript shellcheck)
+lint_packages=(git clang-format-19 clang-tidy-22 eslint node-typescript shellcheck)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
 venv=${root:?}/.venv
 

@@ -29,10 +29,14 @@ def distinct_commands(build: Path) -> list[dict[str, str]]:
     for command in commands:
         command["command"] = GCC_ONLY_FLAGS.sub("", command["command"])
     by_file = {command["file"]: command for command in commands if "nvcc" not in command["command"]}
-    together = [as_unified_source(command) for name, command in by_file.items() if is_unity(name)]
-    return together + [
-        command for name, command in by_file.items() if not Path(name).is_relative_to(build)
-    ]
+    together = []
+    seen: set[str] = set()
+    for name, command in by_file.items():
+        if is_unity(name) and not seen.issuperset(members(name)):
+            seen.update(members(name))
+            together.append(as_unified_source(command))
+    alone = [name for name in by_file if name not in seen and not Path(name).is_relative_to(build)]
+    return together + [by_file[name] for name in alone]
 
 
 def as_unified_source(command: dict[str, str]) -> dict[str, str]:
@@ -56,7 +60,7 @@ def members(source: str) -> list[str]:
 def passes(database: str, source: str) -> bool:
     folder = ROOT / "tests" if Path(members(source)[0]).is_relative_to(ROOT / "tests") else ROOT
     run = subprocess.run(
-        ["clang-tidy-19", "--quiet", f"--config-file={folder}/.clang-tidy", "-p", database, source],
+        ["clang-tidy-22", "--quiet", f"--config-file={folder}/.clang-tidy", "-p", database, source],
         capture_output=True,
         text=True,
         check=False,

@@ -8,7 +8,7 @@
 #define SHOAL_INLINE_LAMBDA
 #define SHOAL_UNROLL _Pragma("unroll")
 #define SHOAL_KEEP_LOOP _Pragma("unroll 1")
-#elif defined(SHOAL_EMULATOR)  // where sanitizers would make that slow to compile
+#elif defined(SHOAL_EMULATOR) || defined(SHOAL_SANITIZED)  // where that would be slow to compile
 #define SHOAL_INLINE inline
 #define SHOAL_INLINE_LAMBDA
 #define SHOAL_UNROLL

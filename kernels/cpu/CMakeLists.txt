@@ -1,5 +1,7 @@
-add_library(shoal_cpu STATIC
-  cpu_backend.cpp cpu_worker.cpp density_buffer.cpp memory.cpp share_tasks.cpp)
+set(sources cpu_backend.cpp cpu_worker.cpp density_buffer.cpp memory.cpp share_tasks.cpp)
+set(SHOAL_CPU_SOURCES ${sources} PARENT_SCOPE)
+add_library(shoal_cpu STATIC ${sources})
+shoal_compile_together(shoal_cpu)
 target_include_directories(shoal_cpu PUBLIC ..)
 target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt TBB::tbb)
 

@@ -1,5 +1,8 @@
 #include "cuda/cuda_worker.hpp"
 
+#include <thrust/fill.h>
+#include <thrust/reduce.h>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -27,6 +30,12 @@ void serialize(Archive& archive, BlockState& state) {
   archive(state.done, state.tally, state.cell_counts, state.moment_sums, state.paused);
 }
 
+struct Larger {
+  SHOAL_INLINE std::uint32_t operator()(std::uint32_t a, std::uint32_t b) const {
+    return a < b ? b : a;
+  }
+};
+
 class CudaWorker final : public Worker, Pausable {
  public:
   CudaWorker(unsigned gpu, const Problem& problem, const Limits& limits, unsigned workers)
@@ -41,8 +50,8 @@ class CudaWorker final : public Worker, Pausable {
         tables_(gpu),
         setup_(problem.setup([this](const auto& table) { return tables_.upload(table); })),
         grid_(problem.densities->view([this](const auto& table) { return tables_.upload(table); })),
-        cell_counts_(gpu, grid_.times * grid_.cells()),
-        moment_sums_(gpu, grid_.times * grid_.sums()) {}
+        cell_counts_(zeros<std::uint32_t>(gpu, grid_.times * grid_.cells())),
+        moment_sums_(zeros<double>(gpu, grid_.times * grid_.sums())) {}
 
   Tally run(const Block& block, ProgressCallback& callback) override {
     choose_device(gpu_);
@@ -71,12 +80,12 @@ class CudaWorker final : public Worker, Pausable {
     running_ = {};
     if (auto saved = read_snapshot(block)) {
       state_ = std::move(*saved);
-      cell_counts_.upload(state_.cell_counts.data(), cell_counts_.size() * sizeof(std::uint32_t));
-      moment_sums_.upload(state_.moment_sums.data(), moment_sums_.size() * sizeof(double));
+      thrust::copy(state_.cell_counts.begin(), state_.cell_counts.end(), cell_counts_.begin());
+      thrust::copy(state_.moment_sums.begin(), state_.moment_sums.end(), moment_sums_.begin());
     } else {
       state_ = {.tally = std::vector<TimeTally>(problem_->times())};
-      cell_counts_.clear();
-      moment_sums_.clear();
+      thrust::fill(cell_counts_.begin(), cell_counts_.end(), 0);
+      thrust::fill(moment_sums_.begin(), moment_sums_.end(), 0);
     }
   }
 
@@ -125,8 +134,8 @@ class CudaWorker final : public Worker, Pausable {
   }
 
   void download_densities() {
-    state_.cell_counts = cell_counts_.download(cell_counts_.size());
-    state_.moment_sums = moment_sums_.download(moment_sums_.size());
+    state_.cell_counts = download(raw(cell_counts_), cell_counts_.size());
+    state_.moment_sums = download(raw(moment_sums_), moment_sums_.size());
   }
 
   // Returns how many of the wanted chains fit. Another program may have taken what was free.
@@ -162,10 +171,9 @@ class CudaWorker final : public Worker, Pausable {
   void start(const Wave& wave) {
     const std::uint32_t chains = wave.records.chains;
     launcher_->launch(*problem_, wave, Start{});
-    find_last_stops(wave.records, problem_->times() - 1, sizes_.unit_chains,
-                    memory_->last_stops.data());
-    const auto stops = memory_->last_stops.download(groups_of(sizes_.unit_chains, chains));
-    running_ = {.chains = chains, .last_step = std::ranges::max(stops)};
+    finish_launches();
+    const auto stops = thrust::device_pointer_cast(wave.records.stop(problem_->times() - 1));
+    running_ = {.chains = chains, .last_step = thrust::reduce(stops, stops + chains, 0U, Larger{})};
   }
 
   // A wave that paused when more memory was free goes on as several.
@@ -194,11 +202,11 @@ class CudaWorker final : public Worker, Pausable {
     wave.layout = slices.layout;
     wave.loads = wave.records.chains * (slices.rows * sizes_.row_work) / launch_work_;
     for (std::uint32_t number = 0;; ++number) {
-      memory_->unfinished.clear();
-      launcher_->launch_slice(*problem_, wave, pass,
-                              {slices.rows, number, memory_->tapes.data(), slices.tape_floats,
-                               memory_->unfinished.data()});
-      if (memory_->unfinished.download(1).front() == 0) return;
+      thrust::fill(memory_->unfinished.begin(), memory_->unfinished.end(), 0);
+      launcher_->launch_slice(
+          *problem_, wave, pass,
+          {slices.rows, number, raw(memory_->tapes), slices.tape_floats, raw(memory_->unfinished)});
+      if (download(raw(memory_->unfinished), 1).front() == 0) return;
       callback.report(0, this);
     }
   }
@@ -239,17 +247,17 @@ class CudaWorker final : public Worker, Pausable {
     tally_densities({.grid = grid_,
                      .records = records,
                      .chunk_chains = sizes_.chunk_chains,
-                     .chunk_sums = memory_->chunk_sums.data(),
-                     .counts = cell_counts_.data(),
-                     .sums = moment_sums_.data()},
+                     .chunk_sums = raw(memory_->chunk_sums),
+                     .counts = raw(cell_counts_),
+                     .sums = raw(moment_sums_)},
                     launch_work_);
-    tally_units(records, times, sizes_.unit_chains, memory_->tallies.data());
+    tally_units(records, times, sizes_.unit_chains, raw(memory_->tallies));
     const auto tallies =
-        memory_->tallies.download(groups_of(sizes_.unit_chains, records.chains) * times);
+        download(raw(memory_->tallies), groups_of(sizes_.unit_chains, records.chains) * times);
     for (std::size_t i = 0; i < tallies.size(); ++i) state_.tally[i % times].merge(tallies[i]);
     if (part.samples == nullptr) return;
     auto weights =
-        memory_->download_weights(std::size_t{times} * records.dimension * records.chains);
+        download(records.weights, std::size_t{times} * records.dimension * records.chains);
     records.weights = weights.data();
     part.keep_samples(records, times);
   }
@@ -265,8 +273,8 @@ class CudaWorker final : public Worker, Pausable {
   DeviceTables tables_;
   Setup setup_;  // these two point into tables_
   DensityGrid grid_;
-  DeviceArray<std::uint32_t> cell_counts_;  // these two are a block's, and newer than state_'s
-  DeviceArray<double> moment_sums_;
+  DeviceVector<std::uint32_t> cell_counts_;  // these two are a block's, and newer than state_'s
+  DeviceVector<double> moment_sums_;
   std::unique_ptr<WaveMemory> memory_;
   std::string label_;
   BlockState state_;

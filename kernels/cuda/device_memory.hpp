@@ -1,8 +1,12 @@
 // Memory on one GPU. Its users have chosen that device; only freeing chooses it by itself.
 #pragma once
 
+#include <thrust/copy.h>
+#include <thrust/device_malloc_allocator.h>
+#include <thrust/device_vector.h>
+
 #include <cstddef>
-#include <memory>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -20,45 +24,49 @@ class OutOfDeviceMemory : public SystemError {
                     "Free the GPU, report fewer times with --points, or use --device cpu") {}
 };
 
-// It starts as zeros.
+// Thrust's own would free on whichever device is current, and some versions throw as they do.
 template <class T>
-class DeviceArray {
- public:
-  DeviceArray(unsigned gpu, std::size_t size) : size_(size), first_(nullptr, Release{gpu}) {
-    if (size == 0) return;
-    first_.reset(static_cast<T*>(allocate(size * sizeof(T))));
-    if (!first_) throw OutOfDeviceMemory(gpu, size * sizeof(T));
-    clear();
-  }
-
-  [[nodiscard]] T* data() const { return first_.get(); }
-  [[nodiscard]] std::size_t size() const { return size_; }
-
-  void clear() {
-    if (size_ > 0) fill_with_zeros(data(), size_ * sizeof(T));
-  }
-
-  void upload(const void* from, std::size_t bytes) {
-    if (bytes > 0) copy_to_device(data(), from, bytes);
-  }
-
-  // The first `count` values of the array, taken as values of this type.
-  template <class Value = T>
-  [[nodiscard]] std::vector<Value> download(std::size_t count) const {
-    std::vector<Value> copy(count);
-    if (count > 0) copy_to_host(copy.data(), data(), count * sizeof(Value));
-    return copy;
-  }
-
- private:
-  struct Release {
-    unsigned gpu;
-    void operator()(T* address) const { release(gpu, address); }
+struct OnGpu : thrust::device_malloc_allocator<T> {
+  template <class Other>
+  struct rebind {
+    using other = OnGpu<Other>;
   };
 
-  std::size_t size_;
-  std::unique_ptr<T, Release> first_;
+  SHOAL_INLINE OnGpu(unsigned number) : gpu(number) {}
+
+  thrust::device_ptr<T> allocate(std::size_t count) {
+    void* address = cuda::allocate(count * sizeof(T));
+    if (address == nullptr) throw OutOfDeviceMemory(gpu, count * sizeof(T));
+    return thrust::device_ptr<T>(static_cast<T*>(address));
+  }
+  void deallocate(thrust::device_ptr<T> address, std::size_t /*count*/) noexcept {
+    release(gpu, address.get());
+  }
+
+  unsigned gpu;
 };
+
+template <class T>
+using DeviceVector = thrust::device_vector<T, OnGpu<T>>;
+
+template <class T>
+DeviceVector<T> zeros(unsigned gpu, std::size_t size) {
+  return DeviceVector<T>(size, T{}, OnGpu<T>(gpu));
+}
+
+template <class T>
+T* raw(DeviceVector<T>& vector) {
+  return vector.data().get();
+}
+
+// Once the launches before it have finished.
+template <class T>
+std::vector<T> download(const T* first, std::size_t count) {
+  finish_launches();
+  std::vector<T> copy(count);
+  thrust::copy_n(thrust::device_pointer_cast(first), count, copy.data());
+  return copy;
+}
 
 // Copies of host tables, which live as long as this does.
 class DeviceTables {
@@ -67,15 +75,15 @@ class DeviceTables {
 
   template <class Vector>
   const typename Vector::value_type* upload(const Vector& table) {
-    const std::size_t bytes = table.size() * sizeof(table[0]);
-    auto& copy = copies_.emplace_back(gpu_, bytes);
-    copy.upload(table.data(), bytes);
-    return reinterpret_cast<const typename Vector::value_type*>(copy.data());
+    const auto* bytes = reinterpret_cast<const char*>(table.data());
+    auto& copy =
+        copies_.emplace_back(bytes, bytes + table.size() * sizeof(table[0]), OnGpu<char>(gpu_));
+    return reinterpret_cast<const typename Vector::value_type*>(raw(copy));
   }
 
  private:
   unsigned gpu_;
-  std::vector<DeviceArray<std::byte>> copies_;
+  std::deque<DeviceVector<char>> copies_;  // which never moves one
 };
 
 }  // namespace shoal::cuda

@@ -60,7 +60,7 @@ class Sizes {
     const std::uint64_t chunks = unit_chains / chunk_chains;
     unit_bytes =
         static_cast<double>(unit_chains * chain_bytes + chunks * chunk_values * sizeof(double) +
-                            problem.times() * sizeof(TimeTally) + sizeof(std::uint32_t));
+                            problem.times() * sizeof(TimeTally));
   }
 
   // Enough to fill a card, and more only while that leaves many blocks to share.

@@ -1,7 +1,5 @@
-// Sums and maxima over a wave's chains.
-//
-// The order of a library's reduction follows the card's size. These sums have an order of their
-// own, so that it does not matter which GPU runs a block.
+// Sums over a wave's chains. The order of a reduction over the whole device follows the card's
+// size, so each is one block's, and it does not matter which GPU runs it.
 #pragma once
 
 #include <cstdint>
@@ -15,9 +13,5 @@ inline constexpr std::uint32_t kLargestUnit = 4096;
 // Fills `tallies`, by unit and then by time.
 void tally_units(const Records& records, std::uint32_t times, std::uint32_t unit_chains,
                  TimeTally* tallies);
-
-// Fills `stops` with the most steps that a chain of each unit has taken at this time.
-void find_last_stops(const Records& records, std::uint32_t time, std::uint32_t unit_chains,
-                     std::uint32_t* stops);
 
 }  // namespace shoal::cuda

@@ -32,71 +32,64 @@ inline std::size_t workspace_floats(const Layout& layout, std::size_t chains) {
 class WaveMemory {
  public:
   WaveMemory(unsigned gpu, const Problem& problem, const Sizes& sizes, std::uint32_t chains)
-      : workspace(gpu, std::max(workspace_floats(sizes.layout, chains),
-                                workspace_floats(sizes.slices.layout, chains))),
-        tapes(gpu, chains * sizes.slices.tape_floats),
-        unfinished(gpu, sizes.slices.of_measures ? 1 : 0),
-        last_stops(gpu, groups_of(sizes.unit_chains, chains)),
-        tallies(gpu, last_stops.size() * problem.times()),
-        chunk_sums(gpu, groups_of(sizes.chunk_chains, chains) * sizes.chunk_values),
+      : workspace(zeros<float>(gpu, std::max(workspace_floats(sizes.layout, chains),
+                                             workspace_floats(sizes.slices.layout, chains)))),
+        tapes(zeros<float>(gpu, chains * sizes.slices.tape_floats)),
+        unfinished(zeros<std::uint32_t>(gpu, sizes.slices.of_measures ? 1 : 0)),
+        tallies(zeros<TimeTally>(gpu, groups_of(sizes.unit_chains, chains) * problem.times())),
+        chunk_sums(zeros<double>(gpu, groups_of(sizes.chunk_chains, chains) * sizes.chunk_values)),
         capacity_(chains),
         layout_(sizes.layout),
         shape_(wave_shape(problem, sizes.layout)),
-        arrays_{{{gpu, shape_[0].size(chains)},
-                 {gpu, shape_[1].size(chains)},
-                 {gpu, shape_[2].size(chains)},
-                 {gpu, shape_[3].size(chains)}}} {}
+        arrays_{zeros<std::uint32_t>(gpu, shape_[0].size(chains)),
+                zeros<std::uint32_t>(gpu, shape_[1].size(chains)),
+                zeros<std::uint32_t>(gpu, shape_[2].size(chains)),
+                zeros<std::uint32_t>(gpu, shape_[3].size(chains))} {}
 
   [[nodiscard]] std::uint32_t capacity() const { return capacity_; }
 
-  [[nodiscard]] Wave lay_out(const Setup& setup, std::uint64_t first_chain,
-                             std::uint32_t chains) const {
+  [[nodiscard]] Wave lay_out(const Setup& setup, std::uint64_t first_chain, std::uint32_t chains) {
     const bool interleaved = interleaves_weights(layout_);
     return {.setup = setup,
-            .records = {.weights = reinterpret_cast<float*>(arrays_[0].data()),
-                        .values = reinterpret_cast<float*>(arrays_[1].data()),
-                        .counts = arrays_[2].data(),
+            .records = {.weights = reinterpret_cast<float*>(raw(arrays_[0])),
+                        .values = reinterpret_cast<float*>(raw(arrays_[1])),
+                        .counts = raw(arrays_[2]),
                         .chains = chains,
                         .dimension = setup.dimension,
                         .weight_stride = interleaved ? chains : 1,
                         .chain_stride = interleaved ? 1 : setup.dimension},
             .layout = layout_,
-            .cursors = reinterpret_cast<Cursor<OneLane>*>(arrays_[3].data()),
-            .workspace = workspace.data(),
+            .cursors = reinterpret_cast<Cursor<OneLane>*>(raw(arrays_[3])),
+            .workspace = raw(workspace),
             .first_chain = first_chain};
   }
 
-  [[nodiscard]] std::vector<float> download_weights(std::size_t count) const {
-    return arrays_[0].download<float>(count);
-  }
-
-  [[nodiscard]] PausedWave pause(const WaveProgress& progress) const {
+  [[nodiscard]] PausedWave pause(const WaveProgress& progress) {
     PausedWave wave{progress};
     for (std::size_t i = 0; i < kWaveArrays; ++i) {
-      wave.arrays[i] = arrays_[i].download(shape_[i].size(progress.chains));
+      wave.arrays[i] = download(raw(arrays_[i]), shape_[i].size(progress.chains));
     }
     return wave;
   }
 
   void restore(const PausedWave& wave) {
     for (std::size_t i = 0; i < kWaveArrays; ++i) {
-      arrays_[i].upload(wave.arrays[i].data(), wave.arrays[i].size() * sizeof(std::uint32_t));
+      thrust::copy(wave.arrays[i].begin(), wave.arrays[i].end(), arrays_[i].begin());
     }
   }
 
   // Nothing in these outlasts a pass.
-  DeviceArray<float> workspace;
-  DeviceArray<float> tapes;
-  DeviceArray<std::uint32_t> unfinished;
-  DeviceArray<std::uint32_t> last_stops;
-  DeviceArray<TimeTally> tallies;
-  DeviceArray<double> chunk_sums;
+  DeviceVector<float> workspace;
+  DeviceVector<float> tapes;
+  DeviceVector<std::uint32_t> unfinished;
+  DeviceVector<TimeTally> tallies;
+  DeviceVector<double> chunk_sums;
 
  private:
   std::uint32_t capacity_;
   Layout layout_;
   WaveShape shape_;
-  std::array<DeviceArray<std::uint32_t>, kWaveArrays> arrays_;
+  std::array<DeviceVector<std::uint32_t>, kWaveArrays> arrays_;
 };
 
 }  // namespace shoal::cuda

@@ -15,6 +15,8 @@ add_test(NAME Api.ExportsNothingElse
 add_subdirectory(../../examples/library library)
 
 if(SHOAL_INSTALL)
+  add_test(NAME Manuals.DevOptionsHasBeenRun
+    COMMAND diff ${PROJECT_SOURCE_DIR}/docs/reference/options.md ${PROJECT_BINARY_DIR}/packaging)
   add_test(NAME Manuals.CoverEveryOptionAndComplete
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manuals_test.sh $<TARGET_FILE:shoal>
       ${PROJECT_BINARY_DIR}/packaging)

@@ -46,22 +46,6 @@ unsigned chosen_gpu() {
 
 Device& chosen_device() { return devices.at(chosen_gpu()); }
 
-std::optional<unsigned> owner_of(std::uintptr_t address, std::size_t bytes) {
-  auto after = allocations.upper_bound(address);
-  if (after == allocations.begin()) return std::nullopt;
-  const auto& [first, allocation] = *--after;
-  const bool inside =
-      address - first < allocation.bytes && address - first + bytes <= allocation.bytes;
-  return inside ? std::optional(allocation.gpu) : std::nullopt;
-}
-
-void require_own(const void* address, std::size_t bytes) {
-  const std::scoped_lock lock(mutex);
-  if (owner_of(reinterpret_cast<std::uintptr_t>(address), bytes) != chosen_gpu()) {
-    throw std::logic_error("emulator: this is not the chosen device's memory");
-  }
-}
-
 void install(const std::vector<emulator::Card>& cards) {
   const std::scoped_lock lock(mutex);
   devices.clear();
@@ -127,21 +111,6 @@ void release(unsigned gpu, void* address) noexcept {
   chosen = gpu;
   devices[gpu].usage.bytes -= freed.mapped().bytes;
   ::operator delete(static_cast<std::byte*>(address) - kOffset, kAlignment);
-}
-
-void fill_with_zeros(void* address, std::size_t bytes) {
-  require_own(address, bytes);
-  std::memset(address, 0, bytes);
-}
-
-void copy_to_device(void* to, const void* from, std::size_t bytes) {
-  require_own(to, bytes);
-  std::memcpy(to, from, bytes);
-}
-
-void copy_to_host(void* to, const void* from, std::size_t bytes) {
-  require_own(from, bytes);
-  std::memcpy(to, from, bytes);
 }
 
 double free_device_bytes() {

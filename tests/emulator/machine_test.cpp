@@ -35,17 +35,12 @@ struct StoreKernel {
 TEST(EmulatorMachine, CatchesAnotherDevicesMemoryAndAThreadThatChoseNone) {
   const Machine machine({{}, {}});
   cuda::choose_device(1);
-  cuda::DeviceArray<float> array(1, cuda::kBlockThreads);
-  const std::array<std::function<void()>, 4> uses{
-      [&] { cuda::launch(StoreKernel{array.data()}, 1, 0); }, [&] { array.clear(); },
-      [&] { array.upload("abc", 4); }, [&] { static_cast<void>(array.download(1)); }};
-  for (const auto& use : uses) {
-    cuda::choose_device(1);
-    EXPECT_NO_THROW(use());
-    EXPECT_THROW(std::async(std::launch::async, use).get(), std::logic_error);
-    cuda::choose_device(0);
-    EXPECT_THROW(use(), std::logic_error);
-  }
+  auto array = cuda::zeros<float>(1, cuda::kBlockThreads);
+  const auto use = [&] { cuda::launch(StoreKernel{cuda::raw(array)}, 1, 0); };
+  EXPECT_NO_THROW(use());
+  EXPECT_THROW(std::async(std::launch::async, use).get(), std::logic_error);
+  cuda::choose_device(0);
+  EXPECT_THROW(use(), std::logic_error);
 }
 
 TEST(SeveralGpus, OneTwoAndThreeUnequalOnesGiveTheSameBitsAndAllWork) {

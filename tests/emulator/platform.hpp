@@ -42,13 +42,9 @@ void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes
                  first_block);
 }
 
-// These throw std::logic_error on a thread that has chosen no device, or for memory that is not
-// the chosen device's.
+// These throw std::logic_error on a thread that has chosen no device.
 void finish_launches();
 void* allocate(std::size_t bytes);
-void fill_with_zeros(void* address, std::size_t bytes);
-void copy_to_device(void* to, const void* from, std::size_t bytes);
-void copy_to_host(void* to, const void* from, std::size_t bytes);
 double free_device_bytes();
 unsigned multiprocessors();
 DeviceInfo describe_device();

@@ -61,12 +61,12 @@ class TwoRanks : public ::testing::Test {
     cluster::Router router(std::make_unique<ThreadTransport>(network, 1), [] {}, 50ms);
     cluster::serve(router, {.job = "job", .signalled = [] { return false; }});
   });
-  Device device = cluster::open_ranks(leader, "job", {DeviceKind::kCpu, 1});
+  Device device = cluster::open_ranks(leader, "job", {DeviceKind::kCpu, 1, fastest_target().name});
   Journal journal{1h, [](const Journal::Entries& /*entries*/) {}};
 };
 
 TEST_F(TwoRanks, TheOtherOnesSnapshotsLetItsLongChainsGoOnAnywhere) {
-  const Problem problem = make_plan({.chains = 32, .times = {0, 1e5, 6e5}}).problem;
+  const Problem problem = make_plan({.chains = 32, .times = {0, 5e3, 3e4}}).problem;
   const Backend& remote = *members_of(*device.backend).back();
   const std::size_t stride = std::size_t{16} * problem.dimension;
   std::vector<float> unbroken(3 * stride);

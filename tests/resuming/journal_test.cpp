@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "../pauses.hpp"
 #include "../support.hpp"
 #include "counted.hpp"
 
@@ -11,48 +12,6 @@
 
 namespace shoal::testing {
 namespace {
-
-// Stops its worker at each place where it can pause.
-class Stopper final : public ProgressCallback {
- public:
-  void report(double chains, Pausable* block) override {
-    reported += chains;
-    if (block == nullptr || ++pauses_ < 2) return;
-    snapshot = block->snapshot();
-    throw Interrupted();
-  }
-
-  double reported = 0;
-  std::string snapshot;
-
- private:
-  int pauses_ = 0;  // the first is where the last worker stopped
-};
-
-void expect_same_bits_with_pauses(const Backend& backend, Problem problem, std::uint64_t chains) {
-  const double stretch = 0x1p23 / problem.work_per_step();
-  problem.clock = make_clock(ClockKind::kPoisson, std::vector{0.0, std::ceil(0.6 * stretch),
-                                                              std::ceil(1.2 * stretch) + 30});
-  const std::size_t stride = chains * problem.dimension;
-  std::vector<float> unbroken(problem.times() * stride);
-  const Tally whole = simulate(backend, problem, {0, chains, unbroken.data(), stride});
-  std::vector<float> samples(unbroken.size());
-  std::string snapshot;
-  for (int pauses = 0;; ++pauses) {
-    Stopper stopper;
-    try {
-      const Tally tally = backend.make_worker(problem, {})
-                              ->run({0, chains, samples.data(), stride, snapshot}, stopper);
-      EXPECT_GE(pauses, 1);
-      EXPECT_NEAR(stopper.reported, static_cast<double>(chains), 1e-6);
-      EXPECT_TRUE(encode(tally) == encode(whole));
-      EXPECT_TRUE(encode(samples) == encode(unbroken));
-      return;
-    } catch (const Interrupted&) {
-      snapshot = stopper.snapshot;
-    }
-  }
-}
 
 TEST(Snapshot, GivesTheSameBitsForEveryTeamAndAlgorithm) {
   for (const KernelChoice& model :

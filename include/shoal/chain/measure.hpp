@@ -49,6 +49,8 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
   const Split& split = setup.split;
   auto x = team.vector(0);
   auto gradient_sum = team.vector(1);
+  // A model may leave the padding as it is, and an algorithm may have kept its state here.
+  team.for_each([&](std::uint32_t i) { gradient_sum[i] = typename Team::Entry{}; });
   load_weights(team, records, time, x);
 
   const auto gradient =

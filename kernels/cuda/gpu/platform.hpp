@@ -98,22 +98,6 @@ inline void release(unsigned gpu, void* address) noexcept {
   cudaFree(address);
 }
 
-inline void fill_with_zeros(void* address, std::size_t bytes) {
-  check(cudaMemsetAsync(address, 0, bytes, cudaStreamPerThread), "clearing memory");
-}
-
-// These two follow the launches before them, and return when the copy is whole.
-inline void copy_to_device(void* to, const void* from, std::size_t bytes) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cudaStreamPerThread), "copying");
-  finish_launches();
-}
-
-inline void copy_to_host(void* to, const void* from, std::size_t bytes) {
-  finish_launches();
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread), "copying");
-  finish_launches();
-}
-
 inline double free_device_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
