@@ -4,7 +4,7 @@ project(shoal VERSION 0.1.0 LANGUAGES CXX)
 set(SHOAL_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
 set(SHOAL_MPI AUTO CACHE STRING "Build the MPI module: ON, OFF, or AUTO if MPI is found")
 option(SHOAL_EVERY_GPU "Build for every supported GPU, and not just for this machine's" OFF)
-option(SHOAL_NATIVE "Build only what this machine runs: one instruction set, and CUDA if it has a GPU" OFF)
+option(SHOAL_NATIVE "Build only for this machine's instruction set, and CUDA only if it has a GPU" OFF)
 option(SHOAL_BENCHMARKS "Build the benchmarks of the parts" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_INSTALL "Add the install rules, the manual page and the completions"

@@ -1,5 +1,5 @@
 # shoal_add_program(NAME HEADER file MODEL type)
-# Builds the program NAME: all of shoal, around the model that the header defines (docs/own-model.md).
+# Builds the program NAME: all of shoal, around the model that the header defines (docs/guide/custom-model.md).
 function(shoal_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 custom "" "HEADER;MODEL" "")
   if(NOT custom_HEADER OR NOT custom_MODEL OR custom_UNPARSED_ARGUMENTS)

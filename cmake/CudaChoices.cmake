@@ -1,4 +1,5 @@
 # What to ask of nvcc. These functions look at no machine, so tests/cuda_choices_test.cmake can try any.
+# sm_86 serves sm_89: CUDA 13.0 gives the networks' kernels the same instructions for both.
 
 # Sets `result` to a list for CMAKE_CUDA_ARCHITECTURES, in which "-real" leaves out the PTX.
 # `known` is the output of nvcc --list-gpu-code, and `cards` has the compute capability of each GPU.

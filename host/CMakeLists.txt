@@ -33,6 +33,7 @@ target_link_libraries(shoal_workflows PRIVATE shoal_dependencies)
 add_library(shoal_generated STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/example.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp ${version_source})
 target_include_directories(shoal_generated PRIVATE .)
+target_link_libraries(shoal_generated PRIVATE shoal_core)
 add_dependencies(shoal_generated shoal_version)
 
 # Whoever links this also links one CUDA back end: the real one, the emulator, or the absent one.

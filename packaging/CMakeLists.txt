@@ -1,4 +1,4 @@
-# The install rules (docs/install.md).
+# The install rules (docs/guide/install.md).
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 # Builds all that is installed, and no tests.

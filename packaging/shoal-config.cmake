@@ -6,6 +6,6 @@ endif()
 if(NOT COMMAND shoal_add_program)
   function(shoal_add_program)
     message(FATAL_ERROR "shoal_add_program compiles shoal around your model, so it needs shoal's "
-      "source. Get shoal with FetchContent in place of find_package; see docs/own-model.md.")
+      "source. Get shoal with FetchContent in place of find_package; see docs/guide/custom-model.md.")
   endfunction()
 endif()

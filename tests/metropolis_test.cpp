@@ -105,7 +105,7 @@ Curves on_the_prior(StepSettings step, std::uint32_t dimension = 1) {
   for (std::uint32_t i = 0; i < dimension; ++i) row += "0,";
   return run_on_cpu(make_plan({.preparation = kAsItStands,
                                .model = "linear",
-                               .step = step,
+                               .step = std::move(step),
                                .chains = 200'000 / std::max(dimension, 1U),
                                .times = {0, 0.5, 60}},
                               table_of(row + "0")))

@@ -112,7 +112,7 @@ def print_kernels(architecture: int, kernels: list[Kernel]) -> None:
 
 
 def print_model(kernels: list[Kernel]) -> None:
-    print("\nA model of an H100, which no GPU has confirmed (docs/gpu.md)")
+    print("\nA model of an H100, which no GPU has confirmed (docs/development/gpu.md)")
     print(f"{'':<17} registers  shared KiB  occupancy  instructions  chain-steps a second")
     by_name = {kernel.name: kernel for kernel in kernels}
     for workload in gpu_model.WORKLOADS:

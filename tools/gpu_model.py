@@ -1,4 +1,12 @@
-"""What the kernels' instructions imply for an H100: a model that no GPU has confirmed."""
+"""What the kernels' instructions imply for an H100: a model that no GPU has confirmed.
+
+Left out, since they only slow a card: waits, integer instructions (most of Philox) at half rate or
+less, measuring, and a warp's slowest clock.
+Memory is left out too. logistic reads 1 KiB of rows a chain-step, or 4 TB/s from L1 and L2 at 4e9
+steps a second, which may be its real limit.
+mlp_step leaves out the activations, the loss, barriers, threads with no patch, and the slower loops
+of a last layer whose width is no multiple of 4.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

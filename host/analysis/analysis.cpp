@@ -4,10 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "analysis/envelope.hpp"
-#include "analysis/estimate_columns.hpp"
-#include "analysis/kl_columns.hpp"
-#include "analysis/temperature_columns.hpp"
+#include "analysis/columns.hpp"
 #include "engine/pilot.hpp"
 
 namespace shoal {

@@ -1,4 +1,4 @@
-#include "analysis/density_arrays.hpp"
+#include "analysis/observe.hpp"
 
 #include <cmath>
 

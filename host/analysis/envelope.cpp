@@ -1,4 +1,4 @@
-#include "analysis/envelope.hpp"
+#include "analysis/columns.hpp"
 
 #include <fmt/core.h>
 

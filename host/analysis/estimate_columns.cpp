@@ -1,4 +1,4 @@
-#include "analysis/estimate_columns.hpp"
+#include "analysis/columns.hpp"
 
 #include <fmt/core.h>
 

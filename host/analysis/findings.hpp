@@ -1,4 +1,4 @@
-// What a finished run has to say beside its numbers (docs/findings.md).
+// What a finished run has to say beside its numbers (docs/reference/findings.md).
 #pragma once
 
 #include <cstdint>

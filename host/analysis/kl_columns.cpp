@@ -1,10 +1,9 @@
-#include "analysis/kl_columns.hpp"
+#include "analysis/columns.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
-#include "analysis/temperature_columns.hpp"
 #include "bounds/gaussian_kl.hpp"
 #include "plan/model_plan.hpp"
 

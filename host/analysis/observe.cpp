@@ -3,11 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "analysis/density_arrays.hpp"
-#include "analysis/estimate_columns.hpp"
-#include "analysis/temperature_columns.hpp"
-#include "analysis/true_risk.hpp"
-#include "analysis/wasserstein.hpp"
+#include "analysis/columns.hpp"
 #include "engine/journal.hpp"
 #include "engine/pilot.hpp"
 #include "estimates/binned.hpp"

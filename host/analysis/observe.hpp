@@ -1,6 +1,7 @@
 // Runs a tuned problem's chains on one clock, and the few others that its bounds need.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "analysis/curves.hpp"
@@ -33,5 +34,24 @@ struct Observations {
 
 Observations observe(const Engine& engine, const Plan& plan, Problem problem, ClockKind clock,
                      const Progress& progress);
+
+// The population risk of the kept models, where the rows come from a known law.
+
+// `samples` holds the models' own weights, by time and kept chain. Each model's risk is a closed
+// form where there is one, and otherwise its mean over fresh rows of its own.
+Estimates true_risk(const Plan& plan, const SyntheticSource& source, std::span<const float> samples,
+                    const Progress& progress);
+
+// Proposition 13's bound, which is not linear in the chains' means and so needs them at every step.
+
+// From chains of its own. The plan must have the constants.
+Estimates wasserstein_kl(const Engine& engine, const Plan& plan, const Problem& problem,
+                         const Progress& progress);
+
+// The content of densities.npz (docs/reference/formats.md).
+
+// In the model's weights, not the chain's coordinates.
+std::vector<NamedArray> density_arrays(const Plan& plan, const Problem& problem,
+                                       const Observations& seen);
 
 }  // namespace shoal

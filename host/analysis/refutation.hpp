@@ -1,4 +1,4 @@
-// Tests a certificate against labelled rows (docs/methods.md, "Refutation").
+// Tests a certificate against labelled rows (docs/methods/certificate.md, "Refutation").
 #pragma once
 
 #include <optional>

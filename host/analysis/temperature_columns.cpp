@@ -1,4 +1,4 @@
-#include "analysis/temperature_columns.hpp"
+#include "analysis/columns.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "analysis/true_risk.hpp"
+#include "analysis/observe.hpp"
 
 #include <algorithm>
 #include <cmath>

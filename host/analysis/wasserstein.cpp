@@ -1,4 +1,4 @@
-#include "analysis/wasserstein.hpp"
+#include "analysis/observe.hpp"
 
 #include <fmt/core.h>
 

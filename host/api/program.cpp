@@ -7,7 +7,6 @@
 #include "api/contents.hpp"
 #include "base/version.hpp"
 #include "cluster/cluster.hpp"
-#include "cluster/launcher.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "data/text.hpp"
 #include "io/facts.hpp"

@@ -14,9 +14,12 @@ Digest::Digest() : state_(XXH3_createState(), XXH3_freeState) {
     throw std::bad_alloc();
 }
 
+void Digest::append(std::string_view bytes) {
+  XXH3_128bits_update(static_cast<XXH3_state_t*>(state_.get()), bytes.data(), bytes.size());
+}
+
 std::streamsize Digest::xsputn(const char* bytes, std::streamsize count) {
-  XXH3_128bits_update(static_cast<XXH3_state_t*>(state_.get()), bytes,
-                      static_cast<std::size_t>(count));
+  append({bytes, static_cast<std::size_t>(count)});
   return count;
 }
 
@@ -31,7 +34,7 @@ std::string digest_of_file(const std::filesystem::path& path) {
   Digest digest;
   while (file) {
     file.read(piece.data(), std::ssize(piece));
-    digest.sputn(piece.data(), file.gcount());
+    digest.append({piece.data(), static_cast<std::size_t>(file.gcount())});
   }
   if (!file.eof())
     throw InputError("cannot read " + path.string(), "Check its name and permissions");

@@ -14,11 +14,11 @@ namespace shoal {
 
 inline constexpr std::size_t kDigestBytes = 32;
 
-// Of what sputn() is given.
-class Digest : public std::streambuf {
+class Digest : std::streambuf {
  public:
   Digest();
 
+  void append(std::string_view bytes);
   template <class... Values>
   void add(const Values&... values) {
     std::ostream stream(this);

@@ -1,4 +1,4 @@
-// From the chains' risks and ledgers to a bound on the true risk (docs/methods.md).
+// From the chains' risks and ledgers to a bound on the true risk (docs/methods/certificate.md).
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
 // Bounds on the KL divergence to the prior of x' = (1 - gamma) x + sigma xi
-// (docs/methods.md).
+// (docs/methods/certificate.md).
 #pragma once
 
 #include <cmath>

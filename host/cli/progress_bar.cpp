@@ -1,4 +1,4 @@
-#include "cli/progress_bar.hpp"
+#include "cli/console.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

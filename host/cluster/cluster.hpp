@@ -1,11 +1,13 @@
-// The ranks of an MPI job as one device (docs/cluster.md). It prints nothing.
+// The ranks of an MPI job as one device (docs/guide/long-runs.md). It prints nothing.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "cluster/router.hpp"
+#include "cluster/transport.hpp"
 #include "engine/device.hpp"
 
 namespace shoal::cluster {
@@ -26,5 +28,13 @@ struct Server {
 
 // On the other ranks: runs blocks until rank 0 says farewell. Throws SystemError if that is lost.
 void serve(Router& router, const Server& server);
+
+// Finds out whether mpirun or srun connected this process to others, and loads MPI if so.
+
+// Null for a process on its own.
+std::unique_ptr<Transport> open_transport();
+
+// Of tasks that srun started together and left unconnected, which is seldom meant.
+std::vector<std::string> launch_warnings();
 
 }  // namespace shoal::cluster

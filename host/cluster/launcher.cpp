@@ -1,4 +1,4 @@
-#include "cluster/launcher.hpp"
+#include "cluster/cluster.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

@@ -27,6 +27,7 @@ class RemoteWorker final : public Worker, Pausable {
         problem_(&problem) {}
   RemoteWorker(const RemoteWorker&) = delete;
   RemoteWorker& operator=(const RemoteWorker&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): encoding a few numbers in memory does not fail
   ~RemoteWorker() override { rank_->send(MessageKind::kCloseSlot, slot_.box()); }
 
   // Returns whether there was room.

@@ -1,4 +1,6 @@
 // Another rank's device, as a back end on rank 0.
+// Rank 0 sends the table to each rank in turn, and holds a thread for each worker: two for a GPU,
+// one for a CPU thread.
 #pragma once
 
 #include <memory>

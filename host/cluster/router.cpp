@@ -67,6 +67,7 @@ Router::Router(std::unique_ptr<Transport> transport, std::function<void()> on_si
   carrier_ = std::thread(&Router::carry, this);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): encoding a farewell in memory does not fail
 Router::~Router() {
   if (carrier_.joinable()) close(1);
 }

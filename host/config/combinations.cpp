@@ -1,4 +1,4 @@
-#include "config/combinations.hpp"
+#include "config/validation.hpp"
 
 #include <fmt/core.h>
 

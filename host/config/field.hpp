@@ -29,7 +29,7 @@ Json to_json(const Member& member) {
 
 // `read` gives the member's value from what the user wrote.
 template <class Member, class Read>
-Field of(Member& member, std::string form, Read read) {
+Field of(Member& member, std::string form, const Read& read) {
   return {std::move(form),
           [&member, read](const Value& value) { member = std::invoke(read, value); },
           [&member] { return to_json(member); }};

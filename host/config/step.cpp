@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "bounds/gaussian_kl.hpp"
-#include "config/combinations.hpp"
+#include "config/validation.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {

@@ -10,4 +10,9 @@ void validate(const DeviceSettings& settings);
 // For a table in memory.
 void refuse_options_of_files(const Settings& settings);
 
+// Which options go with which algorithm.
+
+// Throws InputError, with the reason, for a combination that no theorem covers.
+void require_theorem_for(const Settings& settings);
+
 }  // namespace shoal

@@ -1,4 +1,7 @@
-#include "data/copies.hpp"
+// Chance is measured on the same table with each column shuffled, so a table of few distinct rows
+// stays ungrouped. Copies are joined throughout the table, also across groups.
+// With at most 16 blocks, pairs that differ in more than 15 columns may be missed.
+#include "data/examine.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "data/dates.hpp"
+#include "data/key_column.hpp"
 
 #include <algorithm>
 #include <array>

@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "data/column_names.hpp"
-#include "data/copies.hpp"
 #include "data/key_column.hpp"
 #include "data/text.hpp"
 #include "shoal/errors.hpp"

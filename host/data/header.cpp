@@ -1,4 +1,6 @@
-#include "data/header.hpp"
+// A first row is a header if it has words above numbers, if an option names one of its cells, or if
+// its words do not recur in columns whose values repeat.
+#include "data/layout.hpp"
 
 #include <fmt/core.h>
 

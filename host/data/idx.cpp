@@ -1,4 +1,4 @@
-#include "data/idx.hpp"
+#include "data/formats.hpp"
 
 #include <optional>
 

@@ -1,3 +1,4 @@
+// Unpacking takes a second thread whatever --threads says.
 #include "data/input_file.hpp"
 
 #include <fmt/core.h>

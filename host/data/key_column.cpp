@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "data/column_names.hpp"
-#include "data/dates.hpp"
 #include "data/text.hpp"
 
 namespace shoal {

@@ -7,8 +7,6 @@
 #include <set>
 #include <span>
 
-#include "data/header.hpp"
-#include "data/separator.hpp"
 #include "data/text.hpp"
 #include "shoal/errors.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,26 @@
 #include "data/csv.hpp"
 
 namespace shoal {
+
+// Tells from a table's first lines what separates its cells.
+
+// Those that are not empty.
+std::vector<CsvRecord> records_of(Lines sample, Separator separator);
+
+// The commonest number of cells among the records that have several, or else 1.
+std::size_t usual_cell_count(const std::vector<CsvRecord>& records);
+
+// Throws InputError where two separators fit alike.
+Separator find_separator(const Lines& sample, const ColumnChoice& choice);
+
+// Tells whether a table's first record names the columns or is a row.
+
+// Whether it has the names that the options or the training table lead one to expect.
+bool has_expected_names(const CsvRecord& record, const ColumnChoice& choice);
+
+// Judges the first record by those below it. Throws InputError where they leave it in doubt.
+bool starts_with_header(std::span<const CsvRecord> records, const ColumnChoice& choice,
+                        const std::string& source);
 
 struct Layout {
   std::size_t width = 0;           // without the empty cells that trailing separators leave

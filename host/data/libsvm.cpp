@@ -1,4 +1,4 @@
-#include "data/libsvm.hpp"
+#include "data/formats.hpp"
 
 #include <fmt/core.h>
 

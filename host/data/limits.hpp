@@ -1,4 +1,4 @@
-// The largest input that is read. docs/input.md states the same figures.
+// The largest input that is read. docs/reference/input.md states the same figures.
 #pragma once
 
 #include <cstddef>

@@ -1,10 +1,9 @@
-#include "data/numpy_archive.hpp"
+#include "data/formats.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "data/numpy_header.hpp"
 #include "data/text.hpp"
 #include "data/zip_archive.hpp"
 #include "shoal/errors.hpp"

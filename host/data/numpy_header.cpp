@@ -1,4 +1,4 @@
-#include "data/numpy_header.hpp"
+#include "data/formats.hpp"
 
 #include <fmt/core.h>
 

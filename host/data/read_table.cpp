@@ -7,12 +7,8 @@
 
 #include "data/examine.hpp"
 #include "data/example.hpp"
-#include "data/idx.hpp"
-#include "data/libsvm.hpp"
-#include "data/numpy_archive.hpp"
-#include "data/numpy_header.hpp"
+#include "data/formats.hpp"
 #include "data/text.hpp"
-#include "data/text_table.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {

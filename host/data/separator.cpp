@@ -1,4 +1,4 @@
-#include "data/separator.hpp"
+#include "data/layout.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "data/text_table.hpp"
+#include "data/formats.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,6 @@
 
 #include "data/examine.hpp"
 #include "data/layout.hpp"
-#include "data/separator.hpp"
 #include "data/table_builder.hpp"
 #include "data/text.hpp"
 #include "shoal/errors.hpp"

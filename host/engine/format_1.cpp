@@ -1,10 +1,9 @@
 // This spells out bytes that users have on disk, so it follows no later change to the structs.
-#include "engine/format_1.hpp"
+#include "engine/problem_bytes.hpp"
 
 #include <cmath>
 
 #include "base/digest.hpp"
-#include "engine/problem_bytes.hpp"
 
 namespace shoal {
 namespace {

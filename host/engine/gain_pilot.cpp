@@ -1,3 +1,5 @@
+// The pilot has chains of its own: gains chosen from the main run's means would bias kl_sharp
+// downward.
 #include "engine/pilot.hpp"
 
 #include <algorithm>

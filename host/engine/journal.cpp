@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "engine/format_1.hpp"
 #include "engine/problem_bytes.hpp"
 
 namespace shoal {

@@ -29,4 +29,9 @@ std::string digest_of_custom_model(const Problem& problem);
 // Equal only for problems whose chains are the same.
 std::string digest_of_problem(const Problem& problem);
 
+// The migration of checkpoints of format 1, whose keys hashed the layout of that release's structs.
+
+// What that format named the problem's work. Empty if it could not run such a problem.
+std::string format_1_digest(const Problem& problem);
+
 }  // namespace shoal

@@ -1,4 +1,4 @@
-// Trains the centre of the prior on the prior rows alone (docs/methods.md).
+// Trains the centre of the prior on the prior rows alone (docs/methods/certificate.md).
 #pragma once
 
 #include <cstdint>

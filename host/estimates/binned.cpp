@@ -1,3 +1,5 @@
+// The largest of each pair's histogram, the weights' marginals summed, and the principal
+// directions' summed. A sum's standard error errs on the large side.
 #include "estimates/binned.hpp"
 
 #include <algorithm>

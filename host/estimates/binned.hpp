@@ -1,4 +1,4 @@
-// A lower bound on the KL from the histograms (docs/estimates.md).
+// A lower bound on the KL from the histograms (docs/methods/estimates.md).
 #pragma once
 
 #include <cstddef>

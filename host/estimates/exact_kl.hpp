@@ -1,4 +1,5 @@
-// The KL of chains whose every step is affine and Gaussian, by quadrature (docs/estimates.md).
+// The KL of chains whose every step is affine and Gaussian, by quadrature
+// (docs/methods/estimates.md).
 #pragma once
 
 #include <array>

@@ -1,4 +1,6 @@
-// The Gaussian law with the chains' mean and covariance, and its KL (docs/estimates.md).
+// The Gaussian law with the chains' mean and covariance, and its KL (docs/methods/estimates.md).
+// The mean of |x|^2 is taken directly, and the Wishart law's bias is taken out of the log
+// determinant. The standard error is that of the log ratio's mean.
 #pragma once
 
 #include <cstddef>

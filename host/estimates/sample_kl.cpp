@@ -1,3 +1,4 @@
+// Neighbours are sought among whitened samples.
 #include "estimates/sample_kl.hpp"
 
 #include <array>

@@ -1,5 +1,5 @@
-// Estimates of the KL from some of the chains' states (docs/estimates.md). Each first estimates the
-// chains' log density at each point.
+// Estimates of the KL from some of the chains' states (docs/methods/estimates.md). Each first
+// estimates the chains' log density at each point.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "flow/assumptions.hpp"
+#include "flow/flow_curves.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "flow/batch_law.hpp"
+#include "flow/training_step.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,3 +1,5 @@
+// A spacing above 1.1 deviations of the noise or the start, or half of Laplace's scale, gets a
+// warning, and over twice that is refused.
 #include "flow/choose_grid.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,10 @@
 // Places the grid over where the posterior and the prior have their mass.
 #pragma once
 
+#include <string>
+#include <vector>
+
+#include "flow/flow.hpp"
 #include "flow/flow_plan.hpp"
 #include "flow/grid.hpp"
 #include "shoal/backend/backend.hpp"
@@ -14,5 +18,9 @@ double widest_spacing(const FlowPlan& plan);
 // Throws InputError if they diverge, or the grid is far too coarse to say anything.
 Grid choose_grid(const FlowPlan& plan, const Problem& problem, const Backend& backend,
                  const Poll& poll);
+
+// The ways in which a grid can fail its flow.
+std::vector<std::string> grid_warnings(const FlowPlan& plan, const Grid& grid,
+                                       const std::vector<Moment>& moments);
 
 }  // namespace shoal::flow

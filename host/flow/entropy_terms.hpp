@@ -1,4 +1,5 @@
-// The KL at one time, and the terms of its rate (docs/flow.md). v is the posterior over the prior.
+// The KL at one time, and the terms of its rate (docs/methods/flow.md). v is the posterior over the
+// prior.
 #pragma once
 
 #include "flow/grid.hpp"

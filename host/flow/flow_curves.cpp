@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "flow/assumptions.hpp"
 #include "shoal/theory.hpp"
 
 namespace shoal::flow {

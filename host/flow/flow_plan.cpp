@@ -1,3 +1,5 @@
+// A potential of degree above 2 has lighter tails than the start, so Proposition 13 fails for it.
+// Otherwise, without given constants, it holds on any grid, and only their size matters.
 #include "flow/flow_plan.hpp"
 
 #include <fmt/core.h>

@@ -1,11 +1,9 @@
-#include "flow/grid_warnings.hpp"
+#include "flow/choose_grid.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include "flow/choose_grid.hpp"
 
 namespace shoal::flow {
 namespace {

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "cpu/memory.hpp"
-#include "flow/batch_law.hpp"
 #include "flow/grid_memory.hpp"
 #include "flow/noise.hpp"
 #include "flow/training_step.hpp"

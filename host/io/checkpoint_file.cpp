@@ -40,7 +40,7 @@ void write_checkpoint(const Checkpoint& checkpoint, const std::filesystem::path&
     file.parts.emplace_back(*bytes);
   }
   Digest checksum;
-  for (const std::string_view part : file.parts) checksum.sputn(part.data(), std::ssize(part));
+  for (const std::string_view part : file.parts) checksum.append(part);
   add(checksum.text());
   write_files(folder, {file});
 }
@@ -64,7 +64,7 @@ Checkpoint read_checkpoint(const std::filesystem::path& folder) {
                      "Resume it with the newer shoal that wrote it");
   }
   Digest checksum;
-  checksum.sputn(body.data(), std::ssize(body));
+  checksum.append(body);
   if (!bytes.ends_with(checksum.text())) throw damaged("its checksum does not match");
 
   Checkpoint checkpoint;

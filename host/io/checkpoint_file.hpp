@@ -1,4 +1,4 @@
-// checkpoint.shoal (docs/formats.md).
+// checkpoint.shoal (docs/reference/formats.md).
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// A flow's output folder (docs/flow.md).
+// A flow's output folder (docs/methods/flow.md).
 #pragma once
 
 #include <filesystem>

@@ -8,7 +8,7 @@
 #include <memory>
 #include <new>
 
-#include "data/numpy_header.hpp"
+#include "data/formats.hpp"
 #include "data/zip_archive.hpp"
 #include "io/damaged.hpp"
 #include "io/npy.hpp"

@@ -20,7 +20,8 @@ struct Invocation {
 };
 
 // It spells out a configuration file's options, since the file may change, and leaves out those
-// that change no result. Paths are as they were given.
+// that change no result. Paths are as they were given. It names the file only if a list has an
+// entry that the command line cannot take, such as a name with a comma.
 std::string repeat_command(const Invocation& invocation);
 
 // For a run that `shoal run` repeats from the configuration file in its own folder.

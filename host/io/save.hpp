@@ -1,4 +1,4 @@
-// A run's output folder (docs/formats.md).
+// A run's output folder (docs/reference/formats.md).
 #pragma once
 
 #include <filesystem>

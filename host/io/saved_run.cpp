@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/version.hpp"
+#include "data/formats.hpp"
 #include "data/input_file.hpp"
-#include "data/numpy_header.hpp"
 #include "io/data_json.hpp"
 #include "io/saved_curves.hpp"
 #include "plan/model_plan.hpp"

@@ -1,4 +1,4 @@
-#include "io/sweep_files.hpp"
+#include "io/sweep_folder.hpp"
 
 #include <fmt/format.h>
 

@@ -7,7 +7,6 @@
 
 #include "io/output_folder.hpp"
 #include "io/run_folder.hpp"
-#include "io/sweep_files.hpp"
 
 namespace shoal {
 namespace {

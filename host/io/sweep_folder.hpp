@@ -9,6 +9,15 @@
 
 namespace shoal {
 
+// The files at the top of a sweep's folder (docs/reference/formats.md).
+
+inline constexpr const char* kSweepTableFile = "sweep.csv";
+
+// sweep.csv and sweep.json.
+void write_sweep_tables(const SweepResults& results, const std::filesystem::path& folder);
+
+void write_sweep_report(const SweepResults& results, const std::filesystem::path& folder);
+
 // Inside the folder. A sweep works there while an earlier one has its place.
 inline constexpr const char* kWaitingSweep = ".new-sweep";
 

@@ -1,4 +1,4 @@
-#include "plan/algorithm_plan.hpp"
+#include "plan/plan.hpp"
 
 #include <cmath>
 

@@ -7,7 +7,6 @@
 
 #include "config/validation.hpp"
 #include "cpu/memory.hpp"
-#include "plan/algorithm_plan.hpp"
 #include "plan/density_plan.hpp"
 #include "plan/gradient_check.hpp"
 #include "plan/model_plan.hpp"

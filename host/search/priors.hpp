@@ -1,5 +1,6 @@
-// The list of priors that a search pays for (docs/certify.md). Its length and its rules depend on
-// the request, the model and the number of rows alone, and each prior on its own prior rows alone.
+// The list of priors that a search pays for (docs/methods/search.md). Its length and its rules
+// depend on the request, the model and the number of rows alone, and each prior on its own prior
+// rows alone.
 #pragma once
 
 #include <vector>

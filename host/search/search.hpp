@@ -1,5 +1,5 @@
-// Chooses a run's settings on pilot chains, and pays for the choice in delta (docs/certify.md). It
-// prints nothing.
+// Chooses a run's settings on pilot chains, and pays for the choice in delta
+// (docs/methods/search.md). It prints nothing.
 #pragma once
 
 #include <cstdint>

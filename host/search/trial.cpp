@@ -6,7 +6,7 @@
 
 #include "bounds/certificate.hpp"
 #include "engine/pilot.hpp"
-#include "plan/algorithm_plan.hpp"
+#include "plan/plan.hpp"
 #include "search/cost.hpp"
 #include "search/priors.hpp"
 #include "stats/estimate.hpp"

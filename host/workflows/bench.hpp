@@ -1,4 +1,4 @@
-// Throughput on the standard workloads (docs/performance.md).
+// Throughput on the standard workloads (docs/reference/performance.md).
 #pragma once
 
 #include <array>

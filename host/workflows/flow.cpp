@@ -2,7 +2,7 @@
 
 #include "io/destination.hpp"
 #include "io/flow_files.hpp"
-#include "io/summary/flow_summary.hpp"
+#include "io/summary/summary.hpp"
 #include "workflows/workflows.hpp"
 
 namespace shoal::workflows {

@@ -1,4 +1,4 @@
-#include "workflows/new_rows.hpp"
+#include "workflows/predictions.hpp"
 
 #include <fmt/core.h>
 

@@ -14,11 +14,10 @@
 #include "io/output_folder.hpp"
 #include "io/overwrite.hpp"
 #include "io/own_files.hpp"
-#include "io/summary/reading_summary.hpp"
 #include "io/summary/summary.hpp"
 #include "plan/model_plan.hpp"
 #include "shoal/errors.hpp"
-#include "workflows/new_rows.hpp"
+#include "workflows/predictions.hpp"
 #include "workflows/workflows.hpp"
 
 namespace shoal {

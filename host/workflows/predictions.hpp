@@ -1,7 +1,9 @@
 // Applies a run's kept models to new rows.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "io/saved_run.hpp"
@@ -10,5 +12,17 @@
 namespace shoal {
 
 std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed);
+
+// What the labels of new rows say of a run's predictions, and of its certificate.
+
+struct NewRows {
+  std::size_t labelled = 0;  // with a label that the run knows
+  double drawn_risk = 0;     // the means over those rows
+  double vote_risk = 0;      // of classes alone
+  std::vector<Finding> findings;
+};
+
+NewRows judge_predictions(const SavedRun& run, const RawTable& table,
+                          std::span<const Prediction> predictions);
 
 }  // namespace shoal

@@ -6,7 +6,6 @@
 #include "io/facts.hpp"
 #include "io/repeat_command.hpp"
 #include "io/run_folder.hpp"
-#include "io/summary/search_summary.hpp"
 #include "io/summary/summary.hpp"
 #include "plan/gradient_check.hpp"
 #include "workflows/job.hpp"

@@ -1,5 +1,4 @@
-#include "workflows/selftest.hpp"
-
+// Checks this machine's back ends against exact values and against each other.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -14,6 +13,14 @@
 
 namespace shoal {
 namespace {
+
+struct Check {
+  std::string device;
+  std::string name;
+  std::optional<std::string> failure;
+};
+
+using CheckSink = std::function<void(const Check&)>;
 
 using Failure = std::optional<std::string>;
 
@@ -131,8 +138,6 @@ Failure check_agreement(const Backend& backend, const Backend& reference,
   return std::nullopt;
 }
 
-}  // namespace
-
 void check_backend(const Backend& backend, const CheckSink& sink) {
   const std::string device = backend.info().name;
   for (const std::uint32_t dimension : {2U, 40U}) {
@@ -147,6 +152,8 @@ void check_backend(const Backend& backend, const CheckSink& sink) {
           check_agreement(backend, *reference, std::string(model.name))});
   }
 }
+
+}  // namespace
 
 bool workflows::selftest(const Call& call) {
   const Device device = open_device(call.request().settings.device);  // of this rank alone

@@ -11,8 +11,6 @@
 #include "io/save.hpp"
 #include "io/saved_curves.hpp"
 #include "io/summary/summary.hpp"
-#include "io/summary/sweep_summary.hpp"
-#include "io/sweep_files.hpp"
 #include "io/sweep_folder.hpp"
 #include "shoal/backend/bytes.hpp"
 #include "workflows/job.hpp"

@@ -6,7 +6,7 @@
 namespace shoal {
 
 struct Finding {
-  std::string kind;  // one of those in docs/findings.md, for programs
+  std::string kind;  // one of those in docs/reference/findings.md, for programs
   std::string text;  // whole sentences, for people
 
   bool operator==(const Finding&) const = default;

@@ -1,4 +1,4 @@
-// All that a model of your own includes. docs/own-model.md says what it must define.
+// All that a model of your own includes. docs/guide/custom-model.md says what it must define.
 #pragma once
 
 #include <cmath>

@@ -1,5 +1,5 @@
-// shoal as a library: options in, an outcome out. Link shoal::shoal; docs/library.md has an
-// example. Nothing here prints, handles a signal or exits. Failures are the exceptions of
+// shoal as a library: options in, an outcome out. Link shoal::shoal; docs/reference/library.md has
+// an example. Nothing here prints, handles a signal or exits. Failures are the exceptions of
 // shoal/errors.hpp.
 #pragma once
 

@@ -1,5 +1,5 @@
 // Results of "Understanding the Generalization Error of Markov algorithms through Poissonization",
-// as functions of numbers. Link shoal::theory; docs/results.md has an example. An argument out of
+// as functions of numbers. Link shoal::theory; examples/library has an example. An argument out of
 // range throws std::invalid_argument.
 #pragma once
 

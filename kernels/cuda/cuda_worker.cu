@@ -1,3 +1,4 @@
+// A snapshot of another back end or layout cannot be read, so its block starts again.
 #include "cuda/cuda_worker.hpp"
 
 #include <thrust/fill.h>

@@ -1,4 +1,7 @@
 // How chains are laid over a GPU's threads and memory, by their model and its size.
+// A network's size counts its weights, its gradient and one tile of activations. Two more vectors,
+// as Metropolis has, halve what fits shared memory.
+// Past 128 parameters, and in networks, chains share a row only through the cache.
 #pragma once
 
 #include <cstddef>

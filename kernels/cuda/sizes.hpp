@@ -1,4 +1,8 @@
-// How a problem's chains are cut into blocks, units, waves and launches (docs/gpu.md).
+// How a problem's chains are cut into blocks, units, waves and launches (docs/development/gpu.md).
+// The limits count work, not time. A slice has at least 8 rows, so past about 3e7 parameters it
+// grows with the network.
+// Slicing begins at about 44,000 rows for a full batch of 32 features, and 2600 for a network of
+// 100,000 parameters.
 #pragma once
 
 #include <algorithm>

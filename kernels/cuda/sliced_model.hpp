@@ -1,4 +1,4 @@
-// Spreads the rows of one step, or of one measure, over several launches (docs/gpu.md).
+// Spreads the rows of one step, or of one measure, over several launches (docs/development/gpu.md).
 //
 // Every launch runs the whole step again from the paused weights, on a model that reads only that
 // launch's slice of the rows and keeps its sums on a tape. The launch that reads the last slice has

@@ -200,7 +200,7 @@ shoal::DataTable visits(std::ostream& csv) {
   csv << "patient_id,dose,ward,state\n";
   for (int row = 0; row < 600; ++row) {
     csv << patients.emplace_back("P" + std::to_string(row / 3)) << ','
-        << doses.emplace_back(row == 7 ? NAN : row * 37 % 601) << ','
+        << doses.emplace_back(row == 7 ? std::nan("") : row * 37 % 601) << ','
         << wards.emplace_back(row == 9 ? "" : (row % 5 < 2 ? "north" : "south")) << ',';
     csv << labels.emplace_back(doses.back() > (row % 5 < 2 ? 200 : 400) ? "ill" : "well") << '\n';
   }
@@ -224,7 +224,8 @@ TEST_F(Api, NamedColumnsTrainAndPredictAsTheirFileDoes) {
   ASSERT_EQ(from_memory.rows.size(), 600);
   // Their doses are 592 and 28.
   EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[16].combined)), "ill");
-  EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[17].combined)), "well");
+  EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[17].combined)),
+            "well");
 
   std::get<shoal::DataColumn::Words>(table[1].cells).pop_back();
   EXPECT_THAT(running(small_run().set_table(table)), refused_with("column 2 has 599 cells"));

@@ -1,5 +1,6 @@
 // A grid of host threads in place of kernels/cuda/gpu/platform.hpp, so that the kernels and the
 // code that drives them run under sanitizers on a machine with no GPU.
+// Each launch ends before the next begins, so faults of overlapping launches do not show here.
 #pragma once
 
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "io/report/page_densities.hpp"
+#include "io/report/page.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "io/damaged.hpp"
-#include "io/report/page_json.hpp"
 #include "shoal/chain/density_grid.hpp"
 
 namespace shoal {

@@ -1,4 +1,4 @@
-#include "io/report/page_json.hpp"
+#include "io/report/page.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 namespace shoal {
@@ -28,16 +29,7 @@ void append_number(std::string& json, double value, int digits) {
 }  // namespace
 
 std::string json_text(std::string_view text) {
-  std::string json = "\"";
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (byte < 0x20U || character == '"' || character == '\\') {
-      json += fmt::format("\\u{:04x}", byte);
-    } else {
-      json += character;
-    }
-  }
-  return json + '"';
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string json_numbers(std::span<const double> values, int digits) {

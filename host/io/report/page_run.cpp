@@ -1,4 +1,4 @@
-#include "io/report/page_run.hpp"
+#include "io/report/page.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "io/damaged.hpp"
-#include "io/report/page_json.hpp"
 #include "io/verdict.hpp"
 
 namespace shoal {

@@ -9,9 +9,6 @@
 #include "data/input_file.hpp"
 #include "io/common_time.hpp"
 #include "io/report/page.hpp"
-#include "io/report/page_densities.hpp"
-#include "io/report/page_json.hpp"
-#include "io/report/page_run.hpp"
 #include "io/verdict.hpp"
 #include "shoal/errors.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/summary/flow_summary.hpp"
+#include "io/summary/summary.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/wording.hpp"
-#include "io/summary/summary.hpp"
 
 namespace shoal {
 namespace {

@@ -4,7 +4,6 @@
 #include "base/wording.hpp"
 #include "data/example.hpp"
 #include "data/text.hpp"
-#include "io/summary/reading_summary.hpp"
 #include "io/summary/summary.hpp"
 
 namespace shoal {

@@ -1,4 +1,4 @@
-#include "io/summary/reading_summary.hpp"
+#include "io/summary/summary.hpp"
 
 #include <fmt/format.h>
 

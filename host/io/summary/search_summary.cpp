@@ -1,4 +1,4 @@
-#include "io/summary/search_summary.hpp"
+#include "io/summary/summary.hpp"
 
 #include <fmt/core.h>
 

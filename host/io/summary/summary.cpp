@@ -9,7 +9,6 @@
 
 #include "analysis/guarantee.hpp"
 #include "base/wording.hpp"
-#include "io/summary/terminal_plot.hpp"
 #include "plan/model_plan.hpp"
 
 namespace shoal {

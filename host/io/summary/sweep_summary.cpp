@@ -1,4 +1,4 @@
-#include "io/summary/sweep_summary.hpp"
+#include "io/summary/summary.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,6 @@
 
 #include "base/wording.hpp"
 #include "data/text.hpp"
-#include "io/summary/summary.hpp"
 
 namespace shoal {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/summary/terminal_plot.hpp"
+#include "io/summary/summary.hpp"
 
 #include <fmt/core.h>
 

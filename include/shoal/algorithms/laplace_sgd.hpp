@@ -1,4 +1,4 @@
-// Noisy SGD with Laplace noise, and its ledger (docs/algorithms.md).
+// Noisy SGD with Laplace noise, and its ledger (docs/methods/algorithms.md).
 #pragma once
 
 #include <array>

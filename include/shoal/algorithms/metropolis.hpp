@@ -1,4 +1,4 @@
-// MALA and random-walk Metropolis, annealed or not, and their ledger (docs/algorithms.md).
+// MALA and random-walk Metropolis, annealed or not, and their ledger (docs/methods/algorithms.md).
 #pragma once
 
 #include <array>

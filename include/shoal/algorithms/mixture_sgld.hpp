@@ -1,5 +1,5 @@
 // The very chain of Sgld, with tighter ledgers: further batches, which move nothing, tell how much
-// of a step's drift is batch noise (docs/methods.md).
+// of a step's drift is batch noise (docs/methods/certificate.md).
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// Plain SGD, and the sum behind Theorem 14's bound for it (docs/algorithms.md).
+// Plain SGD, and the sum behind Theorem 14's bound for it (docs/methods/algorithms.md).
 #pragma once
 
 #include <array>

@@ -1,5 +1,5 @@
 // Stochastic gradient Langevin dynamics, with weight decay or in a box, and its ledger
-// (docs/methods.md).
+// (docs/methods/certificate.md).
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The numbers that a chain carries beside its weights (docs/methods.md).
+// The numbers that a chain carries beside its weights (docs/methods/certificate.md).
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // Passes over a chain's coordinates, for any team. A team that has a faster way defines a member of
-// the same name. docs/architecture.md lists the operations that all teams have.
+// the same name. docs/development/extending.md lists the operations that all teams have.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// Makes a model out of a user's functions of one row (docs/own-model.md).
+// Makes a model out of a user's functions of one row (docs/guide/custom-model.md).
 #pragma once
 
 #include <cstddef>

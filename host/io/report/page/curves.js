@@ -1,4 +1,6 @@
 // Which columns go in which figure.
+// The order_* columns start hidden, since they are only orders of magnitude. On a linear axis a
+// curve past five times the leading bound runs off the top.
 import { columnNames, isRisk, meaningOf } from "./columns.js";
 import { curveFigure } from "./curve_figure.js";
 import { html, lookUp, section } from "./dom.js";

@@ -1,4 +1,6 @@
 // The chains' law at one time: along one axis, and in the plane of two.
+// The box spans the prior's middle 95 % along each axis, so it holds less than 95 % of the prior. A
+// dotted ring marks chains too close together to see without Zoom.
 import { plotFrame, polyline } from "./axes.js";
 import { pixels, svg } from "./dom.js";
 import { compact, isFiniteNumber, percentText, withCommas } from "./format.js";

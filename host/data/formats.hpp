@@ -1,0 +1,42 @@
+// The formats of a table, each read by the source file of its name.
+#pragma once
+
+#include "data/array.hpp"
+#include "data/input_file.hpp"
+#include "data/lines.hpp"
+#include "data/raw_table.hpp"
+
+namespace shoal {
+
+// Reads a table of text, however it was saved.
+RawTable read_text_table(Lines& lines, const ColumnChoice& choice);
+
+// LIBSVM's sparse text: on each line a label, and then index:value for what is not zero.
+
+bool is_libsvm(Lines sample);
+
+// The features are named by their indices, from 1, or from 0 if the file has that one.
+RawTable read_libsvm(Lines& lines, const ColumnChoice& choice);
+
+// The IDX format, in which MNIST and its relatives are distributed.
+
+bool is_idx(InputFile& file);
+
+// The file must be one for which is_idx holds.
+ArrayHeader read_idx_header(InputFile& file);
+
+// The header of NumPy's .npy format, versions 1 to 3.
+
+bool is_npy(InputFile& file);
+
+ArrayHeader read_npy_header(InputFile& file);
+
+// A user's .npz archive: one array with the target in it, or the features and the labels apart.
+
+bool is_zip(InputFile& file);
+
+// Of an archive with both, the training table takes the training arrays, and any other table the
+// test arrays. With `labels_apart` it reads no labels.
+RawTable read_npz(InputFile& file, bool labels_apart, const ColumnChoice& choice);
+
+}  // namespace shoal
