@@ -1,10 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# Test code spends its time in the product, so optimizing it would only slow the build.
+# Test code spends its time in the product, so optimizing it would only slow the build. Those tests
+# that compute their own oracles, or hold the emulator, ask for -O1.
 function(shoal_add_test_program name)
   add_executable(${name} ${ARGN})
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(${name} PRIVATE shoal_host GTest::gmock GTest::gtest_main)
 endfunction()
 
@@ -20,6 +21,7 @@ shoal_add_test_program(library_tests
   random_test.cpp search_test.cpp share_tasks_test.cpp simulate_test.cpp synthetic_test.cpp
   theory_test.cpp warm_start_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers TBB::tbb)
+target_compile_options(library_tests PRIVATE -O1)
 shoal_compile_together(library_tests)
 shoal_register_tests(library_tests)
 
@@ -132,6 +134,6 @@ shoal_host_sources(engine engine)
 shoal_add_test_program(race_tests ${emulator_tests} ${engine} simulate_test.cpp emulator/suppressions.cpp)
 shoal_use_emulator(race_tests ${cuda_sources})
 shoal_compile_together(race_tests)
-target_compile_options(race_tests PRIVATE -g1 -fsanitize=thread)
+target_compile_options(race_tests PRIVATE -O1 -fsanitize=thread)
 target_link_options(race_tests PRIVATE -fsanitize=thread)
 shoal_register_tests(race_tests TEST_PREFIX tsan.)

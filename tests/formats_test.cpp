@@ -100,7 +100,7 @@ TEST(Numpy, AFaultIsNamedWithItsPlace) {
   for (const auto& [file, fault] : std::vector<std::pair<std::string, const char*>>{
            {npy("<f8", "3, 3", six),
             "f: the NumPy header promises 72 bytes of values, and the file holds 48"},
-           {npy("<f8", "1000, 900000", six, true), "and the file holds 48"},
+           {npy("<f8", "100000, 9000", six, true), "and the file holds 48"},
            {npy("<f8", "2, 2", six), "holds more"},
            {npy("<f8", "4294967296, 4294967296", six), "too many"},
            {npy("<f8", "0, 3", ""), "promises 0 values"},

@@ -59,8 +59,9 @@ def members(source: str) -> list[str]:
 
 def passes(database: str, source: str) -> bool:
     folder = ROOT / "tests" if Path(members(source)[0]).is_relative_to(ROOT / "tests") else ROOT
+    options = [f"--config-file={folder}/.clang-tidy", *os.environ.get("TIDY_OPTIONS", "").split()]
     run = subprocess.run(
-        ["clang-tidy-22", "--quiet", f"--config-file={folder}/.clang-tidy", "-p", database, source],
+        ["clang-tidy-22", "--quiet", *options, "-p", database, source],
         capture_output=True,
         text=True,
         check=False,

@@ -1,5 +1,6 @@
 // The functions of shoal/shoal.hpp.
 #include <exception>
+#include <mutex>
 #include <utility>
 
 #include "api/contents.hpp"
@@ -13,7 +14,13 @@ template <class Work>
 auto watched(Call call, const OnProgress& on_progress, const Work& work) {
   bool cancelled = false;
   std::exception_ptr thrown;
+  std::mutex one_at_a_time;  // a search calls both from several threads
+  call.on_message = [&, on_message = call.on_message](Topic topic, const std::string& text) {
+    const std::scoped_lock lock(one_at_a_time);
+    if (on_message) on_message(topic, text);
+  };
   call.on_progress = [&](Stage stage, double share) {
+    const std::scoped_lock lock(one_at_a_time);
     try {
       cancelled = cancelled || (on_progress && !on_progress(stage, share));
     } catch (...) {

@@ -69,16 +69,6 @@ void require_in_force(const std::vector<GridAxis>& axes, const Request& request)
   }
 }
 
-void refuse_streams(const GridPoint& point, const GridAxis& reread_for) {
-  for (const auto& [name, value] : point.request.values) {
-    if (!find_option(name)->is_input() || !value.names_stream()) continue;
-    throw InputError(fmt::format("{} is a stream, which can be read only once, and the grid varies "
-                                 "{}",
-                                 value.origin, reread_for.name),
-                     "Save the rows to a file");
-  }
-}
-
 }  // namespace
 
 std::string Grid::title(const GridPoint& point) const {
@@ -120,12 +110,24 @@ Grid make_grid(SweepFile file, const Values& command_line, const CustomModel* cu
       throw InputError(grid.title(point) + ": " + error.problem(), error.remedy());
     }
     require_in_force(axes, point.request);
-    for (const GridAxis& axis : axes) {
-      if (is_of_reading(axis) && axis.values.size() > 1) refuse_streams(point, axis);
-    }
     grid.points.push_back(std::move(point));
   }
   return grid;
+}
+
+void refuse_streams(const Grid& grid) {
+  for (const GridPoint& point : grid.points) {
+    if (reading_of(point) == reading_of(grid.points.front())) continue;
+    for (const Request* request : {&grid.points.front().request, &point.request}) {
+      for (const auto& [name, value] : request->values) {
+        if (!find_option(name)->is_input() || !value.names_stream()) continue;
+        throw InputError(
+            value.origin +
+                " is a stream, which can be read only once, and the grid varies how it is read",
+            "Save the rows to a file");
+      }
+    }
+  }
 }
 
 std::vector<std::vector<std::string>> reading_of(const GridPoint& point) {

@@ -26,6 +26,9 @@ struct Grid {
 Grid make_grid(SweepFile file, const Values& command_line, const CustomModel* custom,
                const std::filesystem::path& folder);
 
+// Throws InputError if the points would have to read one twice.
+void refuse_streams(const Grid& grid);
+
 // Equal for points that read the same table in the same way.
 std::vector<std::vector<std::string>> reading_of(const GridPoint& point);
 

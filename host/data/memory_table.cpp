@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "data/examine.hpp"
 #include "data/read_table.hpp"
@@ -48,14 +49,22 @@ RawTable read_table(const DataTable& table, const ColumnChoice& choice) {
   std::ranges::transform(table, names.begin(), &DataColumn::name);
   const bool named = !std::ranges::all_of(names, &std::string::empty);
   Columns columns = choose_columns(names, named, choice, kInMemory);
-  // So that a file's cells in such a column are categories too, when `predict` reads them.
+  // Words that look like numbers are read as --categorical reads them, here and later from a file.
+  std::set<std::size_t> coded;
   for (TableColumn& column : columns.features) {
     const auto* words = std::get_if<DataColumn::Words>(&table[column.index].cells);
     const auto is_number = [](const std::string& word) { return parse_number(word).has_value(); };
-    if (choice.like == nullptr && words != nullptr && std::ranges::any_of(*words, is_number)) {
-      column.content = Content::kCategorical;
+    if (column.content == Content::kUnknown && words != nullptr &&
+        std::ranges::any_of(*words, is_number)) {
+      coded.insert(column.index);
     }
   }
+  const auto mark_coded = [&](Columns& all, Content content) {
+    for (TableColumn& column : all.features) {
+      if (coded.contains(column.index)) column.content = content;
+    }
+  };
+  mark_coded(columns, Content::kCategorical);
 
   TableBuilder builder({.source = kInMemory,
                         .format = fmt::format("{} columns", table.size()),
@@ -68,8 +77,8 @@ RawTable read_table(const DataTable& table, const ColumnChoice& choice) {
       const DataColumn& column = table[columns.features[i].index];
       if (const auto* numbers = std::get_if<DataColumn::Numbers>(&column.cells)) {
         builder.set_number(row, i, (*numbers)[row]);
-      } else {
-        builder.set_word(row, i, text_at(column, row));
+      } else if (const std::string word = text_at(column, row); !is_missing(word)) {
+        builder.set_word(row, i, word);
       }
     }
     for (std::size_t i = 0; i < columns.keys.size(); ++i) {
@@ -79,7 +88,9 @@ RawTable read_table(const DataTable& table, const ColumnChoice& choice) {
       set_target(builder.table(), row, text_at(table[columns.target->index], row), choice);
   }
   RawTable read = builder.finish();
+  mark_coded(read.columns, Content::kWords);  // the user has not said that they are no ids
   examine(read, choice);
+  mark_coded(read.columns, Content::kCategorical);
   return read;
 }
 

@@ -199,6 +199,7 @@ SweepOutcome workflows::sweep(const Call& call) {
   }
   const Grid grid =
       make_grid(read_sweep_file(*call.config), call.options, call.custom, call.folder);
+  if (!call.table) refuse_streams(grid);
   const Request& common = grid.points.front().request;
   Device device = call.open_device(common.settings.device);
   SweepResults results{.grid = &grid};

@@ -10,7 +10,7 @@ namespace shoal {
 struct DataColumn {
   // Quantities, with NaN for a missing one.
   using Numbers = std::vector<double>;
-  // Categories, ids or dates, with "" for a missing one. They stay words if they look like numbers.
+  // Categories, ids or dates, with "" or "NA" for a missing one. Codes such as "0117" stay words.
   using Words = std::vector<std::string>;
 
   std::string name;  // if all are empty, the columns go by their numbers

@@ -2,7 +2,7 @@
 #include "cuda/cuda_worker.hpp"
 
 #include <thrust/fill.h>
-#include <thrust/reduce.h>
+#include <thrust/system_error.h>
 
 #include <algorithm>
 #include <optional>
@@ -31,11 +31,15 @@ void serialize(Archive& archive, BlockState& state) {
   archive(state.done, state.tally, state.cell_counts, state.moment_sums, state.paused);
 }
 
-struct Larger {
-  SHOAL_INLINE std::uint32_t operator()(std::uint32_t a, std::uint32_t b) const {
-    return a < b ? b : a;
+template <class Work>
+auto with_system_errors(const Work& work) {
+  try {
+    return work();
+  } catch (const thrust::system_error& error) {
+    throw SystemError(std::string("CUDA failed: ") + error.what(),
+                      "Check the GPU with nvidia-smi, or use --device cpu");
   }
-};
+}
 
 class CudaWorker final : public Worker, Pausable {
  public:
@@ -54,7 +58,13 @@ class CudaWorker final : public Worker, Pausable {
         cell_counts_(zeros<std::uint32_t>(gpu, grid_.times * grid_.cells())),
         moment_sums_(zeros<double>(gpu, grid_.times * grid_.sums())) {}
 
+  // The callback takes its snapshots within this call.
   Tally run(const Block& block, ProgressCallback& callback) override {
+    return with_system_errors([&] { return run_block(block, callback); });
+  }
+
+ private:
+  Tally run_block(const Block& block, ProgressCallback& callback) {
     choose_device(gpu_);
     begin(block);
     callback.report(static_cast<double>(state_.done));
@@ -73,7 +83,6 @@ class CudaWorker final : public Worker, Pausable {
     return tally;
   }
 
- private:
   void begin(const Block& block) {
     // A change to BlockState, or to what the kernels keep between launches, needs a new number.
     label_ = "cuda 1 " + encode(block.first_chain, block.chains, sizes_.unit_chains,
@@ -172,9 +181,9 @@ class CudaWorker final : public Worker, Pausable {
   void start(const Wave& wave) {
     const std::uint32_t chains = wave.records.chains;
     launcher_->launch(*problem_, wave, Start{});
-    finish_launches();
-    const auto stops = thrust::device_pointer_cast(wave.records.stop(problem_->times() - 1));
-    running_ = {.chains = chains, .last_step = thrust::reduce(stops, stops + chains, 0U, Larger{})};
+    // Not thrust::reduce, which throws from a destructor if the card has failed meanwhile.
+    const auto stops = download(wave.records.stop(problem_->times() - 1), chains);
+    running_ = {.chains = chains, .last_step = std::ranges::max(stops)};
   }
 
   // A wave that paused when more memory was free goes on as several.
@@ -287,7 +296,8 @@ class CudaWorker final : public Worker, Pausable {
 std::unique_ptr<Worker> make_cuda_worker(unsigned gpu, const Problem& problem, const Limits& limits,
                                          unsigned workers) {
   choose_device(gpu);
-  return std::make_unique<CudaWorker>(gpu, problem, limits, workers);
+  return with_system_errors(
+      [&] { return std::make_unique<CudaWorker>(gpu, problem, limits, workers); });
 }
 
 }  // namespace shoal::cuda

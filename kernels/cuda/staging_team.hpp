@@ -17,12 +17,7 @@
 namespace shoal::cuda {
 
 SHOAL_INLINE std::uint32_t warp_largest(std::uint32_t value) {
-  SHOAL_UNROLL
-  for (std::uint32_t mask = kWarpThreads / 2; mask > 0; mask /= 2) {
-    const std::uint32_t other = shuffle_xor(value, mask);
-    value = value < other ? other : value;
-  }
-  return value;
+  return warp_fold(value, [](std::uint32_t a, std::uint32_t b) { return a < b ? b : a; });
 }
 
 template <std::uint32_t Capacity>

@@ -16,10 +16,7 @@ namespace shoal::cuda {
 
 // A butterfly gives every thread the same bits, so the warp never parts at a branch.
 SHOAL_INLINE float warp_total(float share) {
-  SHOAL_UNROLL
-  for (std::uint32_t mask = kWarpThreads / 2; mask > 0; mask /= 2)
-    share += shuffle_xor(share, mask);
-  return share;
+  return warp_fold(share, [](float a, float b) { return a + b; });
 }
 
 class WarpTeam {

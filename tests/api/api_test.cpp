@@ -200,9 +200,9 @@ shoal::DataTable visits(std::ostream& csv) {
   csv << "patient_id,dose,ward,state\n";
   for (int row = 0; row < 600; ++row) {
     csv << patients.emplace_back("P" + std::to_string(row / 3)) << ','
-        << doses.emplace_back(row == 7 ? std::nan("") : row * 37 % 601) << ','
-        << wards.emplace_back(row == 9 ? "" : (row % 5 < 2 ? "north" : "south")) << ',';
-    csv << labels.emplace_back(doses.back() > (row % 5 < 2 ? 200 : 400) ? "ill" : "well") << '\n';
+        << doses.emplace_back(row == 7 ? std::nan("") : row * 37 % 601 / 8.0) << ','
+        << wards.emplace_back(row % 9 == 0 ? "NA" : (row % 5 < 2 ? "north" : "south")) << ',';
+    csv << labels.emplace_back(doses.back() > (row % 5 < 2 ? 25 : 50) ? "ill" : "well") << '\n';
   }
   csv.flush();
   return {{"patient_id", patients}, {"dose", doses}, {"ward", wards}, {"state", labels}};
@@ -222,7 +222,7 @@ TEST_F(Api, NamedColumnsTrainAndPredictAsTheirFileDoes) {
   const auto from_file = shoal::predict("command", Options().set("data", "t.csv").set("seed", 1));
   EXPECT_EQ(from_memory.csv, from_file.csv);
   ASSERT_EQ(from_memory.rows.size(), 600);
-  // Their doses are 592 and 28.
+  // Their doses are 74 and 3.5.
   EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[16].combined)), "ill");
   EXPECT_EQ(from_memory.classes.at(static_cast<std::size_t>(from_memory.rows[17].combined)),
             "well");
@@ -242,6 +242,20 @@ TEST_F(Api, WordsThatLookLikeNumbersStayCategories) {
   const Options options =
       small_run().set_table({{"code", codes}, {"y", labels}}).set("group", "none");
   EXPECT_EQ(shoal::run(options).parameters(), 4);  // three categories and the bias
+}
+
+TEST_F(Api, IdsAreFoundAmongWordsThatLookLikeNumbersAndASweepMayIgnoreThem) {
+  std::ofstream file("t.csv");
+  shoal::DataTable table = visits(file);
+  table[0].name = "ref";
+  auto& ids = std::get<shoal::DataColumn::Words>(table[0].cells);
+  for (std::size_t row = 0; row < ids.size(); ++row)
+    ids[row] = "7f" + std::to_string(1000 + row * 2 / 3);
+  ids[5] = "4021";
+  shoal::run(small_run().set_table(table)).save("out");
+  EXPECT_THAT(text_of("out/result.json"), HasSubstr("\"by\": {"));
+  std::ofstream("s.toml") << "[grid]\nignore = [['ward'], ['dose']]\n";
+  EXPECT_EQ(shoal::sweep(small_run().set_table(table).set_file("s.toml")).runs.size(), 2);
 }
 
 TEST_F(Api, ACancelledRunResumesFromAnotherFolderWithoutChangingIt) {

@@ -24,9 +24,8 @@ constexpr std::chrono::seconds kPatience{60};
 // Shuffles travel in relaxed atomics. A lock would order the lanes' memory accesses, and so hide
 // from ThreadSanitizer the very races that it is there to find.
 struct Warp {
-  // From one lane to another. Two slots, since the sender can be one message ahead.
-  using Mailbox = std::array<std::atomic<std::uint64_t>, 2>;
-  std::array<std::array<Mailbox, kWarpThreads>, kWarpThreads> mail{};
+  // By lane. Two slots, since a lane can be one message ahead of the others.
+  std::array<std::array<std::atomic<std::uint64_t>, 2>, kWarpThreads> mail{};
   std::barrier<> barrier{kWarpThreads};
 };
 
@@ -35,7 +34,6 @@ struct Lane {
   std::barrier<>* block = nullptr;
   std::uint32_t index = 0;
   std::uint32_t shuffles = 0;
-  std::array<std::uint32_t, kWarpThreads> sent{};
 };
 
 thread_local Lane lane;
@@ -76,20 +74,24 @@ class BlockThreads {
 
 }  // namespace
 
-std::uint32_t shuffle_xor(std::uint32_t value, std::uint32_t lane_mask) {
-  const std::uint32_t partner = lane.index ^ lane_mask;
-  const std::uint32_t slot = lane.sent.at(partner)++ % 2;
+std::array<std::uint32_t, kWarpThreads> gather_warp(std::uint32_t value) {
   const std::uint64_t serial = ++lane.shuffles;
-  lane.warp->mail[lane.index][partner][slot].store(serial << 32U | value,
-                                                   std::memory_order_relaxed);
+  auto& mail = lane.warp->mail;
+  mail[lane.index][serial % 2].store(serial << 32U | value, std::memory_order_relaxed);
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
-  while (std::chrono::steady_clock::now() < deadline) {
-    const auto message = lane.warp->mail[partner][lane.index][slot].load(std::memory_order_relaxed);
-    if (message >> 32U == serial) return static_cast<std::uint32_t>(message);
-    std::this_thread::yield();
+  std::array<std::uint32_t, kWarpThreads> all{};
+  for (std::uint32_t other = 0; other < kWarpThreads;) {
+    const auto message = mail[other][serial % 2].load(std::memory_order_relaxed);
+    if (message >> 32U == serial) {
+      all[other++] = static_cast<std::uint32_t>(message);
+    } else if (std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::yield();
+    } else {
+      std::fputs("emulator: the lanes of a warp parted at a shuffle\n", stderr);
+      std::abort();
+    }
   }
-  std::fputs("emulator: the lanes of a warp parted at a shuffle\n", stderr);
-  std::abort();
+  return all;
 }
 
 void sync_warp() { lane.warp->barrier.arrive_and_wait(); }

@@ -3,6 +3,7 @@
 // Each launch ends before the next begins, so faults of overlapping launches do not show here.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -18,11 +19,21 @@
 
 namespace shoal::cuda {
 
-// Like the GPU's, it orders no memory access; and all 32 lanes must make the same calls.
-std::uint32_t shuffle_xor(std::uint32_t value, std::uint32_t lane_mask);
-inline float shuffle_xor(float value, std::uint32_t lane_mask) {
-  return std::bit_cast<float>(shuffle_xor(std::bit_cast<std::uint32_t>(value), lane_mask));
+// Like a GPU's shuffle, it orders no memory access; and all 32 lanes must make the same calls.
+std::array<std::uint32_t, kWarpThreads> gather_warp(std::uint32_t value);
+
+// In the GPU's order, but with one meeting of the threads in place of five.
+template <class Value, class Combine>
+Value warp_fold(Value value, const Combine& combine) {
+  auto all = std::bit_cast<std::array<Value, kWarpThreads>>(
+      gather_warp(std::bit_cast<std::uint32_t>(value)));
+  for (std::uint32_t half = kWarpThreads / 2; half > 0; half /= 2) {
+    for (std::uint32_t lane = 0; lane < half; ++lane)
+      all[lane] = combine(all[lane], all[lane + half]);
+  }
+  return all[0];
 }
+
 void sync_warp();
 void sync_block();
 

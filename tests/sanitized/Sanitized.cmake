@@ -40,18 +40,20 @@ foreach(name portable ${SHOAL_NATIVE_SIMD})
   list(APPEND simd_targets sanitized_${name})
 endforeach()
 
-shoal_host_sources(sources cluster config data engine)
-list(TRANSFORM SHOAL_CPU_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/cpu/ OUTPUT_VARIABLE cpu_sources)
-add_library(sanitized_product OBJECT ${sources} ${cpu_sources})
-string(TOUPPER ${SHOAL_NATIVE_SIMD} upper)
-target_compile_definitions(sanitized_product PRIVATE SHOAL_HAS_${upper})
+# Only what the tests spend their time in is optimized.
+shoal_host_sources(sources data)
+add_library(sanitized_product OBJECT ${sources})
 target_compile_options(sanitized_product PRIVATE ${sanitize})
 target_link_libraries(sanitized_product PRIVATE sanitizers shoal_dependencies)
 shoal_compile_together(sanitized_product)
 
-add_executable(sanitized_tests
+shoal_host_sources(sources cluster config engine)
+list(TRANSFORM SHOAL_CPU_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/cpu/ OUTPUT_VARIABLE cpu_sources)
+add_executable(sanitized_tests ${sources} ${cpu_sources}
   encoding_test.cpp examine_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp
   resuming/cluster_test.cpp sanitized/simd_test.cpp sanitized/toy_test.cpp)
+string(TOUPPER ${SHOAL_NATIVE_SIMD} upper)
+target_compile_definitions(sanitized_tests PRIVATE SHOAL_HAS_${upper})
 target_link_libraries(sanitized_tests PRIVATE
   sanitizers unoptimized sanitized_product ${simd_targets} shoal_host GTest::gmock GTest::gtest_main)
 if(NOT TARGET CUDA::cudart_static)

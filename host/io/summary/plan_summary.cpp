@@ -93,7 +93,8 @@ std::string describe_descent(const Step& step) {
   std::string rule = step.gamma > 0 ? fmt::format("(1 - {:g}) x", step.gamma) : "x";
   rule += fmt::format(" - {:g} g", step.eta);
   if (step.noise()) {
-    rule += fmt::format(" + {:g} {}", step.sigma, step.is_euler() ? "N(0, I)" : "Laplace(0, 1)");
+    rule += fmt::format(" + {:g} {}", step.sigma,
+                        step.noise() == NoiseKind::kGaussian ? "N(0, I)" : "Laplace(0, 1)");
   }
   return fmt::format("x' = {}{}", rule, step.box > 0 ? ", reflected into the box" : "");
 }

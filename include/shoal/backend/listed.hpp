@@ -41,13 +41,24 @@ constexpr bool is_consistent(const AlgorithmDescriptor& algorithm) {
          (algorithm.ledger != LedgerKind::kExpansion || (plain && !algorithm.noise));
 }
 
+template <class Algorithm>
+constexpr bool shares_kernels() {
+  const auto needs = [](const AlgorithmDescriptor& one) {
+    return std::tuple(one.rows, one.state_vectors, one.scratch_vectors);
+  };
+  return std::ranges::all_of(Algorithm::kDescriptors, [&](const auto& one) {
+    return needs(one) == needs(Algorithm::kDescriptors[0]);
+  });
+}
+
 template <class... Types>
 struct AlgorithmList {
   using Any = std::variant<Types...>;
 
   static constexpr auto kDescriptors = descriptors_of<Types...>();
   static constexpr std::uint32_t kMostVectors = std::max({kVectors<Types>...});
-  static_assert(std::ranges::all_of(kDescriptors, is_consistent));
+  static_assert(std::ranges::all_of(kDescriptors, is_consistent) &&
+                (shares_kernels<Types>() && ...));
 
   // With no noise given, the first of that name. Null if there is none.
   static const AlgorithmDescriptor* find(std::string_view name, std::optional<NoiseKind> noise = {},

@@ -24,13 +24,16 @@
 
 namespace shoal::cuda {
 
-template <class Value>
-SHOAL_INLINE Value shuffle_xor(Value value, [[maybe_unused]] std::uint32_t lane_mask) {
+// Combines the 32 lanes' values pairwise, so that each lane gets the same bits.
+template <class Value, class Combine>
+SHOAL_INLINE Value warp_fold(Value value, [[maybe_unused]] const Combine& combine) {
 #ifdef __CUDA_ARCH__
-  return __shfl_xor_sync(0xFFFFFFFFU, value, static_cast<int>(lane_mask));
-#else
-  return value;
+  SHOAL_UNROLL
+  for (int mask = kWarpThreads / 2; mask > 0; mask /= 2) {
+    value = combine(value, __shfl_xor_sync(0xFFFFFFFFU, value, mask));
+  }
 #endif
+  return value;
 }
 
 SHOAL_INLINE void sync_warp() {
