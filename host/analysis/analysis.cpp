@@ -92,13 +92,18 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
     return certificate_law(of_all(time), static_cast<double>(plan.chains), result.delta);
   };
   const auto of_kept = [&](std::size_t time) {
-    return of_chains(seen.kept[time], plan.kept_score_rows);
+    return seen.chosen.empty()
+               ? of_chains(seen.kept[time], plan.kept_score_rows)
+               : certificate_of_chain(plan, seen, result.ledger_weight, time, seen.chosen[time]);
+  };
+  const auto of_headline = [&](std::size_t time) {
+    return seen.chosen.empty() ? of_all(time) : of_kept(time);
   };
   const auto of_first = [&](std::size_t time) {
     return certificate_single(estimate(seen.first_chain[time], Quantity::kTrainRisk).mean,
                               density.values[time].mean, draws, result.delta);
   };
-  return {column("certificate", "", of_all), column("certificate_law", "", of_law),
+  return {column("certificate", "", of_headline), column("certificate_law", "", of_law),
           column("certificate_kept", plan.kept_chains > 0 ? "" : kNoneKept, of_kept),
           column("certificate_single", density.is_given() ? "" : density.note, of_first)};
 }
@@ -114,6 +119,8 @@ Curves curves_of(const Plan& plan, const Result& result, const Observations& see
           gap_column("gap_untrained", plan, curves.column("kl_untrained"))});
   append(certificate_columns(plan, result, seen, curves.column("kl_infinity")));
   append(order_columns(plan, seen, curves.column("kl_sgld")));
+  append(sampler_columns(plan, seen));
+  append(chosen_columns(plan, seen));
   return curves;
 }
 
@@ -140,12 +147,15 @@ Column gap_difference(const Plan& plan, const Observations& poisson, const Obser
 
 }  // namespace
 
-Result analyse(const Plan& plan, const Problem& problem, std::span<const Observations> clocks) {
+DeltaShares delta_shares(const Plan& plan) {
   const Settings& settings = plan.settings;
-  Result result{.delta = spend_delta(settings.delta, plan.times.size() * clocks.size(),
-                                     static_cast<double>(settings.candidates),
-                                     {plan.step().prior_moves(), kl_infinity(plan).is_given()}),
-                .ledger_weight = largest_gain(problem.schedule)};
+  return spend_delta(settings.delta, plan.times.size() * clocks_of(settings).size(),
+                     static_cast<double>(settings.candidates),
+                     {plan.step().prior_moves(), kl_infinity(plan).is_given()});
+}
+
+Result analyse(const Plan& plan, const Problem& problem, std::span<const Observations> clocks) {
+  Result result{.delta = delta_shares(plan), .ledger_weight = largest_gain(problem.schedule)};
   for (const Observations& seen : clocks) {
     result.chain_steps += seen.all.back().steps;
     for (const TimeTally& tally : seen.all) {

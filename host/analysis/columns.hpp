@@ -41,6 +41,23 @@ std::vector<Column> estimate_columns(const Plan& plan, const Problem& problem,
 // The leading bound against the best lower estimate, at the best time, if the run has both.
 std::optional<Slack> slack_of(const Result& result);
 
+// How well a Gibbs sampler follows its ramp (docs/methods/momentum.md). Other runs have none.
+
+std::vector<Column> sampler_columns(const Plan& plan, const Observations& seen);
+
+std::vector<Finding> sampler_findings(const Plan& plan, const Result& result);
+
+// What a run may spend on each inequality.
+DeltaShares delta_shares(const Plan& plan);
+
+// The chain that --one-model chose at each time. Other runs have none.
+
+std::vector<Column> chosen_columns(const Plan& plan, const Observations& seen);
+
+// With the choice paid for.
+double certificate_of_chain(const Plan& plan, const Observations& seen, double ledger_weight,
+                            std::size_t time, std::size_t chain);
+
 // Theorem 3, corrected: how far the two clocks' mean generalization gaps can be apart.
 
 // From the user's constants, or else from exact ones for least squares

@@ -126,7 +126,7 @@ Column gap_envelope(const Plan& plan, const Problem& problem) {
     return column.withheld(kRemedy + why);
   }
   const LeastSquares model = least_squares_of(problem);
-  const bool gaussian = plan.step().is_euler() && problem.batch == kAllRows;
+  const bool gaussian = plan.step().is_gaussian() && problem.batch == kAllRows;
   const Estimates values =
       least_envelope(plan.times, gaussian ? total_variation_mixing(model, plan.step()) : Mixing{},
                      problem.split.test > 0 ? wasserstein_mixing(model, problem, plan) : Mixing{});

@@ -71,7 +71,7 @@ std::string why_no_neighbours(const Plan& plan) {
 }
 
 std::string why_no_mixture(const Plan& plan) {
-  if (!plan.step().is_euler()) return "it needs a step with a Gaussian density";
+  if (!plan.step().is_gaussian()) return "it needs a step with a Gaussian density";
   return why_not_from_samples(plan, kWidestForMixture, mixture_points(plan));
 }
 

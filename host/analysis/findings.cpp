@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/columns.hpp"
 #include "analysis/refutation.hpp"
 #include "analysis/row_risks.hpp"
 #include "base/wording.hpp"
@@ -21,7 +22,7 @@ constexpr RiskDefinition kErrorRate{.is_error_rate = true};
 
 // At the best time, by row. Empty if no model is kept, or one has diverged.
 std::vector<double> kept_risks(const Plan& plan, const Result& result, const Progress& progress) {
-  const std::size_t each = plan.kept_chains * plan.problem.dimension;
+  const std::size_t each = plan.saved_chains() * plan.problem.dimension;
   const auto models = std::span(result.samples).subspan(result.best * each, each);
   const bool finite = std::ranges::all_of(models, [](float one) { return std::isfinite(one); });
   if (models.empty() || !finite) return {};
@@ -144,6 +145,7 @@ std::vector<Finding> findings_of(const Plan& plan, const Result& result, const P
   add(row_share(plan, result, risks));
   add(divergence(plan, result));
   add(stuck_sampler(plan, result));
+  for (Finding& finding : sampler_findings(plan, result)) add(std::move(finding));
   const bool classifies = risk_of(plan.model(), plan.settings).is_error_rate;
   if (classifies) add(no_better_than_a_guess(plan, result));
   findings.insert(findings.end(), plan.findings.begin(), plan.findings.end());

@@ -70,10 +70,17 @@ std::string headline(const Guarantee& guarantee, std::span<const Finding> findin
   if (rounded_up(guarantee.certificate) >= 1) {
     return "Nothing is guaranteed: the certificate is 1 at every reported time.";
   }
-  const std::string claim = fmt::format(
-      "{}, over the {} trained to t = {:g}, the mean {}{}{}", confidence_phrase(guarantee.delta),
-      counted(guarantee.chains, "model"), guarantee.time,
-      risk_claim(guarantee.risk, guarantee.certificate), between, guarantee.scope);
+  const std::string models =
+      fmt::format("{} trained to t = {:g}", counted(guarantee.chains, "model"), guarantee.time);
+  std::string subject = fmt::format("over the {}, the mean", models);
+  if (guarantee.chains == 1) {
+    subject = fmt::format("for the one fixed model trained to t = {:g}, the", guarantee.time);
+  } else if (guarantee.is_of_best_chain) {
+    subject = fmt::format("for one fixed model, the best of {}, the", models);
+  }
+  const std::string claim =
+      fmt::format("{}, {} {}{}{}", confidence_phrase(guarantee.delta), subject,
+                  risk_claim(guarantee.risk, guarantee.certificate), between, guarantee.scope);
   const std::string row_share = texts_of_kind(findings, kRowShare, between);
   return row_share.empty() ? claim : claim + between + row_share;
 }

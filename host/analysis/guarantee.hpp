@@ -30,6 +30,7 @@ struct Guarantee {
   RiskDefinition risk;
   double certificate = 1;
   std::string scope;
+  bool is_of_best_chain = false;
 };
 
 // Findings of these kinds are part of the headline.

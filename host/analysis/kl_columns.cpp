@@ -12,7 +12,7 @@ namespace {
 
 using enum ColumnKind;
 
-bool has_gaussian_step(const Step& step) { return step.is_euler() && step.box == 0; }
+bool has_gaussian_step(const Step& step) { return step.is_gaussian() && step.box == 0; }
 
 bool has_theorem_12(const Step& step) { return has_gaussian_step(step) && !step.prior_moves(); }
 
@@ -29,6 +29,10 @@ Column ledger_mean(const char* name, const Observations& seen, Quantity quantity
 Column kl_uniform(const Plan& plan) {
   const Column column{"kl_uniform", ErrorBar::kNone};
   if (!has_theorem_12(plan.step())) return column.withheld(kForTheorem12);
+  // An average of gradients is no longer than the longest of them.
+  if (plan.step().optimizer == Optimizer::kAdam) {
+    return column.withheld("a bound on the gradient does not bound Adam's update");
+  }
   const double gradient = largest_gradient(plan.problem, plan.data);
   if (!std::isfinite(gradient)) return column.withheld("it needs a bounded gradient: give --clip");
   const NoisyStep sgld = NoisyStep::of(plan.step());
@@ -40,6 +44,8 @@ Column kl_uniform(const Plan& plan) {
 // What keeps Theorem 7 from the run, whatever constants are given.
 std::string why_no_theorem_7(const Plan& plan, const Observations& seen) {
   const Step& step = plan.step();
+  if (step.endpoint_noise > 0) return "it is about the weights without --endpoint-noise";
+  if (step.optimizer != Optimizer::kPlain) return "an optimizer's step depends on the chain's past";
   if (!step.is_plain() || (step.noise() && !has_theorem_12(step))) {
     return "it is for sgd, and for sgld with an invariant Gaussian prior";
   }
@@ -81,8 +87,9 @@ Column kl_wasserstein(const Plan& plan, const Observations& seen) {
 }  // namespace
 
 std::string why_no_ledger(const Step& step) {
-  return fmt::format("{} {}has no ledger", step.algorithm->title,
-                     step.noise() ? "" : "adds no noise, so it ");
+  if (step.noise()) return fmt::format("{} has no ledger", step.algorithm->title);
+  return fmt::format("{} adds no noise, so it has no ledger without --endpoint-noise",
+                     step.algorithm->title);
 }
 
 std::vector<Column> kl_columns(const Plan& plan, const Observations& seen) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "analysis/columns.hpp"
+#include "engine/block_samples.hpp"
 #include "engine/journal.hpp"
 #include "engine/pilot.hpp"
 #include "estimates/binned.hpp"
@@ -28,9 +29,8 @@ void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
   if (const auto saved = sums == nullptr ? nullptr : sums->find(sums_key)) {
     Decoder{*saved}(seen.groups, seen.all, seen.kept, seen.samples);
   }
-  const std::size_t time_stride = plan.kept_chains * problem.dimension;
-  seen.samples.resize(problem.times() * time_stride);
-  const Block kept{0, plan.kept_chains, seen.samples.data(), time_stride};
+  Block kept{0, plan.kept_chains};
+  keep_in(seen.samples, kept, problem, plan.step().samples_gibbs() || plan.settings.one_model);
   std::vector<std::string> summed_keys;
   const auto simulate_part = [&](std::uint32_t score_rows, const Block& part) {
     problem.score_rows = score_rows;
@@ -54,6 +54,10 @@ void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
     if (sums == nullptr) continue;
     sums->put(sums_key, encode(seen.groups, seen.all, seen.kept, seen.samples), summed_keys);
   }
+  const std::size_t weights = kept.time_stride * problem.times();
+  seen.of_kept = {kept.chains,
+                  {seen.samples.data() + weights, seen.samples.data() + seen.samples.size()}};
+  seen.samples.resize(weights);
 }
 
 Estimate start_loss(const Engine& engine, Problem problem, std::uint64_t chains,
@@ -106,7 +110,10 @@ Observations observe(const Engine& engine, const Plan& plan, Problem problem, Cl
     seen.densities = density_arrays(plan, problem, seen);
   problem.reparameterization->to_weights(seen.samples, problem.dimension);
 
+  if (plan.settings.one_model) choose_models(plan, problem, seen);
+
   problem.densities = plan.problem.densities;  // none, for the side chains
+  run_groups(engine, plan, problem, finishing, seen);
   if (why_no_temperature_bound(plan).empty()) {
     seen.start_loss = start_loss(engine, problem, plan.chains, finishing);
   }

@@ -11,6 +11,16 @@
 
 namespace shoal {
 
+// Each chain's own quantities, by time. They are NaN for work from a checkpoint of format 1.
+struct ChainValues {
+  std::size_t chains = 0;
+  std::vector<float> values;
+
+  [[nodiscard]] double at(std::size_t time, std::size_t chain, Quantity quantity) const {
+    return values[(time * chains + chain) * kQuantities + static_cast<std::size_t>(quantity)];
+  }
+};
+
 // What does not apply is empty.
 struct Observations {
   ClockKind clock = ClockKind::kPoisson;
@@ -19,7 +29,10 @@ struct Observations {
   std::vector<Tally> groups;   // with both clocks, the same chains on each
   Tally first_chain;           // scored on all rows
   std::vector<float> samples;  // the kept models' weights, by time
-  Estimate start_loss;         // from chains of its own
+  ChainValues of_kept;
+  ChainValues of_groups;            // side chains, in groups that share a start
+  std::vector<std::size_t> chosen;  // at each time, under --one-model
+  Estimate start_loss;              // from chains of its own
   Estimates wasserstein;
   Estimates true_risk;
   std::vector<Column> estimates;  // of the true KL
@@ -34,6 +47,13 @@ struct Observations {
 
 Observations observe(const Engine& engine, const Plan& plan, Problem problem, ClockKind clock,
                      const Progress& progress);
+
+// Runs the side chains that nested R-hat compares, if the run is large enough to afford them.
+void run_groups(const Engine& engine, const Plan& plan, Problem problem, const Progress& progress,
+                Observations& seen);
+
+// Leaves in the samples, at each time, only the model with the least certificate.
+void choose_models(const Plan& plan, const Problem& problem, Observations& seen);
 
 // The population risk of the kept models, where the rows come from a known law.
 

@@ -1,6 +1,7 @@
 // What a run found.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -32,7 +33,7 @@ struct Result {
   DeltaShares delta;
   double ledger_weight = 1;
   bool estimates_from_four_batches = false;
-  ScheduleTable<float> step_sizes;  // of Metropolis
+  ScheduleTable<float> step_sizes;  // of a Gibbs sampler
   DeviceInfo device;
   std::uint64_t chain_steps = 0;
   double seconds = 0;
@@ -43,6 +44,11 @@ struct Result {
   // NaN if the run does not give that column.
   [[nodiscard]] double at_best(std::string_view column) const {
     return curves.column(column).at(best).mean;
+  }
+  // The column that has this one's meaning for the models that the certificate is about.
+  [[nodiscard]] const Column& of_certified(const std::string& column) const {
+    const auto chosen = std::ranges::find(curves.columns, "chosen_" + column, &Column::name);
+    return chosen == curves.columns.end() ? curves.column(column) : *chosen;
   }
   [[nodiscard]] bool refuted() const { return is_refuted(findings); }
 };

@@ -43,7 +43,8 @@ std::string why_no_temperature_bound(const Plan& plan) {
   const Step& step = plan.step();
   if (step.anneal > 0) return "the temperature is not constant; kl_path takes its place";
   if (step.is_metropolis()) return "";
-  if (!step.is_euler()) return "the step has no Gibbs law, not even in the limit";
+  if (step.optimizer != Optimizer::kPlain) return "an optimizer's drift has no Gibbs law";
+  if (!step.is_gaussian()) return "the step has no Gibbs law, not even in the limit";
   if (plan.settings.clip) return "a clipped gradient has no Gibbs law";
   if (step.box == 0 && step.lambda == 0) return "the Gibbs law needs weight decay or a box";
   return step.init_std == 0 ? "a point start is infinitely far from the Gibbs law's prior" : "";
@@ -108,7 +109,8 @@ std::vector<Column> order_columns(const Plan& plan, const Observations& seen,
   const auto order = [&](const char* name, const std::string& why_not, const auto& formula) {
     const Column column{name, ErrorBar::kNone};
     if (!applies)
-      return column.withheld("it is for unclipped sgld with an invariant Gaussian prior");
+      return column.withheld(
+          "it is for unclipped sgld with an invariant Gaussian prior and no optimizer");
     if (!why_not.empty()) return column.withheld(why_not);
     Estimates values = remembered_grad_sq(plan, seen, kl_sgld);
     for (Estimate& value : values) value.mean = formula(value.mean);

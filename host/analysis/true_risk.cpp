@@ -65,7 +65,7 @@ std::uint32_t fresh_rows_each(const Plan& plan) {
   constexpr double kWork = 1e10;
   const double affordable = kWork / plan.problem.times() / plan.problem.dimension;
   const double rows = std::clamp(affordable, kFreshRows / 32, kFreshRows);
-  return static_cast<std::uint32_t>(std::ceil(rows / static_cast<double>(plan.kept_chains)));
+  return static_cast<std::uint32_t>(std::ceil(rows / static_cast<double>(plan.saved_chains())));
 }
 
 }  // namespace
@@ -76,12 +76,12 @@ Estimates true_risk(const Plan& plan, const SyntheticSource& source, std::span<c
   const std::size_t times = plan.times.size();
   std::vector<double> sums(times);
   std::vector<double> squares(times);
-  for (std::size_t model = 0; model < plan.kept_chains; ++model) {
+  for (std::size_t model = 0; model < plan.saved_chains(); ++model) {
     if (progress && !progress(0)) throw Interrupted();
     std::optional<Problem> fresh;
     for (std::size_t time = 0; time < times; ++time) {
       const auto weights = samples.subspan(
-          (time * plan.kept_chains + model) * plan.problem.dimension, plan.problem.dimension);
+          (time * plan.saved_chains() + model) * plan.problem.dimension, plan.problem.dimension);
       if (!std::ranges::all_of(weights, [](float weight) { return std::isfinite(weight); })) {
         sums[time] = kNoValue;
         continue;
@@ -96,7 +96,8 @@ Estimates true_risk(const Plan& plan, const SyntheticSource& source, std::span<c
   }
   Estimates estimates;
   for (std::size_t time = 0; time < times; ++time) {
-    estimates.push_back(estimate(sums[time], squares[time], static_cast<double>(plan.kept_chains)));
+    estimates.push_back(
+        estimate(sums[time], squares[time], static_cast<double>(plan.saved_chains())));
   }
   return estimates;
 }

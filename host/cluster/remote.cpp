@@ -40,7 +40,7 @@ class RemoteWorker final : public Worker, Pausable {
     block_ = block;
     snapshot_bytes_ = 0;
     slot_.send(MessageKind::kRun, block.first_chain, block.chains, block.samples != nullptr,
-               std::string(block.snapshot),
+               block.values != nullptr, std::string(block.snapshot),
                block.snapshot.empty() ? std::vector<float>() : gather_samples(block, *problem_));
     while (tally_.empty()) {
       if (auto message = slot_.receive(kRemoteReportPeriod)) read(*message);

@@ -51,15 +51,12 @@ void SlotServer::serve(const std::function<std::unique_ptr<Worker>()>& make_work
 void SlotServer::run(Worker& worker, Decoder& order) {
   block_ = {};
   bool kept = false;
+  bool with_values = false;
   std::string snapshot;
   std::vector<float> samples;
-  order(block_.first_chain, block_.chains, kept, snapshot, samples);
+  order(block_.first_chain, block_.chains, kept, with_values, snapshot, samples);
   block_.snapshot = snapshot;
-  if (kept) {
-    block_.time_stride = block_.chains * problem_->dimension;
-    samples.resize(block_.time_stride * problem_->times());
-    block_.samples = samples.data();
-  }
+  if (kept) keep_in(samples, block_, *problem_, with_values);
   since_report_ = {};
   owes_snapshot_ = false;
   const Tally tally = worker.run(block_, *this);

@@ -23,21 +23,21 @@ struct Beside {
 
 Beside beside_algorithm(const StepSettings& step) { return {"algorithm " + step.algorithm}; }
 
-void check_metropolis(const Settings& settings) {
+void check_gibbs_sampler(const Settings& settings, const AlgorithmDescriptor& chosen) {
   const StepSettings& step = settings.step;
   const Beside algorithm = beside_algorithm(step);
-  algorithm.refuse(batch_rows(settings) != kAllRows, fmt::format("batch {}", batch_rows(settings)),
+  algorithm.refuse(chosen.kind == StepKind::kMetropolis && batch_rows(settings) != kAllRows,
+                   fmt::format("batch {}", batch_rows(settings)),
                    "only the loss over all rows leaves the Gibbs law invariant, and every bound "
                    "rests on that",
                    "Use --batch full, or --algorithm sgld for mini-batches");
-  algorithm.refuse(step.sigma.has_value(), "sigma", "the step size sets the proposal's noise",
+  algorithm.refuse(step.sigma.has_value(), "sigma", "the step size sets its noise",
                    "Give --beta, and --eta or nothing for the step size");
-  algorithm.refuse(step.noise == NoiseKind::kLaplace, "noise laplace",
-                   "its proposals are Gaussian");
+  algorithm.refuse(step.noise == NoiseKind::kLaplace, "noise laplace", "its noise is Gaussian");
   algorithm.refuse(step.prior == PriorKind::kMoving, "prior moving",
                    "its bounds are against the fixed prior of the Gibbs law");
   algorithm.refuse(step.lambda == 0.0 && !step.box, "lambda 0", "the Gibbs law needs a prior",
-                   "Give --prior-std or --box");
+                   chosen.takes_box ? "Give --prior-std or --box" : "Give --prior-std");
   algorithm.refuse(step.init_std == 0.0, "init-std 0",
                    "a point start is infinitely far from the prior, in KL");
 }
@@ -54,6 +54,19 @@ void check_noiseless(const Settings& settings, std::string_view title) {
       step.sigma ? "sigma" : (step.beta ? "beta" : (step.prior ? "prior" : "prior-std")),
       fmt::format("{} without weight decay has no prior for it to set", title),
       "Leave it out, and set the start with --init-std");
+}
+
+void check_optimizer(const Settings& settings) {
+  const StepSettings& step = settings.step;
+  const bool plain = step.optimizer == Optimizer::kPlain;
+  const std::string option = fmt::format("optimizer {}", name_in(kOptimizerNames, step.optimizer));
+  Beside{option}.refuse(plain && step.momentum, "momentum", "that step keeps no average",
+                        "Give --optimizer momentum or adam");
+  beside_algorithm(step).refuse(
+      Algorithms::find(step.algorithm, {}, false, step.optimizer) == nullptr, option,
+      "it makes its own use of the gradient", "Use --algorithm sgld or sgd");
+  Beside{"noise laplace"}.refuse(!plain && step.noise == NoiseKind::kLaplace, option,
+                                 "it is built for Gaussian noise", "Leave one of them out");
 }
 
 void check_box(const StepSettings& step) {
@@ -101,6 +114,9 @@ void check_constants(const Settings& settings, const AlgorithmDescriptor& chosen
   const std::string_view option = constants.sgd.empty() ? "wasserstein-constants" : "sgd-constants";
   beside_algorithm(step).refuse(given && chosen.kind != StepKind::kPlain, option,
                                 "Proposition 13 is worked out for SGD and SGLD");
+  Beside{step.endpoint_noise ? "endpoint-noise" : "optimizer"}.refuse(
+      given && (step.endpoint_noise || step.optimizer != Optimizer::kPlain), option,
+      "the bound is about the plain step's own weights");
   const std::string unsettling(unsettling_option(step));
   Beside{unsettling}.refuse(given && !unsettling.empty(), option,
                             "the bound needs an invariant Gaussian prior, at a finite KL");
@@ -120,9 +136,14 @@ void require_theorem_for(const Settings& settings) {
   const StepSettings& step = settings.step;
   const Beside algorithm = beside_algorithm(step);
   const AlgorithmDescriptor& chosen = algorithm_named(step.algorithm);
-  const bool metropolis = chosen.kind == StepKind::kMetropolis;
-  algorithm.refuse(step.anneal && !metropolis, "anneal",
-                   "each step must leave its Gibbs law invariant", "Use --algorithm mala or rwm");
+  const bool gibbs = chosen.samples_gibbs();
+  algorithm.refuse(step.anneal && !gibbs, "anneal", "its ledger follows no ramp",
+                   "Use --algorithm underdamped, mala or rwm");
+  algorithm.refuse(step.friction && chosen.kind != StepKind::kKinetic, "friction",
+                   "it has no velocity", "Use --algorithm underdamped");
+  algorithm.refuse(step.endpoint_noise && chosen.noise, "endpoint-noise",
+                   "its steps have noise already", "Use --algorithm sgd");
+  check_optimizer(settings);
   algorithm.refuse(settings.clip && !chosen.uses_gradient, "clip",
                    fmt::format("{} uses no gradient", chosen.title));
   (step.noise == NoiseKind::kLaplace ? Beside{"noise laplace"} : algorithm)
@@ -131,7 +152,7 @@ void require_theorem_for(const Settings& settings) {
               "ledger-batches", "it tightens the ledger of Gaussian SGLD");
   algorithm.refuse(step.box && !chosen.takes_box, "box", "no bound covers it there",
                    "Use --algorithm sgld, mala or rwm");
-  if (metropolis) check_metropolis(settings);
+  if (gibbs) check_gibbs_sampler(settings, chosen);
   algorithm.refuse(chosen.rows == RowsRead::kAll && batch_rows(settings) != kAllRows,
                    fmt::format("batch {}", batch_rows(settings)), "it reads all rows",
                    "Use --batch full");
@@ -139,7 +160,7 @@ void require_theorem_for(const Settings& settings) {
   algorithm.refuse(Algorithms::find(step.algorithm, step.noise) == nullptr, "noise",
                    fmt::format("{} has noise of another law", chosen.title));
   if (step.box) check_box(step);
-  if (chosen.noise && !metropolis) check_noisy(settings);
+  if (chosen.noise && !gibbs) check_noisy(settings);
   check_constants(settings, chosen);
 }
 

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include "config/field.hpp"
+#include "data/components.hpp"
+#include "data/filters.hpp"
 
 namespace shoal {
 namespace {
@@ -162,6 +164,14 @@ Rows data_rows(Settings& s) {
      {{kCertify, "As for `run` (default: robust, and for IDX images 255 with --center)"}}},
     {"center", flag(preparation.center),
      "Subtract the prior rows' means from features that are not standardized", kOfAll, kChosen},
+    {"filters", texts(preparation.filters, "NAME,..."),
+     "Fixed maps for grey images, in place of --scale: " + listed(kFilterNames) +
+     ", or the first and one other", kOfChains},
+    {"components", count(preparation.components, "N", whole(1, kMostComponents)),
+     "Use so many principal components of the prior rows as the inputs", kOfAll},
+    {"whiten", number(preparation.whiten, "P", {[](double x) { return x >= 0 && x <= 1; }, "a "
+     "power from 0 to 1"}),
+     "Divide each component by this power of its deviation (0)", kOfAll},
     {"prior-fraction", number(preparation.prior_fraction, "F", fraction()),
      fmt::format("Share of rows for the scaling and the warm start, not certified ({})",
      preparation.prior_fraction), kOfAll, kChosen, {},
@@ -218,19 +228,28 @@ Rows algorithm_rows(Settings& s) {
   }
   return {
     {"algorithm", name(step.algorithm, names),
-     fmt::format("{} ({})", listed(titles), step.algorithm), kOfAll, kChosen, {},
-     {{kCertify, "Try only annealed MALA, or only SGLD", "mala|sgld"}, {kFlow, "SGLD or plain SGD "
-     "(sgld)", "sgld|sgd"}}},
+     fmt::format("{} ({})", listed(titles), step.algorithm), kOfStep, kChosen, {},
+     {{kFlow, "SGLD or plain SGD (sgld)", "sgld|sgd"}}},
+    {"algorithm", texts(s.searched_algorithms, "NAME,..."),
+     "Try only these of underdamped, mala and sgld (default: underdamped,sgld)", kCertify},
+    {"optimizer", choice<Optimizer>(step.optimizer, kOptimizerNames),
+     "How sgld and sgd make their drift from the gradients (plain)", kRun},
+    {"momentum", number(step.momentum, "X", fraction()),
+     fmt::format("Share of that optimizer's average gradient that each step keeps ({})",
+     kDefaultMomentum), kRun},
+    {"endpoint-noise", number(step.endpoint_noise, "S"),
+     "Add noise of this deviation to sgd's weights, which earns a certificate", kRun},
     {"noise", choice<NoiseKind>(step.noise, kNoiseNames), "Law of sgld's noise (gaussian)",
      kOfStep},
     {"prior", choice<PriorKind>(step.prior, kPriorNames),
      "moving, the default for --lambda 0, Laplace noise or --init-std 0, needs --init-std",
      kOfStep},
     {"eta", number(step.eta, "X"),
-     fmt::format("Step size ({}; for mala and rwm, a pilot's)", kDefaultEta), kOfStep, kChosen},
+     fmt::format("Step size ({}; for adam, {}; for underdamped, mala and rwm, a pilot's)", kDefaultEta,
+     kDefaultAdamEta), kOfStep, kChosen},
     {"beta", number(step.beta, "X"),
-     fmt::format("Inverse temperature: sigma^2 = 2 eta / beta ({})", kDefaultBeta), kOfStep,
-     kChosen},
+     fmt::format("Inverse temperature: sigma^2 = 2 eta / beta ({}; for underdamped, the number "
+     "of certified rows)", kDefaultBeta), kOfStep, kChosen},
     {"sigma", number(step.sigma, "X"),
      "Deviation of one step's noise, or Laplace's scale, in place of --beta", kOfStep, 0, {"beta"}},
     {"prior-std", number(step.prior_std, "X"),
@@ -243,13 +262,17 @@ Rows algorithm_rows(Settings& s) {
      "Keep each weight in [-R, R], with a uniform prior and no weight decay", kOfStep, 0,
      {"prior-std", "lambda", "init-std"}},
     {"anneal", count(step.anneal, "STEPS", steps()),
-     "Raise beta from 0 over so many steps of mala or rwm", kRun, kChosen},
+     fmt::format("Raise beta from 0 over so many steps of mala, rwm or underdamped (for the last, "
+     "--time or {})", kDefaultRamp), kRun, kChosen},
+    {"friction", number(step.friction, "X"),
+     "Each step of underdamped keeps exp(-X) of the velocity (default: by --anneal)", kRun},
     {"prior-by-fan-in", flag(s.prior_by_fan_in),
      "Give each layer a prior of --prior-std (1) over the root of its inputs", kRun},
     {"init-std", number(step.init_std, "X", positive(kLargestScale, true)),
      "Deviation of the first weights; 0 is a point start (default: the prior's)", kOfStep},
     {"batch", rows(s.batch, "full"),
-     fmt::format("Rows drawn with replacement at each step ({}; for mala and rwm, full)",
+     fmt::format("Rows drawn with replacement at each step ({}; for underdamped, mala and rwm, "
+     "full)",
      kDefaultBatch), kOfStep, kChosen},
     {"clip", number(s.clip, "C"), "Clip the batch's mean gradient to this norm", kOfStep},
     {"ledger-batches", count(s.ledger_batches, "J", whole(1, kMostLedgerBatches)),
@@ -324,6 +347,8 @@ Rows run_rows(Settings& s) {
      "guarantee (default: new draws)"}}},
     {"keep", count(s.keep, "N"), "Chains written to samples.npy (4096, or what fits in 64 MiB)",
      kOfChains},
+    {"one-model", flag(s.one_model),
+     "Certify and keep only the best of the chains, and pay for the choice", kRun, 0, {"keep"}},
     {"score-rows", rows(s.score_rows, "all"),
      "Rows on which a chain's risk is measured (default: by --chains)", kRun, kChosen},
     {"out", text(s.out, kFolderForm), "Folder for the results (default: a new shoal-runs/N)",

@@ -31,11 +31,16 @@ std::vector<std::uint64_t> hidden_widths(const Settings& settings) {
 StepSettings step_settings(const Settings& settings) {
   StepSettings step = settings.step;
   if (settings.prior_by_fan_in && !step.prior_std && !step.lambda && !step.box) step.prior_std = 1;
+  if (!step.anneal && algorithm_named(step.algorithm).kind == StepKind::kKinetic) {
+    const double last =
+        settings.times.empty() ? settings.time.value_or(kDefaultRamp) : settings.times.back();
+    step.anneal = static_cast<std::uint64_t>(std::max(std::ceil(last), 1.0));
+  }
   return step;
 }
 
 std::uint64_t batch_rows(const Settings& settings) {
-  const bool all = algorithm_named(settings.step.algorithm).rows == RowsRead::kAll;
+  const bool all = algorithm_named(settings.step.algorithm).samples_gibbs();
   return settings.batch.value_or(all ? kAllRows : kDefaultBatch);
 }
 
@@ -64,8 +69,8 @@ std::vector<ClockKind> clocks_of(const Settings& settings) {
 
 std::vector<double> reported_times(const Settings& settings) {
   if (!settings.times.empty()) return settings.times;
-  const double last = settings.time.value_or(
-      settings.step.anneal ? static_cast<double>(*settings.step.anneal) : kDefaultTime);
+  const auto ramp = step_settings(settings).anneal;
+  const double last = settings.time.value_or(ramp ? static_cast<double>(*ramp) : kDefaultTime);
   const std::uint64_t intervals = settings.points.value_or(kDefaultPoints) - 1;
   std::vector<double> times;
   for (std::uint64_t i = 0; i < intervals; ++i) {

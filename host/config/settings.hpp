@@ -20,6 +20,7 @@ enum class DeviceKind : std::uint8_t { kAuto, kCpu, kCuda };
 // In the order of their enumerations.
 inline constexpr std::array<std::string_view, 2> kNoiseNames{"gaussian", "laplace"};
 inline constexpr std::array<std::string_view, 2> kPriorNames{"invariant", "moving"};
+inline constexpr std::array<std::string_view, 3> kOptimizerNames{"plain", "momentum", "adam"};
 inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
 inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
 inline constexpr std::array<std::string_view, 3> kClockNames{"poisson", "discrete", "both"};
@@ -39,6 +40,10 @@ inline constexpr double kDefaultTime = 125;
 inline constexpr std::uint64_t kDefaultPoints = 21;
 inline constexpr double kWorkloadTime = 1000;
 
+inline constexpr std::uint64_t kDefaultRamp = 1500;  // of a chain with momentum
+inline constexpr double kDefaultMomentum = 0.9;
+inline constexpr double kDefaultAdamEta = 0.001;
+
 // The longest run that can be measured at every step: its Poisson tail ends before kMaxTimes.
 inline constexpr double kLongestStepwiseTime = 9000;
 
@@ -54,6 +59,10 @@ struct StepSettings {
   std::optional<PriorKind> prior;
   std::optional<double> box;
   std::optional<std::uint64_t> anneal;
+  std::optional<double> friction;
+  Optimizer optimizer = Optimizer::kPlain;
+  std::optional<double> momentum;
+  std::optional<double> endpoint_noise;
 };
 
 // What the user vouches for. Each is empty, or holds the numbers of the option of its name.
@@ -134,6 +143,7 @@ struct Settings {
   std::uint64_t candidates = 1;
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> keep;
+  bool one_model = false;
   std::optional<std::uint64_t> score_rows;  // or kAllRows
   DensitySettings densities;
   DeviceSettings device;
@@ -142,12 +152,13 @@ struct Settings {
   bool quiet = false;
   double checkpoint_seconds = 60;
   double budget = 30;  // of a search, in seconds by the cost model
+  std::vector<std::string> searched_algorithms;
   FlowSettings flow;
   BenchSettings bench;
 };
 
 // These two throw InputError for a name that the catalogue lacks. The algorithm is the plainest of
-// its name, whatever --noise and --ledger-batches ask for.
+// its name, whatever --noise, --ledger-batches and --optimizer ask for.
 const AlgorithmDescriptor& algorithm_named(std::string_view name);
 const ModelDescriptor& model_named(std::string_view name, const CustomModel* custom = nullptr);
 
@@ -155,7 +166,7 @@ const ModelDescriptor& model_named(std::string_view name, const CustomModel* cus
 std::string_view program_name(const CustomModel* custom);
 
 std::vector<std::uint64_t> hidden_widths(const Settings& settings);
-// With the default width of the prior filled in where --prior-by-fan-in changes it.
+// With the defaults that follow from other options: the prior's width, and the ramp's length.
 StepSettings step_settings(const Settings& settings);
 std::uint64_t batch_rows(const Settings& settings);
 // The law that the rows are drawn from, if no table has them.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -72,7 +73,11 @@ void resolve_decay(const StepSettings& settings, Step& step) {
 }
 
 void resolve_descent(const StepSettings& settings, Step& step) {
-  step.eta = settings.eta.value_or(kDefaultEta);
+  step.eta =
+      settings.eta.value_or(settings.optimizer == Optimizer::kAdam ? kDefaultAdamEta : kDefaultEta);
+  if (settings.optimizer != Optimizer::kPlain) {
+    step.momentum = settings.momentum.value_or(kDefaultMomentum);
+  }
   const bool noisy = step.noise().has_value();
   if (!noisy && settings.lambda == 0.0) {
     step.init_std = settings.init_std.value_or(kDefaultPriorStd);
@@ -91,9 +96,9 @@ void resolve_descent(const StepSettings& settings, Step& step) {
 }
 
 // The Gibbs law is the one that Langevin dynamics with the same beta and lambda tends to.
-void resolve_metropolis(const StepSettings& settings, Step& step) {
+void resolve_gibbs_law(const StepSettings& settings, double default_beta, Step& step) {
   step.prior = PriorKind::kInvariant;
-  step.beta = settings.beta.value_or(kDefaultBeta);
+  step.beta = settings.beta.value_or(default_beta);
   step.anneal = settings.anneal.value_or(0);
   if (!settings.box) {
     step.prior_std = settings.lambda ? 1 / std::sqrt(*settings.lambda * step.beta)
@@ -101,9 +106,33 @@ void resolve_metropolis(const StepSettings& settings, Step& step) {
     step.lambda = settings.lambda.value_or(1 / (step.beta * std::pow(step.prior_std, 2)));
     step.init_std = settings.init_std.value_or(step.prior_std);
   }
-  if (!settings.eta) return;
-  step.eta = *settings.eta;
-  require_followable_noise(step, std::sqrt(2 * step.eta));
+  step.eta = settings.eta.value_or(kNoValue);
+}
+
+void resolve_kinetic(const StepSettings& settings, Step& step) {
+  constexpr double kLongestAngle = 2;
+  // Over the ramp, the velocity is renewed about so many times.
+  constexpr double kRenewals = 40;
+  step.friction = settings.friction.value_or(
+      std::clamp(kRenewals / static_cast<double>(step.anneal), 0.02, 0.2));
+  if (step.eta > kLongestAngle || step.eta < smallest_step_size(step)) {
+    throw InputError(
+        fmt::format("--eta is {:g}, and for --algorithm {} it is an angle from {:g} to {:g}",
+                    step.eta, settings.algorithm, smallest_step_size(step), kLongestAngle),
+        "Leave it out, so that a pilot sets it");
+  }
+}
+
+// The prior is the start's law with that noise added.
+void resolve_endpoint_noise(Step& step) {
+  if (typical_weight(step) > kLargestWidthOverNoise * step.endpoint_noise) {
+    throw InputError(
+        fmt::format("--endpoint-noise {:g} would be lost in float32 beside weights near {:g}",
+                    step.endpoint_noise, typical_weight(step)),
+        "Raise it, or narrow the start");
+  }
+  step.prior = PriorKind::kInvariant;
+  step.prior_std = std::hypot(step.init_std, step.endpoint_noise);
 }
 
 }  // namespace
@@ -115,21 +144,33 @@ double typical_weight(const Step& step) {
   return kDefaultPriorStd;
 }
 
-Step resolve_step(const Settings& settings) {
+Step resolve_step(const Settings& settings, double rows) {
   require_theorem_for(settings);
   const StepSettings given = step_settings(settings);
   const std::vector<double>& constants = settings.constants.sgd;
-  Step step{
-      .algorithm = Algorithms::find(given.algorithm, given.noise, settings.ledger_batches > 1),
-      .box = given.box.value_or(0),
-      .batches = static_cast<std::uint32_t>(settings.ledger_batches),
-      .hessian_bound = constants.empty() ? 0 : constants.at(0),
-      .slope_bound = constants.empty() ? 0 : constants.at(1)};
-  (step.is_metropolis() ? resolve_metropolis : resolve_descent)(given, step);
+  Step step{.algorithm = Algorithms::find(given.algorithm, given.noise, settings.ledger_batches > 1,
+                                          given.optimizer),
+            .box = given.box.value_or(0),
+            .batches = static_cast<std::uint32_t>(settings.ledger_batches),
+            .hessian_bound = constants.empty() ? 0 : constants.at(0),
+            .slope_bound = constants.empty() ? 0 : constants.at(1),
+            .optimizer = given.optimizer,
+            .endpoint_noise = given.endpoint_noise.value_or(0)};
+  if (step.is_kinetic()) {
+    resolve_gibbs_law(given, rows, step);
+    resolve_kinetic(given, step);
+  } else if (step.is_metropolis()) {
+    resolve_gibbs_law(given, kDefaultBeta, step);
+    if (given.eta) require_followable_noise(step, std::sqrt(2 * step.eta));
+  } else {
+    resolve_descent(given, step);
+  }
+  if (given.endpoint_noise) resolve_endpoint_noise(step);
   return step;
 }
 
 double smallest_step_size(const Step& step) {
+  if (step.is_kinetic()) return 1 / kLargestWidthOverNoise;
   return std::pow(typical_weight(step) / kLargestWidthOverNoise, 2) / 2;
 }
 

@@ -6,13 +6,14 @@
 
 namespace shoal {
 
-// Throws InputError if the constants do not make a step, or float32 cannot follow it.
-Step resolve_step(const Settings& settings);
+// Throws InputError if the constants do not make a step, or float32 cannot follow it. A chain
+// with momentum takes the number of certified rows as its default beta.
+Step resolve_step(const Settings& settings, double rows = kDefaultBeta);
 
 // The rough size of a weight before training. It is positive.
 double typical_weight(const Step& step);
 
-// A smaller Metropolis step would be lost in the rounding of the weights.
+// A smaller step of a Gibbs sampler would be lost in the rounding of the weights.
 double smallest_step_size(const Step& step);
 
 }  // namespace shoal

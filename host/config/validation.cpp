@@ -7,6 +7,7 @@
 
 #include "config/options.hpp"
 #include "config/step.hpp"
+#include "data/filters.hpp"
 #include "shoal/errors.hpp"
 #include "shoal/random/stream.hpp"
 
@@ -48,6 +49,9 @@ void validate_data(const Settings& settings) {
   require_with(settings.test.labels.has_value(), "test-labels", settings.test.data.has_value(),
                "--test-data");
   require_with(preparation.center, "center", !preparation.standardize, "--scale none or a divisor");
+  require_with(preparation.whiten > 0, "whiten", preparation.components.has_value(),
+               "--components");
+  filters_named(preparation.filters);
   forbid_both(settings.test.data && preparation.test_fraction > 0.0, "test-data", "test-fraction",
               "each sets the test rows");
   const bool ordered = !settings.columns.order_by.empty();
@@ -64,6 +68,9 @@ void validate_synthetic(const Settings& settings) {
     forbid_both(synthetic, "synthetic", option, kWholeTable);
   }
   forbid_both(synthetic && !settings.positive.empty(), "synthetic", "positive", kWholeTable);
+  const Preparation& preparation = settings.preparation;
+  forbid_both(synthetic && (preparation.components || !preparation.filters.empty()), "synthetic",
+              preparation.components ? "components" : "filters", kWholeTable);
 }
 
 void validate_step(const StepSettings& step) {
@@ -167,6 +174,8 @@ void validate(const Settings& settings) {
   validate_warm_start(settings.warm);
   validate_extra_batches(settings);
   validate_times(settings);
+  forbid_both(settings.one_model && settings.keep.value_or(1) != 1, "one-model", "keep",
+              "only the chosen model is kept");
   const DensitySettings& densities = settings.densities;
   forbid_both(!densities.wanted && !(densities.marginals.empty() && densities.pairs.empty()),
               "no-densities", densities.pairs.empty() ? "marginals" : "pairs",

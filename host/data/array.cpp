@@ -169,6 +169,9 @@ RawTable read_array_rows(InputFile& file, const ArrayHeader& header, bool labels
                         .columns = columns_of(file, extent.width, labels_apart, choice),
                         .row_noun = header.row_noun},
                        choice);
+  if (header.shape.size() > 2) {
+    builder.table().row_shape.assign(header.shape.begin() + 1, header.shape.end());
+  }
   const auto& features = builder.table().columns.features;
   const bool all_bytes = header.type.kind == ElementType::Kind::kUnsigned &&
                          header.type.bytes == 1 && features.size() == extent.width &&

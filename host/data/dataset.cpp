@@ -116,12 +116,13 @@ double Dataset::largest_row_norm() const {
 }
 
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
-                     const std::vector<std::uint32_t>& order, const Dataset& data, bool bias) {
-  return encode_rows(table, order, data, targets, data.target_scaling, bias);
+                     const std::vector<std::uint32_t>& order, const Dataset& data, bool bias,
+                     unsigned threads) {
+  return encode_rows(table, order, data, targets, data.target_scaling, bias, threads);
 }
 
 Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
-                        std::uint64_t seed) {
+                        std::uint64_t seed, unsigned threads) {
   Dataset data;
   static_cast<Arrangement&>(data) = arrange(table, preparation, seed);
   data.source = table.source;
@@ -138,14 +139,18 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
   if (preparation.label_noise) add_label_noise(targets, *preparation.label_noise, seed);
 
   const std::span prior_rows(order.data(), data.split.prior);
-  static_cast<Encoding&>(data) = learn_encoding(table, prior_rows, preparation);
+  // Filters take the pixels as they are.
+  static_cast<Encoding&>(data) =
+      learn_encoding(table, prior_rows,
+                     preparation.filters.empty() ? preparation : Preparation{.standardize = false});
+  learn_maps(data, table, prior_rows, preparation);
   if (preparation.standardize && targets.scalable) {
     std::vector<double> values;
     for (const std::size_t row : prior_rows) values.push_back(targets.values[row]);
     data.target_scaling = standardizing(values);
   }
   data.matrix = std::make_shared<const Matrix>(
-      scaled_matrix(table, targets.values, order, data, preparation.bias));
+      scaled_matrix(table, targets.values, order, data, preparation.bias, threads));
   data.gaps = count_gaps(table, order, data);
   count_classes(data);
   warn_of_rare_classes(data);

@@ -60,9 +60,10 @@ struct Dataset : Encoding, Arrangement {
 
 // The table's rows in this order, encoded as `data` says, with these targets.
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
-                     const std::vector<std::uint32_t>& order, const Dataset& data, bool bias);
+                     const std::vector<std::uint32_t>& order, const Dataset& data, bool bias,
+                     unsigned threads = 0);
 
 Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparation& preparation,
-                        std::uint64_t seed);
+                        std::uint64_t seed, unsigned threads = 0);
 
 }  // namespace shoal

@@ -1,8 +1,12 @@
 #include "data/encode.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 #include <string_view>
@@ -86,36 +90,111 @@ void prefetch(const RawTable& table, std::size_t row) {
       "Correct the value, or rescale the column");
 }
 
-}  // namespace
-
-Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
-                   const Encoding& encoding, const std::vector<double>& targets,
-                   const Scaling& target_scaling, bool bias) {
+// Row by row, before the filters and the components.
+std::vector<float> encode_columns(const RawTable& table, std::span<const std::uint32_t> rows,
+                                  const Encoding& encoding, const std::vector<double>& codes) {
   const auto& inputs = encoding.inputs;
-  check_size(table, order.size(), inputs.size() + (bias ? 1 : 0));
-  Matrix matrix{.width = static_cast<std::uint32_t>(inputs.size() + (bias ? 1 : 0))};
-  const std::size_t stride = row_stride(matrix.width);
-  const auto codes = category_codes(table, encoding);
-  matrix.features.resize(order.size() * stride);
-  matrix.targets.reserve(order.size());
-  for (const std::size_t row : order) {
-    if (const std::size_t ahead = matrix.targets.size() + 2; ahead < order.size())
-      prefetch(table, order[ahead]);
-    float* values = &matrix.features[matrix.targets.size() * stride];
+  std::vector<float> values(rows.size() * inputs.size());
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    if (place + 2 < rows.size()) prefetch(table, rows[place + 2]);
+    const std::size_t row = rows[place];
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const std::size_t feature = encoding.first_feature + inputs[i].feature;
       const double value = encode(inputs[i], table.feature(row, feature), codes[i]);
       if (!(std::abs(value) <= kLargestValue)) {
         refuse(table.place(row, table.columns.features[feature].name), table.feature(row, feature));
       }
-      values[i] = static_cast<float>(value);
+      values[place * inputs.size() + i] = static_cast<float>(value);
     }
-    if (bias) values[inputs.size()] = 1;
-    const double target = (targets[row] - target_scaling.offset) / target_scaling.divisor;
-    const bool fits = std::abs(target) <= kLargestValue && std::isfinite(target_scaling.divisor);
-    if (!fits) refuse(table.place(row, table.target_name()), targets[row]);
-    matrix.targets.push_back(static_cast<float>(target));
-    if (matrix.width <= kInlineTargetColumn) values[kInlineTargetColumn] = matrix.targets.back();
+  }
+  return values;
+}
+
+// By the array's shape, and otherwise square.
+void set_image_size(Filters& filters, const RawTable& table, const Encoding& encoding) {
+  const std::size_t pixels = encoding.inputs.size();
+  std::vector<std::uint64_t> shape = table.row_shape;
+  std::erase(shape, 1);
+  if (table.row_shape.empty()) shape.assign(2, std::llround(std::sqrt(pixels)));
+  const bool numbers =
+      !table.columns.sparse && std::ranges::none_of(table.columns.features, &TableColumn::is_text);
+  if (!numbers || shape.size() != 2 || shape[0] * shape[1] != pixels || pixels == 0) {
+    throw InputError(
+        fmt::format("--filters needs grey images, and each row of {} has {} {}", table.source,
+                    shape.size() > 2 ? fmt::format("{}", fmt::join(shape, " x "))
+                                     : std::to_string(table.columns.features.size()),
+                    numbers ? "values" : "features that are not all pixels"),
+        "Give an array of images by height and width, or a table with a column for each pixel of a "
+        "square image");
+  }
+  filters.height = shape[0];
+  filters.width = shape[1];
+}
+
+}  // namespace
+
+void learn_maps(Encoding& encoding, const RawTable& table,
+                std::span<const std::uint32_t> prior_rows, const Preparation& preparation) {
+  Filters& filters = encoding.filters = filters_named(preparation.filters);
+  if (!filters.any() && !preparation.components) return;
+  if (filters.any()) set_image_size(filters, table, encoding);
+  const std::size_t width = filters.any() ? filters.outputs() : encoding.inputs.size();
+  const std::size_t count = preparation.components.value_or(0);
+  if (count > width) {
+    throw InputError(fmt::format("--components is {}, and there are only {} inputs", count, width),
+                     "Ask for no more than that");
+  }
+  if (count >= prior_rows.size()) {
+    throw InputError(fmt::format("--{} needs more than {} prior rows, and there are {}",
+                                 count > 0 ? fmt::format("components {}", count) : "filters", count,
+                                 prior_rows.size()),
+                     "Raise --prior-fraction");
+  }
+  const auto used = prior_rows.first(std::min(prior_rows.size(), most_rows_for_components(width)));
+  std::vector<float> rows = encode_columns(table, used, encoding, category_codes(table, encoding));
+  if (filters.any()) rows = filters.apply(rows);
+  encoding.components = learn_components(rows, width, preparation.components, preparation.whiten);
+}
+
+Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
+                   const Encoding& encoding, const std::vector<double>& targets,
+                   const Scaling& target_scaling, bool bias, unsigned threads) {
+  constexpr std::size_t kValuesAtOnce = 1 << 17;
+  const std::size_t inputs = encoding.width();
+  check_size(table, order.size(), inputs + (bias ? 1 : 0));
+  Matrix matrix{.width = static_cast<std::uint32_t>(inputs + (bias ? 1 : 0))};
+  const std::size_t stride = row_stride(matrix.width);
+  const auto codes = category_codes(table, encoding);
+  matrix.features.resize(order.size() * stride);
+  matrix.targets.resize(order.size());
+  const std::size_t at_once = std::clamp<std::size_t>(
+      std::bit_floor(kValuesAtOnce / (encoding.inputs.size() + 1)), 16, 256);
+  const auto encode_from = [&](std::size_t first) {
+    const auto rows = order.subspan(first, std::min(at_once, order.size() - first));
+    std::vector<float> made = encode_columns(table, rows, encoding, codes);
+    if (encoding.filters.any()) made = encoding.filters.apply(made);
+    if (encoding.is_mapped()) made = encoding.components.apply(made);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      float* values = &matrix.features[(first + i) * stride];
+      std::copy_n(made.data() + i * inputs, inputs, values);
+      if (bias) values[inputs] = 1;
+      const double target = (targets[rows[i]] - target_scaling.offset) / target_scaling.divisor;
+      const bool fits = std::abs(target) <= kLargestValue && std::isfinite(target_scaling.divisor);
+      if (!fits) refuse(table.place(rows[i], table.target_name()), targets[rows[i]]);
+      matrix.targets[first + i] = static_cast<float>(target);
+      if (matrix.width <= kInlineTargetColumn) {
+        values[kInlineTargetColumn] = static_cast<float>(target);
+      }
+    }
+  };
+  // Plain columns take little time, and so the same bad cell is always the one that is named.
+  const int cores = tbb::info::default_concurrency();
+  const int allowed = threads == 0 ? cores : std::min(static_cast<int>(threads), cores);
+  if (!encoding.is_mapped() || allowed == 1) {
+    for (std::size_t first = 0; first < order.size(); first += at_once) encode_from(first);
+  } else {
+    tbb::task_arena(allowed).execute(
+        [&] { tbb::parallel_for(std::size_t{0}, order.size(), at_once, encode_from); });
   }
   return matrix;
 }

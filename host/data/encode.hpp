@@ -11,10 +11,15 @@
 
 namespace shoal {
 
-// The table's rows in this order, with these targets, which are by the table's own rows.
+// The table's rows in this order, with these targets, which are by the table's own rows. Zero
+// threads are all cores.
 Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
                    const Encoding& encoding, const std::vector<double>& targets,
-                   const Scaling& target_scaling, bool bias);
+                   const Scaling& target_scaling, bool bias, unsigned threads);
+
+// Gives an encoding of the columns the filters and the components that are asked for.
+void learn_maps(Encoding& encoding, const RawTable& table,
+                std::span<const std::uint32_t> prior_rows, const Preparation& preparation);
 
 // Cells of one feature that the encoding had to make up for.
 struct Gaps {

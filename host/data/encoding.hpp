@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "data/components.hpp"
+#include "data/filters.hpp"
 #include "data/preparation.hpp"
 #include "data/raw_table.hpp"
 
@@ -48,9 +50,18 @@ struct Input {
 struct Encoding {
   // Those that are used, with no word and no content that only other rows have shown.
   Columns columns;
-  std::vector<Input> inputs;  // in the order of the weights, without the bias
+  std::vector<Input> inputs;  // in the order of the weights, unless they are mapped
   // The place of the first of them among the table's own features.
   std::size_t first_feature = 0;
+  // The inputs go through these two, in this order.
+  Filters filters;
+  Components components;
+
+  [[nodiscard]] bool is_mapped() const { return !components.centre.empty(); }
+  // Of what the model gets, without the bias.
+  [[nodiscard]] std::size_t width() const {
+    return is_mapped() ? components.outputs() : inputs.size();
+  }
 };
 
 Encoding learn_encoding(const RawTable& table, std::span<const std::uint32_t> prior_rows,

@@ -1,8 +1,10 @@
-// What a user asks of the split and the scaling.
+// What a user asks of the split and the inputs.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace shoal {
 
@@ -18,6 +20,9 @@ struct Preparation {
   bool bias = true;
   std::optional<std::uint64_t> rows;  // a random subset of those that are no test file's
   std::optional<double> label_noise;
+  std::vector<std::string> filters;
+  std::optional<std::uint64_t> components;
+  double whiten = 0;
 };
 
 }  // namespace shoal

@@ -16,6 +16,7 @@ struct RawTable {
   std::string source;
   std::string format;  // in words, with what was passed over
   bool is_idx = false;
+  std::vector<std::uint64_t> row_shape;  // of an array with more than two dimensions
   Columns columns;
   // Row-major, with NaN for a missing value. Images of bytes stay bytes, and leave this empty.
   std::vector<float> features;

@@ -133,9 +133,14 @@ RawTable probe_table(const KernelChoice& choice) {
 }
 
 StepSettings probe_step(const KernelChoice& choice, double spread) {
-  StepSettings step{
-      .eta = 0.5 * spread * spread, .algorithm = choice.algorithm, .noise = choice.noise};
-  if (algorithm_named(choice.algorithm).kind == StepKind::kMetropolis) {
+  StepSettings step{.eta = 0.5 * spread * spread,
+                    .algorithm = choice.algorithm,
+                    .noise = choice.noise,
+                    .optimizer = choice.optimizer};
+  if (choice.endpoint_noise) step.endpoint_noise = 0.5 * spread;
+  if (choice.optimizer == Optimizer::kAdam) step.eta = 0.05 * spread;
+  if (algorithm_named(choice.algorithm).kind == StepKind::kKinetic) step.eta.reset();
+  if (algorithm_named(choice.algorithm).samples_gibbs()) {
     step.beta = 4;
     step.anneal = 3;
   } else {
@@ -152,6 +157,9 @@ StepSettings probe_step(const KernelChoice& choice, double spread) {
 
 // Sizes at which some proposals pass and some do not. MALA's must also stay inside the box.
 ScheduleTable<float> probe_step_sizes(const KernelChoice& choice, double spread, double dimension) {
+  if (algorithm_named(choice.algorithm).kind == StepKind::kKinetic) {
+    return {.entries = {0.4F, 0.2F}, .shift = 1};
+  }
   const bool langevin = algorithm_named(choice.algorithm).uses_gradient;
   double share = 0.5 / (langevin ? std::cbrt(dimension) : dimension);
   if (choice.boxed && langevin) share = std::pow(dimension, -2) / 4;
@@ -166,6 +174,7 @@ std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
   for (const AlgorithmDescriptor& algorithm : Algorithms::kDescriptors) {
     for (const bool boxed : {true, false}) {
       const bool is_default = &algorithm == &algorithm_named(KernelChoice{}.algorithm);
+      const bool optimized = algorithm.kind == StepKind::kOptimized;
       if (algorithm.several_batches || (boxed ? !algorithm.takes_box : is_default)) continue;
       KernelChoice& added = choices.emplace_back(choice);
       added.algorithm = algorithm.name;
@@ -173,6 +182,13 @@ std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
       added.boxed = boxed;
       added.bounded = added.clips = choices.size() % 2 == 0;
       added.batch = algorithm.rows == RowsRead::kAll ? kAllRows : 3;
+      if (optimized) {
+        added.optimizer = boxed ? Optimizer::kAdam : Optimizer::kMomentum;
+        added.ledger_batches = algorithm.noise && !boxed ? 2 : 1;
+        added.endpoint_noise = !algorithm.noise;
+      }
+      if (algorithm.kind == StepKind::kKinetic)
+        choices.emplace_back(KernelChoice(added)).batch = kAllRows;
     }
   }
   return choices;
@@ -208,7 +224,9 @@ Problem probe_problem(const KernelChoice& choice) {
   if (mlp) settings.activation = choice.activation;
   if ((choice.clips || choice.custom != nullptr) && algorithm.uses_gradient) settings.clip = 0.25;
   if (choice.bounded) settings.loss_bound = 2;
-  if (algorithm.ledger == LedgerKind::kExpansion) settings.constants.sgd = {2, 1};
+  if (algorithm.ledger == LedgerKind::kExpansion && choice.optimizer == Optimizer::kPlain &&
+      !choice.endpoint_noise)
+    settings.constants.sgd = {2, 1};
   Plan plan = make_plan(settings, probe_table(choice));
   Problem& problem = plan.problem;
   problem.schedule = {
@@ -245,7 +263,8 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
 
 std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,
                                                  const Problem& problem, std::uint64_t chains) {
-  const bool jumps = problem.family() == Family::kPerExample || problem.step.is_metropolis();
+  const bool jumps = problem.family() == Family::kPerExample || problem.step.is_metropolis() ||
+                     problem.step.optimizer == Optimizer::kAdam;
   auto mismatch = find_mismatch(tested, reference, problem, chains);
   for (std::uint64_t attempt = 1; mismatch && jumps && attempt < 3; ++attempt) {
     mismatch = find_mismatch(tested, reference, problem, chains, attempt);
@@ -268,7 +287,9 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .noise = plan.step().noise(),
                       .boxed = plan.step().box > 0,
                       .bounded = problem.loss_bound > 0,
-                      .grouped = !problem.strata.empty()};
+                      .grouped = !problem.strata.empty(),
+                      .optimizer = plan.step().optimizer,
+                      .endpoint_noise = plan.step().endpoint_noise > 0};
   if (plan.model().hidden_layers) choice.hidden = hidden_widths(plan.settings);
   if (plan.model().is_custom()) choice.custom = &plan;
   const Problem probe = probe_problem(choice);

@@ -31,6 +31,8 @@ struct KernelChoice {
   bool boxed = false;
   bool bounded = false;
   bool grouped = false;
+  Optimizer optimizer = Optimizer::kPlain;
+  bool endpoint_noise = false;
 };
 
 // The choice with each algorithm, and each of its paths, that plain SGLD does not take.
@@ -46,7 +48,7 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
                                          std::uint64_t attempt = 0);
 
 // The same, but only if other chains differ too where one rounding can change a whole step: at an
-// acceptance, or at a kink in a user's loss.
+// acceptance, at a kink in a user's loss, or where Adam divides by a gradient near zero.
 std::optional<std::string> find_lasting_mismatch(const Backend& tested, const Backend& reference,
                                                  const Problem& problem, std::uint64_t chains);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,16 +15,31 @@
 
 namespace shoal {
 
-// Calls visit(the block's weights at one time) for each time, if it keeps any.
+// Calls visit(the block's weights at one time) for each time, if it keeps any, and then likewise
+// with its values.
 template <class Visit>
 void for_each_kept_time(const Block& block, const Problem& problem, const Visit& visit) {
   for (std::size_t time = 0; block.samples != nullptr && time < problem.times(); ++time) {
     visit(std::span(block.samples + time * block.time_stride, block.chains * problem.dimension));
   }
+  for (std::size_t time = 0; block.values != nullptr && time < problem.times(); ++time) {
+    visit(std::span(block.values + time * block.values_stride, block.chains * kQuantities));
+  }
 }
 
 inline std::uint64_t kept_floats(const Block& block, const Problem& problem) {
-  return block.samples == nullptr ? 0 : block.chains * problem.dimension * problem.times();
+  const std::size_t each = problem.dimension + (block.values == nullptr ? 0 : kQuantities);
+  return block.samples == nullptr ? 0 : block.chains * each * problem.times();
+}
+
+// Gives a block its room in one list, which is as gather_samples would make it.
+inline void keep_in(std::vector<float>& room, Block& block, const Problem& problem,
+                    bool with_values) {
+  block.time_stride = block.chains * problem.dimension;
+  block.values_stride = with_values ? block.chains * kQuantities : 0;
+  room.resize((block.time_stride + block.values_stride) * problem.times(), NAN);
+  block.samples = room.data();
+  if (with_values) block.values = room.data() + block.time_stride * problem.times();
 }
 
 inline std::vector<float> gather_samples(const Block& block, const Problem& problem) {
@@ -45,8 +61,9 @@ inline void append_samples(std::string& bytes, const Block& block, const Problem
   });
 }
 
-inline void scatter_samples(const std::vector<float>& samples, const Block& block,
+inline void scatter_samples(const std::vector<float>& samples, Block block,
                             const Problem& problem) {
+  if (samples.size() < kept_floats(block, problem)) block.values = nullptr;  // format 1 has none
   if (samples.size() != kept_floats(block, problem)) {
     throw SystemError("saved samples do not fit their chains", "Start the run anew");
   }

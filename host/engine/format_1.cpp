@@ -26,6 +26,7 @@ bool add_format_1_model(Digest& digest, const ModelChoice& model) {
 bool add_format_1_step(Digest& digest, const Step& step) {
   const auto add_floats = [&](auto... values) { digest.add(static_cast<float>(values)...); };
   const std::string_view name = step.algorithm->name;
+  if (step.optimizer != Optimizer::kPlain || step.endpoint_noise > 0) return false;
   if (name == "sgd") {
     digest.add(std::uint8_t{3});
     add_floats(step.gamma, step.eta, step.hessian_bound, step.slope_bound);
@@ -61,6 +62,7 @@ std::string format_1_digest(const Problem& problem) {
            &Layer::first_column);
   const ReparameterizationTable& shift = *problem.reparameterization;
   digest.add(problem.dimension, shift.centre, shift.scale, shift.centre_scores);
+  if (problem.initial.group_bits != 0) return "";
   if (!problem.strata.empty() || !add_format_1_step(digest, problem.step)) return "";
   add_list(problem.clock.intervals, &ClockInterval::fewest_steps, &ClockInterval::first_cell,
            &ClockInterval::cell_mask);

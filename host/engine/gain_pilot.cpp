@@ -45,22 +45,29 @@ std::vector<double> steps_to_measure(double horizon, int count) {
   return steps;
 }
 
+// From the i-th of the steps to the next, by what kl_sharp has summed.
+double mean_step_kl(const Tally& tally, const std::vector<double>& steps, std::size_t i) {
+  const auto summed = [&](std::size_t at) {
+    return estimate(tally[at], Quantity::kStatistic).mean;
+  };
+  return (summed(i + 1) - summed(i)) / (steps[i + 1] - steps[i]);
+}
+
 // With the pilot's unit gains, kl_sharp sums the four-batch form over the steps. If that is clearly
 // the smaller, the curve becomes what the mixture ledger will see, and the answer is true.
 bool adopt_four_batches(std::uint32_t batches, double start_kl, const Tally& tally,
                         StepKlCurve& curve) {
   constexpr double kStandardErrors = 3;
-  const auto summed = [&](std::size_t i) { return estimate(tally[i], Quantity::kStatistic); };
   StepKlCurve mixed = curve;
   double plain = start_kl;
   for (std::size_t i = 0; i + 1 < curve.steps.size(); ++i) {
     const double steps = curve.steps[i + 1] - curve.steps[i];
     plain += steps * curve.at(curve.steps[i] + (steps - 1) / 2);
-    const double four = (summed(i + 1).mean - summed(i).mean) / steps;
+    const double four = mean_step_kl(tally, curve.steps, i);
     const double signal = std::fmin(std::fmax(four, 0), curve.values[i]);
     mixed.values[i] = mixed.values[i + 1] = signal + (curve.values[i] - signal) / batches;
   }
-  const Estimate total = summed(tally.size() - 1);
+  const Estimate total = estimate(tally.back(), Quantity::kStatistic);
   const bool smaller = total.mean + kStandardErrors * total.standard_error < plain;
   if (smaller) curve = mixed;
   return smaller;
@@ -112,11 +119,17 @@ Problem with_tuned_gains(const Engine& engine, const Problem& problem, std::uint
   pilot.clock = make_clock(ClockKind::kDiscrete, curve.steps);
   pilot.schedule = {};
   pilot.score_rows = 1;
-  const bool has_four = pilot.step.estimates_from_four = pilot.step.batches >= kBatchesForEstimates;
+  const bool has_four = pilot.step.estimates_from_four =
+      pilot.step.is_plain() && pilot.step.batches >= kBatchesForEstimates;
   const Tally tally =
       simulate(engine, pilot, {kFirstPilotChain, pilot_chains(pilot, chains)}, progress);
   for (const TimeTally& at : tally) {
     curve.values.push_back(estimate(at, Quantity::kGradSq).mean * sgld.step_kl_per_grad_sq());
+  }
+
+  // An optimizer's drift is no multiple of the gradient, but with unit gains kl_sharp sums it.
+  for (std::size_t i = 0; !problem.step.is_plain() && i + 1 < tally.size(); ++i) {
+    curve.values[i] = curve.values[i + 1] = mean_step_kl(tally, curve.steps, i);
   }
 
   Problem tuned = problem;

@@ -24,12 +24,19 @@ Problem with_tuned_gains(const Engine& engine, const Problem& problem, std::uint
 Problem with_tuned_step_sizes(const Engine& engine, const Problem& problem, std::uint64_t chains,
                               const Progress& progress);
 
-// Whichever of the two the step needs, if any.
+// Chooses those of a chain with momentum.
+Problem with_paced_steps(const Engine& engine, const Problem& problem, std::uint64_t chains,
+                         const Progress& progress);
+
+// Whichever of those the step needs, if any.
 inline Problem tuned_by_pilot(const Engine& engine, const Problem& problem, std::uint64_t chains,
                               const Progress& progress) {
   const Step& step = problem.step;
-  if (std::isnan(step.eta)) return with_tuned_step_sizes(engine, problem, chains, progress);
-  if (!step.is_euler() || step.box > 0) return problem;
+  if (std::isnan(step.eta)) {
+    return (step.is_kinetic() ? with_paced_steps : with_tuned_step_sizes)(engine, problem, chains,
+                                                                          progress);
+  }
+  if (!step.is_gaussian() || step.box > 0) return problem;
   return with_tuned_gains(engine, problem, chains, progress);
 }
 

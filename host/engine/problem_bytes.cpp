@@ -29,7 +29,7 @@ SHOAL_FIELDS(ReparameterizationTable, centre, scale, centre_scores)
 SHOAL_FIELDS(LedgerWeights, gain, decay)
 SHOAL_FIELDS(ClockInterval, fewest_steps, first_cell, cell_mask)
 SHOAL_FIELDS(ClockTable, intervals, cells, mean_steps)
-SHOAL_FIELDS(InitialDistribution, width, in_box, kl, slope, statistic)
+SHOAL_FIELDS(InitialDistribution, width, in_box, kl, slope, statistic, group_bits)
 SHOAL_FIELDS(LedgerSchedule, entries, shift)
 SHOAL_FIELDS(ScheduleTable<float>, entries, shift)
 SHOAL_FIELDS(Axis, index, is_direction)
@@ -41,9 +41,11 @@ SHOAL_FIELDS(DensityTable, axes, pairs, directions, ranges, shifts, dimension, t
 // What these three point to goes by its name, or by its own digest.
 inline auto named_fields(Step& step) {
   auto& [algorithm, prior, eta, sigma, beta, lambda, gamma, prior_std, init_std, box, anneal,
-         batches, hessian_bound, slope_bound, estimates_from_four, ramp_shift] = step;
+         batches, hessian_bound, slope_bound, friction, optimizer, momentum, endpoint_noise,
+         estimates_from_four, ramp_shift, sought_kick_change] = step;
   return SHOAL_NAMED(prior, eta, sigma, beta, lambda, gamma, prior_std, init_std, box, anneal,
-                     batches, hessian_bound, slope_bound, estimates_from_four, ramp_shift);
+                     batches, hessian_bound, slope_bound, friction, optimizer, momentum,
+                     endpoint_noise, estimates_from_four, ramp_shift, sought_kick_change);
 }
 
 inline auto named_fields(ModelChoice& model) {
@@ -128,7 +130,8 @@ Problem decode_problem(Decoder& decoder, std::shared_ptr<const Matrix> matrix,
   decoder(problem, model, algorithm, noise);
   problem.model.descriptor = Models::find(model, custom);
   problem.model.custom = custom;
-  problem.step.algorithm = Algorithms::find(algorithm, noise, problem.step.batches > 1);
+  problem.step.algorithm =
+      Algorithms::find(algorithm, noise, problem.step.batches > 1, problem.step.optimizer);
   return problem;
 }
 

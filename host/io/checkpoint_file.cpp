@@ -13,7 +13,7 @@ namespace shoal {
 namespace {
 
 constexpr std::string_view kMagic = "SHOALCKP";
-constexpr std::uint32_t kCheckpointVersion = 2;  // 1 differs in its keys alone
+constexpr std::uint32_t kCheckpointVersion = 2;
 
 std::string bytes_of(const std::filesystem::path& path) {
   std::error_code error;
@@ -58,7 +58,8 @@ Checkpoint read_checkpoint(const std::filesystem::path& folder) {
   if (!bytes.starts_with(kMagic)) throw damaged("it does not begin as a checkpoint does");
   const std::string_view body(bytes.data(), bytes.size() - kDigestBytes);
   Decoder decoder(body.substr(kMagic.size()));
-  if (const auto version = decoder.next<std::uint32_t>(); version > kCheckpointVersion) {
+  const auto version = decoder.next<std::uint32_t>();
+  if (version > kCheckpointVersion) {
     throw InputError(fmt::format("{} has format version {}, and this shoal reads up to {}", path,
                                  version, kCheckpointVersion),
                      "Resume it with the newer shoal that wrote it");
@@ -70,6 +71,11 @@ Checkpoint read_checkpoint(const std::filesystem::path& folder) {
   Checkpoint checkpoint;
   decoder(checkpoint.call, checkpoint.options, checkpoint.facts, checkpoint.notes,
           checkpoint.entries);
+  // Format 1 has other keys, which the journal renames, and its searches tried these by default.
+  if (version == 1 && checkpoint.call["command"] == "certify" &&
+      !checkpoint.facts.contains("--algorithm")) {
+    checkpoint.facts["--algorithm"] = checkpoint.options["algorithm"] = "mala,sgld";
+  }
   return checkpoint;
 }
 

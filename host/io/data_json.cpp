@@ -1,8 +1,11 @@
 #include "io/data_json.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <stdexcept>
 
 namespace shoal {
@@ -41,6 +44,25 @@ Json grouping_json(const Grouping& grouping) {
   return {{"by", column ? Json{{"name", column->name}, {"column", column->index + 1}} : Json()},
           {"copies", grouping.copies},
           {"given", grouping.given}};
+}
+
+// With the few digits that give a float back, since there are many.
+Json short_numbers(std::span<const float> numbers) {
+  Json list = Json::array();
+  for (const float number : numbers) list.push_back(Json::parse(fmt::format("{}", number)));
+  return list;
+}
+
+Json map_json(const Encoding& encoding) {
+  if (!encoding.is_mapped()) return {};
+  const auto& [centre, directions, scale] = encoding.components;
+  Json rows = Json::array();
+  for (std::size_t first = 0; first < directions.size(); first += centre.size()) {
+    rows.push_back(short_numbers(std::span(directions).subspan(first, centre.size())));
+  }
+  return {{"filters", encoding.filters.names()}, {"height", encoding.filters.height},
+          {"width", encoding.filters.width},     {"scale", scale},
+          {"centre", short_numbers(centre)},     {"components", rows}};
 }
 
 void require(bool holds, const char* fault) {
@@ -93,6 +115,25 @@ Input read_input(const SavedJson& json, std::size_t feature) {
   return input;
 }
 
+void read_map(const SavedJson& json, Encoding& encoding) {
+  Filters& filters = encoding.filters = filters_named(json.at("filters"));
+  filters.height = json.at("height").get<std::uint32_t>();
+  filters.width = json.at("width").get<std::uint32_t>();
+  auto& [centre, directions, scale] = encoding.components;
+  scale = json.at("scale");
+  json.at("centre").get_to(centre);
+  const std::size_t columns = encoding.inputs.size();
+  require(!filters.any() || (columns > 0 && filters.height * filters.width == columns),
+          "the images' size is not that of the rows");
+  require(centre.size() == (filters.any() ? filters.outputs() : columns),
+          "the centre does not fit the inputs");
+  for (const SavedJson& direction : json.at("components")) {
+    require(direction.is_array() && direction.size() == centre.size(),
+            "a component does not fit the inputs");
+    for (const SavedJson& number : direction) directions.push_back(number);
+  }
+}
+
 }  // namespace
 
 Json data_json(const Dataset& data) {
@@ -111,7 +152,8 @@ Json data_json(const Dataset& data) {
           {"columns", data.columns.count},
           {"sparse", data.columns.sparse},
           {"target", column_json(data.columns.target.value_or(TableColumn{}), data.target_scaling)},
-          {"features", features}};
+          {"features", features},
+          {"map", map_json(data)}};
 }
 
 Dataset read_data_json(const SavedJson& json) {
@@ -141,6 +183,7 @@ Dataset read_data_json(const SavedJson& json) {
         "a column's kind and content disagree");
     if (!input.category.empty()) features.back().words.push_back(input.category);
   }
+  if (json.contains("map") && !json.at("map").is_null()) read_map(json.at("map"), data);
   return data;
 }
 

@@ -38,7 +38,7 @@ Json best_json(const Result& result) {
   Json best{{"t", result.curves.times[result.best]}};
   for (const char* name : {"certificate", "certificate_law", "certificate_kept",
                            "certificate_single", "train_risk", "test_risk", "true_risk"}) {
-    best[name] = result.at_best(name);  // NaN is written as null
+    best[name] = result.of_certified(name).at(result.best).mean;  // NaN is written as null
   }
   return best;
 }
@@ -110,7 +110,7 @@ Json delta_json(const Plan& plan, const DeltaShares& delta) {
 }
 
 Json step_sizes_json(const Plan& plan, const Result& result) {
-  if (!plan.step().is_metropolis()) return {};
+  if (!plan.step().samples_gibbs()) return {};
   return {{"steps_each", 1U << result.step_sizes.shift}, {"values", result.step_sizes.entries}};
 }
 
@@ -155,7 +155,7 @@ void save(const Plan& plan, const Result& result, const std::filesystem::path& f
           const Provenance& provenance) {
   const std::string curves = to_csv(result.curves);
   const std::string header =
-      npy_header({plan.times.size(), plan.kept_chains, plan.problem.dimension});
+      npy_header({plan.times.size(), plan.saved_chains(), plan.problem.dimension});
   const std::string_view samples(reinterpret_cast<const char*>(result.samples.data()),
                                  result.samples.size() * sizeof(float));
   const std::string densities = to_npz(result.densities);

@@ -187,6 +187,7 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.draws =
       fields.optional<std::uint64_t>("/data/independent_draws").value_or(result.certified_rows);
   result.chains = fields.required<std::uint64_t>("/settings/chains");
+  result.one_model = fields.optional<bool>("/settings/one_model").value_or(false);
   result.diverged = fields.required<std::uint64_t>("/diverged");
   if (result.diverged > 0) {
     result.first_diverged_step = fields.required<std::uint64_t>("/first_diverged_step");

@@ -35,6 +35,7 @@ struct SavedResult {
   std::optional<double> beta;
   std::uint64_t certified_rows = 0;
   std::uint64_t draws = 0;  // the bound's n
+  bool one_model = false;
   std::uint64_t chains = 0;
   std::uint64_t diverged = 0;
   std::uint64_t first_diverged_step = 0;

@@ -31,7 +31,7 @@ void read_shape(SavedRun& run, const SavedJson& json) {
   const bool bias = run.settings.preparation.bias = !settings.at("no_bias").get<bool>();
   run.settings.activation =
       settings.at("activation") == "tanh" ? Activation::kTanh : Activation::kRelu;
-  const auto inputs = static_cast<std::uint32_t>(run.data.inputs.size() + (bias ? 1 : 0));
+  const auto inputs = static_cast<std::uint32_t>(run.data.width() + (bias ? 1 : 0));
   std::vector<std::uint64_t> widths;
   for (const SavedJson& layer : json.at("layers")) widths.push_back(layer.at("outputs"));
   if (widths.empty()) widths.push_back(1);

@@ -42,9 +42,9 @@ Verdict verdict_of(const SavedResult& result, char between) {
     return verdict;
   }
   const double certificate = result.best_certificate.value_or(1);
-  verdict.sentence =
-      headline({result.delta, result.chains, result.best_time, risk, certificate, result.scope},
-               result.findings, between);
+  verdict.sentence = headline({result.delta, result.chains, result.best_time, risk, certificate,
+                               result.scope, result.one_model},
+                              result.findings, between);
   if (rounded_up(certificate) < 1 && !verdict.refuted) {
     verdict.certificate = certificate;
     verdict.figure = certificate_figure(risk, certificate);

@@ -98,8 +98,8 @@ std::string axis_name(const Plan& plan, Axis axis) {
   std::string numbered = fmt::format("weight {}", axis.index + 1);
   const Dataset& data = plan.data;
   if (plan.problem.family() != Family::kScore) return numbered;
-  if (axis.index >= data.inputs.size()) return numbered + " (bias)";
-  if (!data.columns.named) return numbered;
+  if (axis.index >= data.width()) return numbered + " (bias)";
+  if (!data.columns.named || data.is_mapped()) return numbered;
   const Input& input = data.inputs[axis.index];
   return fmt::format("{} ({}{})", numbered, data.columns.features[input.feature].name,
                      input.kind == Input::Kind::kCategory ? " = " + input.category : "");

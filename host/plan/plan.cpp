@@ -32,9 +32,11 @@ constexpr double kAffordableWork = 2e9;
 constexpr double kFewestDrawsPerRow = 25;
 
 // A million, or a round number that makes about as much work as the demo has.
-std::uint64_t default_chains(const Problem& problem) {
+std::uint64_t default_chains(const Problem& problem, bool one_model) {
   constexpr double kWork = 3e11;
-  const double fitting = std::clamp(kWork / problem.work_per_chain(), 10.0, 1e6);
+  constexpr double kMostToChooseFrom = 200;  // more would gain about what they cost in delta
+  const double fitting =
+      std::clamp(kWork / problem.work_per_chain(), 10.0, one_model ? kMostToChooseFrom : 1e6);
   const double unit = std::pow(10, std::floor(std::log10(fitting)));
   return static_cast<std::uint64_t>(std::floor(fitting / unit) * unit);
 }
@@ -68,10 +70,11 @@ WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows)
   const std::uint64_t batch = settings.warm.batch.value_or(kDefaultBatch);
   const std::uint64_t passes_steps =
       kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
-  // Metropolis's step size is not on the scale of the loss.
-  const bool descends =
-      algorithm_named(settings.step.algorithm).kind != StepKind::kMetropolis && settings.step.eta;
-  return {.eta = settings.warm.eta.value_or(descends ? *settings.step.eta : kDefaultEta),
+  // The step of a Gibbs sampler, or of Adam, is not on the scale of the loss.
+  const bool descends = !algorithm_named(settings.step.algorithm).samples_gibbs() &&
+                        settings.step.optimizer != Optimizer::kAdam;
+  const double eta = descends ? settings.step.eta.value_or(kDefaultEta) : kDefaultEta;
+  return {.eta = settings.warm.eta.value_or(eta),
           .batch = batch,
           .steps = settings.warm.steps.value_or(
               std::clamp(passes_steps, kFewestDefaultSteps, static_cast<std::uint64_t>(kMaxTime)))};
@@ -82,19 +85,22 @@ std::uint64_t chains_to_keep(std::uint64_t chains, const Settings& settings,
   const std::uint64_t bytes_each = sizeof(float) * problem.times() * problem.dimension;
   const std::uint64_t fitting =
       std::clamp<std::uint64_t>(kDefaultSampleBytes / bytes_each, 1, kDefaultKept);
-  const std::uint64_t kept = std::min(chains, settings.keep.value_or(fitting));
-  if (kept > kMaxSampleBytes / bytes_each) {
-    throw InputError(
-        fmt::format("keeping {} chains would make samples.npy larger than {} GiB", kept,
-                    kMaxSampleBytes >> 30U),
-        fmt::format("Give --keep at most {}, or report fewer times", kMaxSampleBytes / bytes_each));
-  }
-  return kept;
+  const std::uint64_t kept =
+      settings.one_model ? chains : std::min(chains, settings.keep.value_or(fitting));
+  if (kept <= kMaxSampleBytes / bytes_each) return kept;
+  throw InputError(
+      fmt::format(
+          "keeping {} chains {} larger than {} GiB", kept,
+          settings.one_model ? "to choose from would make their weights" : "would make samples.npy",
+          kMaxSampleBytes >> 30U),
+      fmt::format("Give --{} at most {}, or report fewer times",
+                  settings.one_model ? "chains" : "keep", kMaxSampleBytes / bytes_each));
 }
 
 std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings& settings,
                              const Problem& problem) {
   if (settings.score_rows) return static_cast<std::uint32_t>(*settings.score_rows);
+  if (settings.one_model) return kAllRows;
   const auto count = static_cast<double>(chains);
   const double trained = problem.clock.mean_steps * problem.step_rows() / problem.times();
   const double affordable = std::max({kAffordableShare * trained,
@@ -135,14 +141,18 @@ Settings resolved_settings(const Plan& plan) {
                    step.noise(),
                    step.prior,
                    settings.step.box,
-                   settings.step.anneal};
+                   step_settings(settings).anneal,
+                   step.is_kinetic() ? step.friction : kNoValue,
+                   step.optimizer,
+                   step.optimizer == Optimizer::kPlain ? kNoValue : step.momentum,
+                   settings.step.endpoint_noise};
   settings.batch = plan.problem.batch;
   settings.constants.wasserstein = wasserstein_constants(plan.settings);
   if (plan.warm) settings.warm = {true, plan.warm->eta, plan.warm->batch, plan.warm->steps};
 
   settings.chains = plan.chains;
   settings.times = plan.times;
-  settings.keep = plan.kept_chains;
+  settings.keep = plan.saved_chains();
   settings.score_rows = rows_to_score(plan.problem.score_rows, plan.data.split.certified);
   const std::vector<Axis>& axes = plan.densities.axes;
   settings.densities = {settings.densities.wanted, axes};
@@ -177,14 +187,15 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
   Plan plan{.settings = settings, .times = reported_times(settings)};
 
   const ModelDescriptor& model = choose_model(table, settings, plan.findings);
-  if (table.is_idx && settings.preparation.standardize) {
+  if (table.is_idx && settings.preparation.standardize && settings.preparation.filters.empty()) {
     plan.findings.push_back(
         {"scale",
          "Standardizing magnifies the pixels that are nearly always blank. Images usually want "
          "--scale 255 --center."});
   }
-  plan.data = prepare_dataset(table, targets_for(model, table, settings), settings.preparation,
-                              settings.seed);
+  plan.data =
+      prepare_dataset(table, targets_for(model, table, settings), settings.preparation,
+                      settings.seed, static_cast<unsigned>(settings.device.threads.value_or(0)));
   plan.findings.insert(plan.findings.end(), plan.data.findings.begin(), plan.data.findings.end());
   plan.problem = {.matrix = plan.data.matrix,
                   .split = plan.data.split,
@@ -196,8 +207,14 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .loss_bound = static_cast<float>(settings.loss_bound.value_or(0))};
   set_model(plan.problem, model, settings, plan.data.classes.size());
   set_algorithm(plan.problem, settings);
+  if (settings.one_model && !plan.step().has_ledger()) {
+    throw InputError(fmt::format("--one-model chooses by the certificate, and {} has none",
+                                 plan.step().algorithm->title),
+                     "Give --endpoint-noise, or use an algorithm with noise");
+  }
   if (settings.warm.wanted) plan.warm = resolve_warm_start(settings, plan.data.split.prior);
-  plan.chains = settings.chains ? *settings.chains : default_chains(plan.problem);
+  plan.chains =
+      settings.chains ? *settings.chains : default_chains(plan.problem, settings.one_model);
   plan.densities = plan_densities(plan);
   plan.kept_chains = chains_to_keep(plan.chains, settings, plan.problem);
   plan.problem.score_rows = score_rows_for(kScoreDraws, plan.chains, settings, plan.problem);
@@ -206,6 +223,10 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
       std::max(plan.problem.score_rows,
                score_rows_for(kKeptScoreDraws, std::max<std::uint64_t>(plan.kept_chains, 1),
                               settings, plan.problem));
+  // The evidence needs the exact loss, which costs little beside steps that read all rows.
+  if (plan.step().is_kinetic() && plan.problem.batch == kAllRows && !settings.score_rows) {
+    plan.kept_score_rows = kAllRows;
+  }
   return plan;
 }
 

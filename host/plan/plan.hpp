@@ -34,6 +34,9 @@ struct Plan {
   std::vector<Finding> findings;
 
   [[nodiscard]] const ModelDescriptor& model() const { return *problem.model.descriptor; }
+  // Under --one-model all chains are kept until one is chosen.
+  [[nodiscard]] std::uint64_t saved_chains() const { return settings.one_model ? 1 : kept_chains; }
+  [[nodiscard]] std::uint64_t certified_models() const { return settings.one_model ? 1 : chains; }
   [[nodiscard]] const Step& step() const { return problem.step; }
 };
 

@@ -7,15 +7,15 @@
 
 namespace shoal::search {
 
-// The two algorithms that it tries.
-inline constexpr const char* kAnnealed = "mala";
+// The algorithms that it can try. The first two anneal.
+inline constexpr const char* kMomentum = "underdamped";
+inline constexpr const char* kMala = "mala";
 inline constexpr const char* kMiniBatch = "sgld";
 
 // An empty field leaves the choice to the search.
 struct Request {
   Settings settings;  // the data, the model, the budget, delta, the seed and the device
   std::optional<bool> warm_start;
-  std::optional<std::string> algorithm;
   std::optional<double> prior_fraction;
   bool scale_is_given = false;
 };

@@ -40,20 +40,23 @@ bool is_same_way(const Trial& one, const Trial& other) {
 }  // namespace
 
 std::vector<Trial> first_trials(const std::vector<PreparedFamily>& families,
-                                const std::optional<std::string>& only, double search_budget) {
+                                std::vector<std::string> algorithms, double search_budget) {
   constexpr double kDearestShare = 0.25;
+  if (algorithms.empty()) algorithms = {kMomentum, kMiniBatch};
+  const bool tries_batches = std::erase(algorithms, kMiniBatch) > 0;
   std::multimap<std::size_t, Trial> ranked;
   for (const auto& [plan, widths] : families) {
     for (std::size_t width = 0; width < widths.size(); ++width) {
-      const Trial bounded = first_trial(*plan, widths[width], kAnnealed, true);
-      const bool anneals =
-          only ? only == kAnnealed : bounded.least_cost() < kDearestShare * search_budget;
-      if (anneals) {
+      bool anneals = false;
+      for (const std::string& algorithm : algorithms) {
+        const Trial bounded = first_trial(*plan, widths[width], algorithm, true);
+        if (tries_batches && bounded.least_cost() >= kDearestShare * search_budget) continue;
+        anneals = true;
         ranked.emplace(width, bounded);
-        ranked.emplace(width, first_trial(*plan, widths[width], kAnnealed, false));
+        ranked.emplace(width, first_trial(*plan, widths[width], algorithm, false));
       }
       // Where full batches can be had SGLD seldom wins, so it tries only each family's first prior.
-      if (only == kAnnealed || (anneals && width > 0)) continue;
+      if (!tries_batches || (anneals && width > 0)) continue;
       ranked.emplace(anneals ? widths.size() : width,
                      first_trial(*plan, widths[width], kMiniBatch, false));
     }

@@ -45,7 +45,7 @@ class Search {
     }
     base_.candidates *= outcome_.priors;
 
-    std::vector<Trial> pool = first_trials(prepare_all(listed), request_->algorithm, left());
+    std::vector<Trial> pool = first_trials(prepare_all(listed), base_.searched_algorithms, left());
     std::vector<Trial> tried;
     for (unsigned round = 1; round <= kRoundShares.size(); ++round) {
       const double allowed = left() * kRoundShares.at(round - 1);
@@ -153,10 +153,11 @@ Outcome choose_settings(const Request& request, const RawTable& table, const Pro
 
 void require_valid(const Request& request) {
   validate(request.settings);
-  const std::string algorithm = request.algorithm.value_or(kAnnealed);
-  if (algorithm == kAnnealed || algorithm == kMiniBatch) return;
-  throw InputError(fmt::format("certify does not search --algorithm {}", algorithm),
-                   "Give mala or sgld, or leave the choice to it");
+  for (const std::string& algorithm : request.settings.searched_algorithms) {
+    if (algorithm == kMomentum || algorithm == kMala || algorithm == kMiniBatch) continue;
+    throw InputError(fmt::format("certify does not search --algorithm {}", algorithm),
+                     "Give underdamped, mala or sgld, or leave the choice to it");
+  }
 }
 
 }  // namespace shoal::search

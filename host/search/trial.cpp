@@ -114,7 +114,7 @@ void Trial::run(const Engine& engine, const Progress& progress) {
   }
 }
 
-Trial first_trial(const Plan& family, double score_width, const char* algorithm,
+Trial first_trial(const Plan& family, double score_width, const std::string& algorithm,
                   bool bounded_loss) {
   const double draws = family.data.draws.certified;
   Trial trial{.family = &family,

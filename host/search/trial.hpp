@@ -12,7 +12,7 @@ namespace shoal::search {
 struct Trial {
   const Plan* family = nullptr;  // with its centre trained, and without test rows
   double prior_std = 0;
-  std::string algorithm = kAnnealed;
+  std::string algorithm = kMomentum;
   bool bounded_loss = false;
   double beta = 0;
   double eta = 0;  // of SGLD, before it is held to what the prior allows
@@ -22,7 +22,7 @@ struct Trial {
   double certificate = 1;  // as the final run might give it; it certifies nothing
   double best_share = 1;   // of the steps
 
-  [[nodiscard]] bool anneals() const { return algorithm == kAnnealed; }
+  [[nodiscard]] bool anneals() const { return algorithm != kMiniBatch; }
   // Those of a run of so many steps.
   [[nodiscard]] Settings settings() const;
   [[nodiscard]] Problem problem() const;
@@ -40,6 +40,7 @@ struct Trial {
 };
 
 // With the temperature and step that suit most problems of its size.
-Trial first_trial(const Plan& family, double score_width, const char* algorithm, bool bounded_loss);
+Trial first_trial(const Plan& family, double score_width, const std::string& algorithm,
+                  bool bounded_loss);
 
 }  // namespace shoal::search

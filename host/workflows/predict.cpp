@@ -45,6 +45,9 @@ std::string describe_errors(const SavedRun& run, const NewRows& judged) {
   if (judged.labelled == 0) return "";
   const RiskDefinition risk = risk_of(*run.model, run.settings);
   const std::string drawn = risk_figure(risk, judged.drawn_risk);
+  if (run.models() == 1 && run.model->classifies()) {
+    return fmt::format("On the {} labelled rows here, it errs on {}.\n", judged.labelled, drawn);
+  }
   return fmt::format("On the {} labelled rows here, {}.\n", judged.labelled,
                      run.model->classifies()
                          ? fmt::format("`prediction` errs on {} and `vote` on {}", drawn,
@@ -84,10 +87,13 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
   made.findings = judged.findings;
   made.refuted = is_refuted(judged.findings);
   made.csv = to_csv(run, made.rows);
-  made.summary = fmt::format("{}{}{}--seed {} repeats these draws; new rows need new ones.\n{}{}",
-                             describe_rows(run, table), describe_predictor(run, judged.findings),
-                             describe_errors(run, judged), made.seed,
-                             describe_findings(judged.findings, "Findings on these rows"),
+  const std::string draws =
+      run.models() == 1
+          ? ""
+          : fmt::format("--seed {} repeats these draws; new rows need new ones.\n", made.seed);
+  made.summary = fmt::format("{}{}{}{}{}{}", describe_rows(run, table),
+                             describe_predictor(run, judged.findings), describe_errors(run, judged),
+                             draws, describe_findings(judged.findings, "Findings on these rows"),
                              describe_findings(run.findings, "Findings of the run"));
   if (settings.out) {
     const fs::path file = fs::absolute(*settings.out);

@@ -67,7 +67,6 @@ search::Request search_request(const Request& request) {
   const auto given = [&](std::string_view name) { return request.values.contains(name); };
   search::Request search{.settings = settings, .scale_is_given = given("scale")};
   if (given("warm-start") || given("no-warm-start")) search.warm_start = settings.warm.wanted;
-  if (given("algorithm")) search.algorithm = settings.step.algorithm;
   if (given("prior-fraction")) search.prior_fraction = settings.preparation.prior_fraction;
   return search;
 }

@@ -99,8 +99,7 @@ template <class Prefetch, class Team, class Model, class Algorithm>
     }
     pause.step = end < pause.last ? end : 0;
     if (pause.step > 0) {
-      const auto all = typename Lanes::Word(0U) < typename Lanes::Word(1U);
-      save_paused(team, recipe.setup, records, all, x, state);
+      save_paused(team, recipe.setup, records, every_lane<Team>(), x, state);
       for_each_paused(cursor, next_stop, pause,
                       [](const auto& value, auto* place) { store(place, value); });
     }

@@ -269,6 +269,8 @@ class CudaWorker final : public Worker, Pausable {
     auto weights =
         download(records.weights, std::size_t{times} * records.dimension * records.chains);
     records.weights = weights.data();
+    auto values = download(records.values, Records::values_per_chain(times) * records.chains);
+    records.values = values.data();
     part.keep_samples(records, times);
   }
 

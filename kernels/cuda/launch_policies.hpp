@@ -143,8 +143,10 @@ void with_score_policy(const Setup& setup, const Use& use) {
     if (setup.dimension <= 16) return use(ThreadInRegisters<16>{});
     if (setup.dimension <= 32) return use(ThreadInRegisters<32>{});
   } else {
-    if (setup.dimension <= 16) return use(StagedInRegisters<16>{});
-    if constexpr (kVectors<Algorithm> <= 2) {  // more would spill
+    if constexpr (kVectors<Algorithm> <= 4) {  // more would spill
+      if (setup.dimension <= 16) return use(StagedInRegisters<16>{});
+    }
+    if constexpr (kVectors<Algorithm> <= 2) {
       if (setup.dimension <= 32) return use(StagedInRegisters<32>{});
     }
   }

@@ -126,11 +126,6 @@ struct Sliced {
 };
 
 template <class Model>
-SHOAL_INLINE bool has_read_all_rows(const Model& /*model*/) {
-  return true;
-}
-
-template <class Model>
 SHOAL_INLINE bool has_read_all_rows(const Sliced<Model>& sliced) {
   return sliced.tape->is_whole();
 }

@@ -1,5 +1,5 @@
 // What a run is about to do.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/wording.hpp"
 #include "data/example.hpp"
@@ -33,10 +33,24 @@ std::string describe_data(const Plan& plan) {
                             with_commas(data.draws.test));
 }
 
+std::string describe_maps(const Dataset& data) {
+  if (!data.is_mapped()) return "";
+  const Filters& filters = data.filters;
+  const std::string filtered =
+      filters.any()
+          ? fmt::format("{} from the filters {} on images of {} x {}",
+                        with_commas(filters.outputs()), fmt::join(filters.names(), " and "),
+                        filters.height, filters.width)
+          : with_commas(data.inputs.size());
+  if (data.components.directions.empty()) return fmt::format("Inputs  {}\n", filtered);
+  return fmt::format("Inputs  {} of the prior rows, among {}\n",
+                     counted(data.width(), "principal component"), filtered);
+}
+
 std::string describe_shape(const Plan& plan) {
   std::string text(plan.model().name);
   if (!plan.model().hidden_layers) return text;
-  text += fmt::format(" {}", plan.data.inputs.size());
+  text += fmt::format(" {}", plan.data.width());
   for (const Layer& layer : plan.problem.layers) text += fmt::format("-{}", layer.outputs);
   return text + (plan.settings.activation == Activation::kTanh ? " with tanh" : " with ReLU");
 }
@@ -88,7 +102,12 @@ std::string describe_prior(const Step& step) {
 }
 
 std::string describe_descent(const Step& step) {
-  if (!step.is_plain())
+  if (step.is_kinetic()) {
+    return fmt::format(
+        "a velocity that the loss kicks, with friction {:.3g} and steps {}", step.friction,
+        std::isnan(step.eta) ? "that a pilot sets" : fmt::format("of {:g}", step.eta));
+  }
+  if (step.algorithm->kind == StepKind::kOther)
     return fmt::format("{}, with a step of {:g}", step.algorithm->title, step.eta);
   std::string rule = step.gamma > 0 ? fmt::format("(1 - {:g}) x", step.gamma) : "x";
   rule += fmt::format(" - {:g} g", step.eta);
@@ -113,10 +132,13 @@ std::string describe_proposal(const Step& step) {
 std::string describe_step(const Plan& plan) {
   const Settings& settings = plan.settings;
   const Step& step = plan.step();
-  std::string second =
-      fmt::format("{} is the mean {}over {}", !step.algorithm->uses_gradient ? "the loss" : "g",
-                  !step.algorithm->uses_gradient ? "" : "gradient ",
-                  describe_batch(batch_rows(settings), "all training rows"));
+  constexpr std::array<std::string_view, 3> kDrifts{"g is the mean gradient",
+                                                    "g is a running average of the mean gradient",
+                                                    "g is Adam's update from the mean gradient"};
+  std::string second = fmt::format(
+      "{} over {}",
+      step.algorithm->uses_gradient ? name_in(kDrifts, step.optimizer) : "the loss is the mean",
+      describe_batch(batch_rows(settings), "all training rows"));
   if (settings.clip) second += fmt::format(", clipped to {:g}", *settings.clip);
   if (step.noise() == NoiseKind::kGaussian) second += fmt::format("; beta = {:g}", step.beta);
   if (step.anneal > 0) second += fmt::format(" min(1, k / {})^3 at step k", step.anneal);
@@ -124,6 +146,9 @@ std::string describe_step(const Plan& plan) {
       fmt::format("Step    {}, from {}\n        {}; {}\n",
                   step.is_metropolis() ? describe_proposal(step) : describe_descent(step),
                   describe_start(step), second, describe_prior(step));
+  if (step.endpoint_noise > 0) {
+    text += fmt::format("        the models are x + {:g} N(0, I)\n", step.endpoint_noise);
+  }
   if (!settings.loss_bound) return text;
   return text +
          fmt::format("        each row's loss l is bounded, as {0:g} (1 - exp(-l / {0:g}))\n",
@@ -133,8 +158,8 @@ std::string describe_step(const Plan& plan) {
 }  // namespace
 
 std::string describe_problem(const Plan& plan) {
-  return describe_data(plan) + describe_reading(plan.data) + describe_model(plan) +
-         describe_step(plan) + describe_reparameterization(plan);
+  return describe_data(plan) + describe_reading(plan.data) + describe_maps(plan.data) +
+         describe_model(plan) + describe_step(plan) + describe_reparameterization(plan);
 }
 
 std::string describe_plan(const Plan& plan, const Device& device) {

@@ -14,7 +14,8 @@ using Json = nlohmann::ordered_json;
 
 std::string describe_choice(const Settings& chosen) {
   return fmt::format("{}{}, {}, a prior of width {:g} and beta {}{:g}",
-                     chosen.step.anneal ? "annealed MALA" : "SGLD",
+                     fmt::format("{}{}", algorithm_named(chosen.step.algorithm).title,
+                                 chosen.step.anneal ? ", annealed" : ""),
                      chosen.loss_bound ? " on the bounded loss" : "",
                      chosen.warm.wanted ? fmt::format("a warm start on {:g} % of the rows",
                                                       100 * chosen.preparation.prior_fraction)

@@ -32,8 +32,8 @@ std::vector<Heading> headings(const Result& result) {
   const Curves& curves = result.curves;
   const Column& kl = curves.column(result.leading_kl);
   std::vector<Heading> all{
-      {"training risk", &curves.column("train_risk")},
-      {"test risk", &curves.column("test_risk")},
+      {"training risk", &result.of_certified("train_risk")},
+      {"test risk", &result.of_certified("test_risk")},
       {"true risk", &curves.column("true_risk")},
       {"acceptance", &curves.column("acceptance")},
       {kl.kind == ColumnKind::kConditional ? "conditional KL bound" : "KL bound", &kl},
@@ -127,7 +127,8 @@ std::string describe_guarantee(const Plan& plan, const Result& result) {
                             .time = result.curves.times[result.best],
                             .risk = risk_of(plan.model(), plan.settings),
                             .certificate = result.at_best("certificate"),
-                            .scope = plan.data.scope};
+                            .scope = plan.data.scope,
+                            .is_of_best_chain = plan.settings.one_model};
   return headline(guarantee, result.findings, '\n') + '\n';
 }
 
@@ -149,9 +150,14 @@ std::string describe_result(const Plan& plan, const Result& result) {
 }
 
 std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_new_rows) {
-  std::string text = fmt::format(
-      "For each row, `prediction` comes from one of the {} kept at t = {:g}, drawn afresh.\n",
-      counted(run.models(), "model"), run.time);
+  const bool fixed = run.models() == 1;
+  std::string text =
+      fixed
+          ? fmt::format("`prediction` comes from the one fixed model kept at t = {:g}.\n", run.time)
+          : fmt::format(
+                "For each row, `prediction` comes from one of the {} kept at t = {:g}, "
+                "drawn afresh.\n",
+                counted(run.models(), "model"), run.time);
   if (!run.certificate_kept)
     return text + "The run has no certificate, so nothing is guaranteed.\n";
   for (const auto findings : {of_new_rows, std::span<const Finding>(run.findings)}) {
@@ -161,15 +167,15 @@ std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_
   text += "That is the predictor that certificate_kept covers";
   const double bound = rounded_up(*run.certificate_kept);
   if (bound >= 1) return text + ", but here it is 1, so nothing is guaranteed.\n";
-  return fmt::format(
-      "{}.\n{}, its {}\n{}\n{}", text, confidence_phrase(run.settings.delta),
-      risk_claim(risk_of(*run.model, run.settings), *run.certificate_kept),
-      row_share.empty() ? run.data.scope : run.data.scope + '\n' + row_share,
-      run.model->classifies()
-          ? fmt::format(
-                "`vote`, the class that most models give, errs on at most twice that, {:.2f} %.\n",
-                100 * std::min(2 * bound, 1.0))
-          : "The guarantee does not extend to `mean`.\n");
+  text += fmt::format(".\n{}, its {}\n{}\n", confidence_phrase(run.settings.delta),
+                      risk_claim(risk_of(*run.model, run.settings), *run.certificate_kept),
+                      row_share.empty() ? run.data.scope : run.data.scope + '\n' + row_share);
+  if (fixed) return text;
+  if (!run.model->classifies()) return text + "The guarantee does not extend to `mean`.\n";
+  return text +
+         fmt::format(
+             "`vote`, the class that most models give, errs on at most twice that, {:.2f} %.\n",
+             100 * std::min(2 * bound, 1.0));
 }
 
 }  // namespace shoal

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 
+#include "shoal/algorithms/log_mean_exp.hpp"
 #include "shoal/algorithms/sgld.hpp"
 #include "shoal/chain/team.hpp"
 
@@ -74,29 +75,6 @@ struct MixtureSgld : Sgld {
   }
 
  private:
-  // Keeps exponentials in range. A term that is this small rounds up, to the safe side.
-  static constexpr float kLargestExponent = 20;
-
-  template <class Real>
-  struct LogMeanExp {
-    Real largest{};
-    Real sum{};  // of exp(term - largest)
-
-    SHOAL_INLINE void add(Real term, bool first) {
-      const Real next = first ? term : select(largest < term, term, largest);
-      const auto power = [&](Real of) {
-        return exponential(at_least(of - next, -kLargestExponent));
-      };
-      sum = first ? Real(1.0F) : sum * power(largest) + power(term);
-      largest = next;
-    }
-
-    // The last term carries a NaN through, which a SIMD logarithm does not.
-    [[nodiscard]] SHOAL_INLINE Real value(std::uint32_t count) const {
-      return largest + logarithm(sum / static_cast<float>(count)) + sum * 0.0F;
-    }
-  };
-
   // As 2 sinh^2(x / 2), which keeps its digits near 0.
   template <class Real>
   SHOAL_INLINE static Real cosh_less_one(Real x) {

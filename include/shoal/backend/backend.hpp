@@ -24,14 +24,22 @@ struct Block {
   // that cannot use it, as on another instruction set, starts them anew.
   std::string_view snapshot;
 
+  // Beside the samples, if wanted, quantity q: [time * values_stride + c * kQuantities + q].
+  float* values = nullptr;
+  std::size_t values_stride = 0;
+
   // Up to `most` of these chains, after the first `skipped`.
   [[nodiscard]] Block part(std::uint64_t skipped, std::uint64_t most,
                            std::uint32_t dimension) const {
-    return {first_chain + skipped, std::min(most, chains - skipped),
-            samples == nullptr ? nullptr : samples + skipped * dimension, time_stride};
+    return {.first_chain = first_chain + skipped,
+            .chains = std::min(most, chains - skipped),
+            .samples = samples == nullptr ? nullptr : samples + skipped * dimension,
+            .time_stride = time_stride,
+            .values = values == nullptr ? nullptr : values + skipped * kQuantities,
+            .values_stride = values_stride};
   }
 
-  // Fills `samples` from records of these chains in host memory.
+  // Fills `samples` and `values` from records of these chains in host memory.
   void keep_samples(const Records& records, std::uint32_t times) const {
     for (std::uint32_t time = 0; time < times; ++time) {
       float* next = samples + time * time_stride;
@@ -39,6 +47,10 @@ struct Block {
         const float* first = records.weight(time, 0) + std::size_t{chain} * records.chain_stride;
         for (std::size_t i = 0; i < records.dimension; ++i) {
           *next++ = first[i * records.weight_stride];
+        }
+        for (std::size_t q = 0; values != nullptr && q < kQuantities; ++q) {
+          values[time * values_stride + chain * kQuantities + q] =
+              records.value(time, static_cast<Quantity>(q))[chain];
         }
       }
     }

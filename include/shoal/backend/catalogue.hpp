@@ -5,8 +5,10 @@
 #include "shoal/algorithms/laplace_sgd.hpp"
 #include "shoal/algorithms/metropolis.hpp"
 #include "shoal/algorithms/mixture_sgld.hpp"
+#include "shoal/algorithms/optimized.hpp"
 #include "shoal/algorithms/sgd.hpp"
 #include "shoal/algorithms/sgld.hpp"
+#include "shoal/algorithms/underdamped.hpp"
 #include "shoal/backend/listed.hpp"
 #include "shoal/models/double_well.hpp"
 #include "shoal/models/generalized_linear.hpp"
@@ -16,7 +18,8 @@
 
 namespace shoal {
 
-using Algorithms = AlgorithmList<Sgld, MixtureSgld, LaplaceSgd, Sgd, Metropolis>;
+using Algorithms =
+    AlgorithmList<Sgld, MixtureSgld, LaplaceSgd, Sgd, Optimized, Metropolis, Underdamped>;
 
 using GeneralizedLinear = ScoreModels<SquaredLoss, LogisticLoss, DoubleWellLoss>;
 using Models = ModelList<GeneralizedLinear, Network>;

@@ -34,10 +34,12 @@ Any make_described(const Descriptor& descriptor, const Choice& choice) {
 constexpr bool is_consistent(const AlgorithmDescriptor& algorithm) {
   const bool plain = algorithm.kind == StepKind::kPlain;
   const bool metropolis = algorithm.kind == StepKind::kMetropolis;
-  return metropolis == (algorithm.ledger == LedgerKind::kHeat) &&
+  const bool descends = plain || algorithm.kind == StepKind::kOptimized;
+  return (algorithm.kind == StepKind::kKinetic) == (algorithm.ledger == LedgerKind::kWork) &&
+         metropolis == (algorithm.ledger == LedgerKind::kHeat) &&
          (!metropolis || algorithm.rows == RowsRead::kAll) &&
          (!plain || algorithm.state_vectors == 0) &&
-         (algorithm.ledger != LedgerKind::kStepKl || (plain && algorithm.noise)) &&
+         (algorithm.ledger != LedgerKind::kStepKl || (descends && algorithm.noise)) &&
          (algorithm.ledger != LedgerKind::kExpansion || (plain && !algorithm.noise));
 }
 
@@ -62,10 +64,14 @@ struct AlgorithmList {
 
   // With no noise given, the first of that name. Null if there is none.
   static const AlgorithmDescriptor* find(std::string_view name, std::optional<NoiseKind> noise = {},
-                                         bool several_batches = false) {
+                                         bool several_batches = false,
+                                         Optimizer optimizer = Optimizer::kPlain) {
     for (const AlgorithmDescriptor& one : kDescriptors) {
       const bool has_noise = !noise || one.noise == noise;
-      if (one.name == name && has_noise && one.several_batches == several_batches) return &one;
+      const bool has_drift = (one.kind == StepKind::kOptimized) == (optimizer != Optimizer::kPlain);
+      if (one.name == name && has_noise && has_drift && one.several_batches == several_batches) {
+        return &one;
+      }
     }
     return nullptr;
   }

@@ -147,7 +147,8 @@ struct Problem {
             .batch = batch,
             .score_rows = score_rows,
             .clip = clip,
-            .loss_bound = loss_bound};
+            .loss_bound = loss_bound,
+            .endpoint_noise = static_cast<float>(step.endpoint_noise)};
   }
 
   // With every table where it is.

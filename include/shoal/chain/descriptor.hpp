@@ -18,6 +18,8 @@ enum class NoiseKind : std::uint8_t { kGaussian, kLaplace };
 enum class StepKind : std::uint8_t {
   kPlain,       // exactly x' = (1 - gamma) x - eta g + sigma noise, which the exact analyses assume
   kMetropolis,  // leaves the Gibbs law of its ramp invariant, and a pilot can set its sizes
+  kKinetic,     // follows that law with a velocity and no accept step, likewise with a pilot
+  kOptimized,   // the plain step, with g made from past gradients as --optimizer says
   kOther,       // takes the constants of the plain step, and no analysis assumes its form
 };
 
@@ -28,12 +30,14 @@ enum class LedgerKind : std::uint8_t {
   kPath,       // `path` is the log likelihood ratio against the prior's step
   kStepKl,     // also, `theorem` sums the steps' KLs, as does `statistic` under Gaussian noise
   kHeat,       // `path` and `theorem` sum the heat, and `statistic` is the chance to accept
+  kWork,       // `path` sums the kicks' work, `theorem` what the step's size adds to it, and
+               // `statistic` is that size
 };
 
 enum class RowsRead : std::uint8_t { kAny, kAll, kSampled };
 
 struct AlgorithmDescriptor {
-  // Several may share a name, if --noise or --ledger-batches tells them apart.
+  // Several may share a name, if --noise, --ledger-batches or --optimizer tells them apart.
   std::string_view name = Unstated{};
   std::string_view title = Unstated{};  // within a sentence
   StepKind kind = Unstated{};
@@ -49,6 +53,11 @@ struct AlgorithmDescriptor {
   std::uint32_t scratch_vectors = Unstated{};
 
   bool operator==(const AlgorithmDescriptor&) const = default;
+
+  // Whether beta and the prior alone set the law that it aims at, and it may anneal.
+  [[nodiscard]] constexpr bool samples_gibbs() const {
+    return kind == StepKind::kMetropolis || kind == StepKind::kKinetic;
+  }
 };
 
 // What a model asks of its team, which decides the teams that a back end gives it.

@@ -15,6 +15,8 @@ struct InitialDistribution {
   float kl = 0;
   float slope = 0;
   float statistic = 0;
+  // Chains whose numbers differ only in these bits start alike, and so certify nothing.
+  std::uint32_t group_bits = 0;
 
   template <class Team, class Draws>
   [[nodiscard]] SHOAL_INLINE Ledger<typename Team::Real> draw(const Team& team, const Draws& draws,

@@ -49,9 +49,9 @@ struct Schedule {
 template <class Real>
 struct Ledger {
   CompensatedSum<Real> theorem;    // its mean is the algorithm's published KL bound
-  CompensatedSum<Real> statistic;  // its mean is kl_sharp, or Metropolis's acceptance rate
+  CompensatedSum<Real> statistic;  // its mean is kl_sharp, or as LedgerKind says
   CompensatedSum<Real> path;       // Z: its mean is kl_path, and it enters the certificate
-  Real loss{};                     // Metropolis's training loss at the weights
+  Real loss{};                     // the training loss that a Gibbs sampler saw last
 };
 
 }  // namespace shoal

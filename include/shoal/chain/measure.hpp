@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "shoal/chain/endpoint_noise.hpp"
 #include "shoal/chain/walk.hpp"
 
 namespace shoal {
@@ -49,9 +50,12 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
   const Split& split = setup.split;
   auto x = team.vector(0);
   auto gradient_sum = team.vector(1);
+  load_weights(team, records, time, x);
+  const bool adds_noise = setup.endpoint_noise > 0;
+  const Real ledger =
+      adds_noise ? add_endpoint_noise(team, setup, stream, time, x, gradient_sum) : Real{};
   // A model may leave the padding as it is, and an algorithm may have kept its state here.
   team.for_each([&](std::uint32_t i) { gradient_sum[i] = typename Team::Entry{}; });
-  load_weights(team, records, time, x);
 
   const auto gradient =
       batch_gradient(team, model, setup, stream.draws(Purpose::kFreshBatch, time), x, gradient_sum);
@@ -72,7 +76,11 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
   const float prior_share =
       static_cast<float>(split.prior) / static_cast<float>(split.training_rows().count);
 
+  if (adds_noise && has_read_all_rows(model)) {
+    save_weights(team, records, time, every_lane<Team>(), x);
+  }
   if (!team.leads()) return;
+  if (adds_noise) store(records.value(time, Quantity::kKlPath), ledger);
   store(records.value(time, Quantity::kGradSq), gradient.squared_norm);
   store(records.value(time, Quantity::kWeightSq), weight_sq);
   store(records.value(time, Quantity::kTrainLoss),

@@ -22,13 +22,14 @@ struct Setup {
   Clock clock;
   InitialDistribution initial;
   Schedule<LedgerWeights> schedule;
-  Schedule<float> step_sizes;  // of Metropolis
+  Schedule<float> step_sizes;  // of a Gibbs sampler
   PhiloxKey key;
   std::uint32_t dimension = 0;
   std::uint32_t batch = kAllRows;
   std::uint32_t score_rows = kAllRows;
-  float clip = 0;        // 0 for none
-  float loss_bound = 0;  // 0 for none
+  float clip = 0;            // 0 for none
+  float loss_bound = 0;      // 0 for none
+  float endpoint_noise = 0;  // 0 for none
 };
 
 }  // namespace shoal

@@ -97,6 +97,14 @@ struct StepContext {
     team.for_each([&](std::uint32_t i) { mean[i] = mean[i] * scale; });
     return sum / static_cast<float>(rows.count);
   }
+
+  // Over the step's batch. Unless that is all rows, the loss is left at 0.
+  [[nodiscard]] SHOAL_INLINE Real loss_and_gradient(const Vector& at, Vector& mean) const {
+    if (setup.batch == kAllRows) return full_loss_and_gradient(at, mean);
+    const Real scale = gradient(at, mean).scale;
+    team.for_each([&](std::uint32_t i) { mean[i] = mean[i] * scale; });
+    return Real{};
+  }
 };
 
 }  // namespace shoal

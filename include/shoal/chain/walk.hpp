@@ -27,6 +27,17 @@ struct ChainState {
 template <class Lanes>
 using Cursor = ChainState<typename Lanes::Real, typename Lanes::Word>;
 
+// False for a model that takes several calls to read its rows, until the last.
+template <class Model>
+SHOAL_INLINE bool has_read_all_rows(const Model& /*model*/) {
+  return true;
+}
+
+template <class Team>
+SHOAL_INLINE auto every_lane() {
+  return typename Team::Lanes::Word(0U) < typename Team::Lanes::Word(1U);
+}
+
 // Draws the chain's whole clock into its records, and its first weights into x.
 template <class Team>
 SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Setup& setup,
@@ -39,7 +50,8 @@ SHOAL_INLINE Cursor<typename Team::Lanes> start_chain(const Team& team, const Se
     clock.run(stream, [&](std::uint32_t time, Word steps) { store(records.stop(time), steps); });
     store(records.stop(clock.times), Word(kNever));
   }
-  return {setup.initial.draw(team, stream.draws(Purpose::kStart, 0), records.dimension, x)};
+  const auto first = stream.first_of_group(setup.initial.group_bits);
+  return {setup.initial.draw(team, first.draws(Purpose::kStart, 0), records.dimension, x)};
 }
 
 // Gives the algorithm its state before `step`: a new one at the start, and later the one that waits

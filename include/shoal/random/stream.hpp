@@ -30,6 +30,7 @@ enum class Purpose : std::uint8_t {
   kEstimate,
   kSearch,
   kStartState,
+  kEndpoint,
 };
 
 // One (purpose, step) has 2^24 draws of four words each.
@@ -91,6 +92,13 @@ class Stream {
   [[nodiscard]] SHOAL_INLINE Draws draws(Purpose purpose, std::uint32_t step,
                                          std::uint32_t skipped = 0) const {
     return {this, purpose, step, skipped};
+  }
+
+  // That of the chain whose number has these bits cleared.
+  [[nodiscard]] SHOAL_INLINE Stream first_of_group(std::uint32_t bits) const {
+    Stream first = *this;
+    first.chain_low_ = chain_low_ & Word(~bits);
+    return first;
   }
 
  private:

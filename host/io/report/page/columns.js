@@ -7,11 +7,13 @@ export const DISCRETE = "_discrete";
 // In the order of the legends. A column has its colour in every figure.
 /** @type {Record<string, [color: string, meaning: string]>} */
 const CATALOGUE = {
-  certificate: ["teal", "mean true risk of the simulated models"],
+  certificate: ["teal", "mean true risk of the certified models"],
   certificate_law: ["purple", "expected true risk of a fresh training run"],
   certificate_kept: ["gold", "mean true risk of the models in samples.npy"],
   certificate_single: ["pink", "true risk of the first chain's model"],
   test_risk: ["orange", "risk on the test rows"],
+  chosen_test_risk: ["brown", "the chosen model's risk on the test rows"],
+  chosen_train_risk: ["cyan", "the chosen model's risk on the certified rows"],
   true_risk: ["red", "risk under the law that drew the rows"],
   train_risk: ["blue", "risk on the certified rows"],
   kl_sharp: ["blue", "the hypercontractive recursion"],
@@ -43,6 +45,12 @@ const CATALOGUE = {
   grad_sq: ["purple", "Squared gradient"],
   weight_sq: ["teal", "Squared weights"],
   acceptance: ["orange", "Acceptance rate"],
+  log_evidence: ["teal", "Log evidence along the ramp"],
+  ramp_waste: ["pink", "Nats that a slower ramp would save"],
+  step_heat: ["red", "Nats of heat from the steps"],
+  nested_rhat: ["purple", "Nested R-hat (about 1.12 once mixed)"],
+  chosen_ledger: ["teal", "The chosen model's ledger"],
+  chosen_chain: ["slate", "The chosen chain"],
 };
 
 /** @param {string} name */
@@ -57,7 +65,7 @@ export function meaningOf(name) {
 
 /** @param {string} name */
 export function isRisk(name) {
-  return /^(certificate|(train|test|true)_risk)/.test(name);
+  return /^(certificate|(chosen_)?(train|test|true)_risk)/.test(name);
 }
 
 /**

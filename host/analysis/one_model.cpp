@@ -1,0 +1,63 @@
+// The best of the chains, as one fixed model (docs/methods/certificate.md).
+#include <algorithm>
+#include <optional>
+
+#include "analysis/columns.hpp"
+#include "engine/pilot.hpp"
+
+namespace shoal {
+
+double certificate_of_chain(const Plan& plan, const Observations& seen, double ledger_weight,
+                            std::size_t time, std::size_t chain) {
+  const std::uint32_t rows = plan.data.split.certified;
+  // The kept chains' shares, spread over every chain that might be chosen.
+  DeltaShares delta = delta_shares(plan);
+  delta.chains /= static_cast<double>(plan.chains);
+  delta.rows /= static_cast<double>(plan.chains);
+  return certificate(
+      {.draws = static_cast<double>(plan.data.draws.certified),
+       .chains = 1,
+       .sampled_rows = static_cast<double>(rows_to_score(plan.kept_score_rows, rows)),
+       .mean_risk = seen.of_kept.at(time, chain, Quantity::kTrainRisk),
+       .mean_ledger = seen.of_kept.at(time, chain, Quantity::kKlPath),
+       .ledger_weight = ledger_weight,
+       .rows = static_cast<double>(rows)},
+      delta);
+}
+
+void choose_models(const Plan& plan, const Problem& problem, Observations& seen) {
+  const double weight = largest_gain(problem.schedule);
+  std::vector<float> models;
+  for (std::size_t time = 0; time < plan.times.size(); ++time) {
+    std::vector<double> bounds(time < seen.finite_times() ? plan.chains : 1, 1);
+    for (std::size_t chain = 0; bounds.size() > 1 && chain < bounds.size(); ++chain) {
+      bounds[chain] = certificate_of_chain(plan, seen, weight, time, chain);
+    }
+    const std::size_t best = std::ranges::min_element(bounds) - bounds.begin();
+    seen.chosen.push_back(best);
+    const float* weights = &seen.samples[(time * plan.chains + best) * problem.dimension];
+    models.insert(models.end(), weights, weights + problem.dimension);
+  }
+  seen.samples = std::move(models);
+}
+
+std::vector<Column> chosen_columns(const Plan& plan, const Observations& seen) {
+  if (seen.chosen.empty()) return {};
+  const auto column = [&](const char* name, std::optional<Quantity> quantity) {
+    const Column empty{name, ErrorBar::kNone};
+    if (quantity == Quantity::kTestRisk && plan.data.split.test == 0) {
+      return empty.withheld("there are no test rows");
+    }
+    Estimates values;
+    for (const std::size_t chain : seen.chosen) {
+      values.push_back({quantity ? seen.of_kept.at(values.size(), chain, *quantity)
+                                 : static_cast<double>(chain)});
+    }
+    return empty.given(ColumnKind::kMeasured, seen.until_divergence(values));
+  };
+  return {column("chosen_chain", std::nullopt), column("chosen_ledger", Quantity::kKlPath),
+          column("chosen_train_risk", Quantity::kTrainRisk),
+          column("chosen_test_risk", Quantity::kTestRisk)};
+}
+
+}  // namespace shoal

@@ -1,0 +1,23 @@
+// Statistics of many short chains (docs/methods/momentum.md).
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "stats/estimate.hpp"
+
+namespace shoal {
+
+// The logarithm of the mean of exp(-work), over independent chains, with the jackknife's error.
+Estimate log_evidence(std::span<const double> works);
+
+// Half the works' variance.
+Estimate dissipation(std::span<const double> works);
+
+// Margossian et al.'s, for one draw from each chain. Each `size` values in a row are a group.
+double nested_rhat(std::span<const double> values, std::size_t size);
+
+// What that passes once in a thousand times, where the chains have forgotten their start.
+double nested_rhat_limit(std::size_t groups, std::size_t size);
+
+}  // namespace shoal
