@@ -49,6 +49,7 @@ struct Memorizer {
   const char* name;
   StepSettings step;
   double time = 30;
+  bool one_model = false;
 };
 
 class AlgorithmCoverage : public ::testing::TestWithParam<Memorizer> {};
@@ -63,7 +64,20 @@ INSTANTIATE_TEST_SUITE_P(
         {"Reflected", {.eta = 0.5, .beta = 1000, .box = 0.2}},
         {"Mala", {.eta = 3e-4, .beta = 1000, .prior_std = 0.1, .algorithm = "mala"}},
         {"AnnealedMala", {.beta = 1000, .prior_std = 0.1, .algorithm = "mala", .anneal = 25}},
-        {"RwmInABox", {.eta = 1e-3, .beta = 1000, .algorithm = "rwm", .box = 0.2}, 200}}),
+        {"RwmInABox", {.eta = 1e-3, .beta = 1000, .algorithm = "rwm", .box = 0.2}, 200},
+        {"Underdamped", {.eta = 0.2, .beta = 1000, .prior_std = 0.1, .algorithm = "underdamped"}},
+        {"BestOfUnderdamped",
+         {.eta = 0.2, .beta = 100, .prior_std = 0.2, .algorithm = "underdamped"},
+         30,
+         true},
+        {"Adam", {.eta = 0.02, .sigma = 0.03, .prior_std = 0.1, .optimizer = Optimizer::kAdam}},
+        {"MomentumWithEndpointNoise",
+         {.eta = 0.5,
+          .lambda = 0,
+          .init_std = 0.01,
+          .algorithm = "sgd",
+          .optimizer = Optimizer::kMomentum,
+          .endpoint_noise = 0.2}}}),
     [](const auto& one) { return one.param.name; });
 
 TEST_P(AlgorithmCoverage, HoldsButNotWithALedgerOfZero) {
@@ -75,6 +89,7 @@ TEST_P(AlgorithmCoverage, HoldsButNotWithALedgerOfZero) {
     settings.features = 100;
     settings.preparation.rows = 60;
     settings.times = {0.1, 1, 10, GetParam().time};
+    settings.one_model = GetParam().one_model;
     const Result result = run_on_cpu(make_plan(settings));
     covered.add(result.at_best("certificate"), 0.5);
     const Evidence zeroed{

@@ -86,11 +86,11 @@ TEST(Search, KeepsToWhatTheUserFixed) {
   const RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
   for (const bool warm : {false, true}) {
     const auto algorithm = warm ? "sgld" : "mala";
-    const search::Outcome outcome = search::choose_settings({.settings = {.budget = 0.1},
-                                                             .warm_start = warm,
-                                                             .algorithm = algorithm,
-                                                             .prior_fraction = 0.25},
-                                                            table);
+    const search::Outcome outcome =
+        search::choose_settings({.settings = {.budget = 0.1, .searched_algorithms = {algorithm}},
+                                 .warm_start = warm,
+                                 .prior_fraction = 0.25},
+                                table);
     EXPECT_EQ(outcome.priors, warm ? 2U : 3U);
     for (const search::Tried& trial : outcome.trials) {
       EXPECT_EQ(trial.settings.warm.wanted, warm);
@@ -98,6 +98,14 @@ TEST(Search, KeepsToWhatTheUserFixed) {
       EXPECT_EQ(trial.settings.preparation.prior_fraction, 0.25);
     }
   }
+}
+
+TEST(Search, TriesMomentumUnasked) {
+  const search::Outcome outcome = search::choose_settings(
+      {.settings = {.budget = 0.3}}, gaussian_table(200, 4, TargetKind::kSign, 2));
+  std::set<std::string> tried;
+  for (const search::Tried& trial : outcome.trials) tried.insert(trial.settings.step.algorithm);
+  EXPECT_THAT(tried, ::testing::ElementsAre("sgld", "underdamped"));
 }
 
 TEST(Search, StopsWhenAsked) {

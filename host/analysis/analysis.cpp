@@ -37,7 +37,11 @@ Column true_risk_column(const Plan& plan, const Observations& seen) {
 std::vector<Column> measured_columns(const Plan& plan, const Observations& seen) {
   const auto mean = [&](const char* name, Quantity quantity, bool of_test_rows = false) {
     if (of_test_rows && plan.data.split.test == 0) return Column{name}.withheld(kNoTestRows);
-    return Column{name}.given(kMeasured, seen.means(quantity));
+    // The risks stand beside the certificate, so they are about the same models.
+    const bool is_risk = quantity == Quantity::kTrainRisk || quantity == Quantity::kTestRisk;
+    return Column{name}.given(kMeasured, is_risk && plan.settings.one_model
+                                             ? of_chosen(seen, quantity)
+                                             : seen.means(quantity));
   };
   return {mean("grad_sq", Quantity::kGradSq),
           mean("weight_sq", Quantity::kWeightSq),
@@ -103,9 +107,12 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
     return certificate_single(estimate(seen.first_chain[time], Quantity::kTrainRisk).mean,
                               density.values[time].mean, draws, result.delta);
   };
+  std::string why_no_single = density.is_given() ? "" : density.note;
+  if (plan.settings.one_model)
+    why_no_single = "it is about the first chain, and not the chosen one";
   return {column("certificate", "", of_headline), column("certificate_law", "", of_law),
           column("certificate_kept", plan.kept_chains > 0 ? "" : kNoneKept, of_kept),
-          column("certificate_single", density.is_given() ? "" : density.note, of_first)};
+          column("certificate_single", why_no_single, of_first)};
 }
 
 Curves curves_of(const Plan& plan, const Result& result, const Observations& seen) {
@@ -120,7 +127,7 @@ Curves curves_of(const Plan& plan, const Result& result, const Observations& see
   append(certificate_columns(plan, result, seen, curves.column("kl_infinity")));
   append(order_columns(plan, seen, curves.column("kl_sgld")));
   append(sampler_columns(plan, seen));
-  append(chosen_columns(plan, seen));
+  append(chosen_columns(seen));
   return curves;
 }
 

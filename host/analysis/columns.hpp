@@ -52,7 +52,9 @@ DeltaShares delta_shares(const Plan& plan);
 
 // The chain that --one-model chose at each time. Other runs have none.
 
-std::vector<Column> chosen_columns(const Plan& plan, const Observations& seen);
+std::vector<Column> chosen_columns(const Observations& seen);
+
+Estimates of_chosen(const Observations& seen, Quantity quantity);
 
 // With the choice paid for.
 double certificate_of_chain(const Plan& plan, const Observations& seen, double ledger_weight,

@@ -87,7 +87,7 @@ std::string why_no_exact_kl(const Plan& plan) {
 }
 
 std::string why_no_density(const Plan& plan, double time, const TimeTally& tally) {
-  if (plan.step().init_std != 0 || tally.unmoved == 0) return "";
+  if (plan.step().init_std != 0 || plan.step().endpoint_noise > 0 || tally.unmoved == 0) return "";
   return fmt::format(
       "at t = {:g}, {:.1f} % of the chains have not moved from their point start; they coincide, "
       "and the KL to any "

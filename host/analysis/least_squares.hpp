@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/symmetric.hpp"
 #include "plan/plan.hpp"
-#include "stats/symmetric.hpp"
 
 namespace shoal {
 

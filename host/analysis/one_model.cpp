@@ -1,6 +1,5 @@
 // The best of the chains, as one fixed model (docs/methods/certificate.md).
 #include <algorithm>
-#include <optional>
 
 #include "analysis/columns.hpp"
 #include "engine/pilot.hpp"
@@ -41,23 +40,21 @@ void choose_models(const Plan& plan, const Problem& problem, Observations& seen)
   seen.samples = std::move(models);
 }
 
-std::vector<Column> chosen_columns(const Plan& plan, const Observations& seen) {
+Estimates of_chosen(const Observations& seen, Quantity quantity) {
+  Estimates values;
+  for (const std::size_t chain : seen.chosen) {
+    values.push_back({seen.of_kept.at(values.size(), chain, quantity)});
+  }
+  return seen.until_divergence(values);
+}
+
+std::vector<Column> chosen_columns(const Observations& seen) {
   if (seen.chosen.empty()) return {};
-  const auto column = [&](const char* name, std::optional<Quantity> quantity) {
-    const Column empty{name, ErrorBar::kNone};
-    if (quantity == Quantity::kTestRisk && plan.data.split.test == 0) {
-      return empty.withheld("there are no test rows");
-    }
-    Estimates values;
-    for (const std::size_t chain : seen.chosen) {
-      values.push_back({quantity ? seen.of_kept.at(values.size(), chain, *quantity)
-                                 : static_cast<double>(chain)});
-    }
-    return empty.given(ColumnKind::kMeasured, seen.until_divergence(values));
-  };
-  return {column("chosen_chain", std::nullopt), column("chosen_ledger", Quantity::kKlPath),
-          column("chosen_train_risk", Quantity::kTrainRisk),
-          column("chosen_test_risk", Quantity::kTestRisk)};
+  Estimates chains;
+  for (const std::size_t chain : seen.chosen) chains.push_back({static_cast<double>(chain)});
+  return {Column{"chosen_chain", ErrorBar::kNone}.given(ColumnKind::kMeasured, chains),
+          Column{"chosen_ledger", ErrorBar::kNone}.given(ColumnKind::kMeasured,
+                                                         of_chosen(seen, Quantity::kKlPath))};
 }
 
 }  // namespace shoal

@@ -58,8 +58,7 @@ Sampled latest_share(std::span<const std::pair<double, double>> timed, double sh
 std::optional<Finding> check_test_rows(const Plan& plan, const Result& result) {
   const Dataset& data = plan.data;
   const double certificate = result.at_best("certificate");
-  const Sampled test{result.of_certified("test_risk").at(result.best).mean,
-                     static_cast<double>(data.draws.test)};
+  const Sampled test{result.at_best("test_risk"), static_cast<double>(data.draws.test)};
   if (std::isnan(certificate) || data.test_lacks_groups) return std::nullopt;
   Sampled at_least = test;
   if (const auto each = rows_to_score(plan.problem.score_rows, data.split.test); each != kAllRows) {

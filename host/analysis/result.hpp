@@ -1,7 +1,6 @@
 // What a run found.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -44,11 +43,6 @@ struct Result {
   // NaN if the run does not give that column.
   [[nodiscard]] double at_best(std::string_view column) const {
     return curves.column(column).at(best).mean;
-  }
-  // The column that has this one's meaning for the models that the certificate is about.
-  [[nodiscard]] const Column& of_certified(const std::string& column) const {
-    const auto chosen = std::ranges::find(curves.columns, "chosen_" + column, &Column::name);
-    return chosen == curves.columns.end() ? curves.column(column) : *chosen;
   }
   [[nodiscard]] bool refuted() const { return is_refuted(findings); }
 };

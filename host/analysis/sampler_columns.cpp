@@ -82,8 +82,9 @@ Column rhat_column(const Plan& plan, const Observations& seen) {
       for (std::size_t chain = 0; chain < seen_values.size(); ++chain) {
         seen_values[chain] = seen.of_groups.at(time, chain, quantity);
       }
-      if (plan.times[time] < 1) continue;  // a group is still one point
-      values[time].mean = std::fmax(values[time].mean, nested_rhat(seen_values, kGroupSize));
+      // Until its chains move, a group is one point.
+      const double rhat = nested_rhat(seen_values, kGroupSize);
+      if (std::isfinite(rhat)) values[time].mean = std::fmax(values[time].mean, rhat);
     }
   }
   return column.given(ColumnKind::kMeasured, seen.until_divergence(values));
@@ -126,12 +127,16 @@ void run_groups(const Engine& engine, const Plan& plan, Problem problem, const P
 
 std::vector<Column> sampler_columns(const Plan& plan, const Observations& seen) {
   if (!plan.step().samples_gibbs()) return {};
-  const Column heat{"step_heat"};
-  return {work_column("log_evidence", plan, seen, 1, log_evidence),
-          work_column("ramp_waste", plan, seen, kFewestForAVariance, dissipation),
-          plan.step().is_kinetic()
-              ? heat.given(ColumnKind::kMeasured, seen.means(Quantity::kKlTheorem))
-              : heat.withheld("an accept step leaves none"),
+  Column waste = work_column("ramp_waste", plan, seen, kFewestForAVariance, dissipation);
+  Column heat = Column{"step_heat"}.withheld("an accept step leaves none");
+  if (plan.step().is_kinetic() && plan.settings.clip) {
+    constexpr const char* kClipped = "a clipped kick does not follow the loss";
+    waste = Column{waste.name}.withheld(kClipped);
+    heat.note = kClipped;
+  } else if (plan.step().is_kinetic()) {
+    heat = Column{heat.name}.given(ColumnKind::kMeasured, seen.means(Quantity::kKlTheorem));
+  }
+  return {work_column("log_evidence", plan, seen, 1, log_evidence), waste, heat,
           rhat_column(plan, seen)};
 }
 
@@ -153,13 +158,15 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
   const double time = plan.times[result.best];
   const double ledger = result.at_best("kl_path");
   const Estimate waste = at("ramp_waste", result.best);
-  if (findings.empty() && matters(waste, ledger)) {
+  // It assumes works of a normal law, and otherwise may overshoot.
+  const double saving = std::min(waste.mean, ledger);
+  if (findings.empty() && matters(waste, ledger) && matters({saving}, ledger)) {
     findings.push_back(
         {"fast_ramp",
          fmt::format(
              "A slower ramp would save up to about {:.0f} of the ledger's {:.0f} nats at t = "
              "{:g}. {}",
-             std::min(waste.mean, std::max(ledger, 0.0)), ledger, time,
+             saving, ledger, time,
              plan.step().anneal > 1 ? "Twice the steps of --anneal save about half of that."
                                     : "Give --anneal a number of steps.")});
   }
@@ -173,7 +180,8 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
              "of the Gibbs law. Give them more steps.",
              time, rhat, std::sqrt(1 + 1.0 / kGroupSize))});
   }
-  if (const Estimate evidence = at("log_evidence", result.best); !std::isnan(evidence.mean)) {
+  if (const Estimate evidence = at("log_evidence", result.best);
+      time >= 1 && !std::isnan(evidence.mean)) {
     // Past a few nats of waste, the chains that would carry the mean are too rare to be drawn.
     constexpr double kMostTrustedWaste = 3;
     findings.push_back(

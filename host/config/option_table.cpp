@@ -234,7 +234,8 @@ Rows algorithm_rows(Settings& s) {
      "Try only these of underdamped, mala and sgld (default: underdamped,sgld)", kCertify},
     {"optimizer", choice<Optimizer>(step.optimizer, kOptimizerNames),
      "How sgld and sgd make their drift from the gradients (plain)", kRun},
-    {"momentum", number(step.momentum, "X", fraction()),
+    {"momentum", number(step.momentum, "X", {[](double x) { return x >= 0 && x <= 0.9999; }, "a "
+     "share from 0 to 0.9999"}),
      fmt::format("Share of that optimizer's average gradient that each step keeps ({})",
      kDefaultMomentum), kRun},
     {"endpoint-noise", number(step.endpoint_noise, "S"),
@@ -249,7 +250,7 @@ Rows algorithm_rows(Settings& s) {
      kDefaultAdamEta), kOfStep, kChosen},
     {"beta", number(step.beta, "X"),
      fmt::format("Inverse temperature: sigma^2 = 2 eta / beta ({}; for underdamped, the number "
-     "of certified rows)", kDefaultBeta), kOfStep, kChosen},
+     "of certified draws)", kDefaultBeta), kOfStep, kChosen},
     {"sigma", number(step.sigma, "X"),
      "Deviation of one step's noise, or Laplace's scale, in place of --beta", kOfStep, 0, {"beta"}},
     {"prior-std", number(step.prior_std, "X"),

@@ -144,7 +144,7 @@ double typical_weight(const Step& step) {
   return kDefaultPriorStd;
 }
 
-Step resolve_step(const Settings& settings, double rows) {
+Step resolve_step(const Settings& settings, double draws) {
   require_theorem_for(settings);
   const StepSettings given = step_settings(settings);
   const std::vector<double>& constants = settings.constants.sgd;
@@ -157,7 +157,7 @@ Step resolve_step(const Settings& settings, double rows) {
             .optimizer = given.optimizer,
             .endpoint_noise = given.endpoint_noise.value_or(0)};
   if (step.is_kinetic()) {
-    resolve_gibbs_law(given, rows, step);
+    resolve_gibbs_law(given, draws, step);
     resolve_kinetic(given, step);
   } else if (step.is_metropolis()) {
     resolve_gibbs_law(given, kDefaultBeta, step);

@@ -6,9 +6,9 @@
 
 namespace shoal {
 
-// Throws InputError if the constants do not make a step, or float32 cannot follow it. A chain
-// with momentum takes the number of certified rows as its default beta.
-Step resolve_step(const Settings& settings, double rows = kDefaultBeta);
+// Throws InputError if the constants do not make a step, or float32 cannot follow it. A chain with
+// momentum takes the bound's n as its default beta, and not the rows, which depend on the draws.
+Step resolve_step(const Settings& settings, double draws = kDefaultBeta);
 
 // The rough size of a weight before training. It is positive.
 double typical_weight(const Step& step);

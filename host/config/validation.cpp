@@ -51,7 +51,8 @@ void validate_data(const Settings& settings) {
   require_with(preparation.center, "center", !preparation.standardize, "--scale none or a divisor");
   require_with(preparation.whiten > 0, "whiten", preparation.components.has_value(),
                "--components");
-  filters_named(preparation.filters);
+  forbid_both(filters_named(preparation.filters).any() && preparation.compress_tails, "filters",
+              "scale robust", "filters take the pixels as they are, and scale their own outputs");
   forbid_both(settings.test.data && preparation.test_fraction > 0.0, "test-data", "test-fraction",
               "each sets the test rows");
   const bool ordered = !settings.columns.order_by.empty();

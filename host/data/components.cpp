@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <cmath>
 
-#include "stats/symmetric.hpp"
+#include "base/symmetric.hpp"
 
 namespace shoal {
 namespace {

@@ -131,6 +131,17 @@ void set_image_size(Filters& filters, const RawTable& table, const Encoding& enc
   filters.width = shape[1];
 }
 
+// Another shape with as many pixels would be scrambled.
+void require_image_size(const Filters& filters, std::vector<std::uint64_t> shape,
+                        const std::string& source) {
+  std::erase(shape, 1);
+  if (!filters.any() || shape.size() < 2 || shape == std::vector{filters.height, filters.width})
+    return;
+  throw InputError(fmt::format("{} has images of {}, and the filters were set for {} x {}", source,
+                               fmt::join(shape, " x "), filters.height, filters.width),
+                   "Give images of the training set's size");
+}
+
 }  // namespace
 
 void learn_maps(Encoding& encoding, const RawTable& table,
@@ -160,6 +171,8 @@ Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
                    const Encoding& encoding, const std::vector<double>& targets,
                    const Scaling& target_scaling, bool bias, unsigned threads) {
   constexpr std::size_t kValuesAtOnce = 1 << 17;
+  require_image_size(encoding.filters, table.row_shape, table.source);
+  require_image_size(encoding.filters, table.test_row_shape, table.test_source);
   const std::size_t inputs = encoding.width();
   check_size(table, order.size(), inputs + (bias ? 1 : 0));
   Matrix matrix{.width = static_cast<std::uint32_t>(inputs + (bias ? 1 : 0))};

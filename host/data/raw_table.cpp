@@ -94,6 +94,7 @@ void RawTable::append_test_rows(RawTable test) {
   test_rows = test.rows();
   test_source = test.source;
   test_format = test.format;
+  test_row_shape = test.row_shape;
   test_row_noun = test.row_noun;
 }
 

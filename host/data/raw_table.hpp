@@ -30,6 +30,7 @@ struct RawTable {
   std::size_t test_rows = 0;
   std::string test_source;
   std::string test_format;
+  std::vector<std::uint64_t> test_row_shape;
   std::string_view test_row_noun = "line";
   std::vector<Finding> findings;
   std::vector<std::vector<std::string>> key_cells;  // by key and row, until the table is examined

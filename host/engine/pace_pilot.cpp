@@ -121,8 +121,10 @@ Problem with_paced_steps(const Engine& engine, const Problem& problem, std::uint
   // Heat grows as the square of the pace under batch noise, and otherwise at least as the cube.
   const double power = problem.batch == kAllRows ? -1.0 / 3 : -0.5;
   run.problem.clock = make_clock(ClockKind::kDiscrete, std::vector{run.steps});
-  double pace = 1;
-  for (std::uint64_t check = 1; check <= kMostChecks; ++check) {
+  // The loss does not show the heat of a clipped kick, so a margin must do.
+  const bool shows_heat = problem.clip == 0 || problem.batch != kAllRows;
+  double pace = shows_heat ? 1 : 0.5;
+  for (std::uint64_t check = 1; shows_heat && check <= kMostChecks; ++check) {
     run.problem.step_sizes = curve.table(run.steps, pace, smallest);
     const Block fresh{kFirstPilotChain + check * run.chains, run.chains};
     const double excess = excess_heat(simulate(engine, run.problem, fresh, progress).back(), run);

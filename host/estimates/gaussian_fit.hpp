@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "base/symmetric.hpp"
 #include "shoal/backend/densities.hpp"
 #include "stats/estimate.hpp"
-#include "stats/symmetric.hpp"
 
 namespace shoal {
 

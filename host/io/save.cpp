@@ -38,7 +38,7 @@ Json best_json(const Result& result) {
   Json best{{"t", result.curves.times[result.best]}};
   for (const char* name : {"certificate", "certificate_law", "certificate_kept",
                            "certificate_single", "train_risk", "test_risk", "true_risk"}) {
-    best[name] = result.of_certified(name).at(result.best).mean;  // NaN is written as null
+    best[name] = result.at_best(name);  // NaN is written as null
   }
   return best;
 }

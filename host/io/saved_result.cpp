@@ -26,7 +26,8 @@ class Fields {
   [[nodiscard]] std::optional<T> optional(const std::string& key) const {
     const Json::json_pointer pointer(key);
     if (!json_.contains(pointer) || json_[pointer].is_null()) return std::nullopt;
-    if (std::is_unsigned_v<T> && !json_[pointer].is_number_unsigned()) throw wrong_type(key);
+    if (std::is_same_v<T, std::uint64_t> && !json_[pointer].is_number_unsigned())
+      throw wrong_type(key);
     try {
       return json_[pointer].get<T>();
     } catch (const Json::type_error&) {

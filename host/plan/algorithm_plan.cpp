@@ -24,8 +24,8 @@ InitialDistribution make_initial(const Step& step, std::uint32_t dimension) {
 
 }  // namespace
 
-void set_algorithm(Problem& problem, const Settings& settings) {
-  const Step& step = problem.step = resolve_step(settings, problem.split.certified);
+void set_algorithm(Problem& problem, const Settings& settings, double draws) {
+  const Step& step = problem.step = resolve_step(settings, draws);
   problem.initial = make_initial(step, problem.dimension);
   if (step.samples_gibbs() && !std::isnan(step.eta)) problem.step_sizes = {{single(step.eta)}};
 }

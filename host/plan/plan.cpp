@@ -206,7 +206,7 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .clip = static_cast<float>(settings.clip.value_or(0)),
                   .loss_bound = static_cast<float>(settings.loss_bound.value_or(0))};
   set_model(plan.problem, model, settings, plan.data.classes.size());
-  set_algorithm(plan.problem, settings);
+  set_algorithm(plan.problem, settings, plan.data.draws.certified);
   if (settings.one_model && !plan.step().has_ledger()) {
     throw InputError(fmt::format("--one-model chooses by the certificate, and {} has none",
                                  plan.step().algorithm->title),

@@ -57,9 +57,7 @@ Plan make_plan(const Settings& settings);
 Plan make_plan(const Settings& settings, const InputRows& rows);
 Plan make_plan(const Settings& settings, const RawTable& table);
 
-// Gives a problem its step, and the start that goes with it.
-
-// It needs the problem's dimension.
-void set_algorithm(Problem& problem, const Settings& settings);
+// Gives a problem its step, and the start that goes with it. It needs the problem's dimension.
+void set_algorithm(Problem& problem, const Settings& settings, double draws);
 
 }  // namespace shoal

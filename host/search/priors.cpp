@@ -48,7 +48,7 @@ Settings base_settings(const Request& request, const RawTable& table) {
   if (!request.settings.model && !base.loss_cap && model.least_squares &&
       has_few_whole_targets(labels))
     base.model = "softmax";
-  if (request.scale_is_given) return base;
+  if (request.scale_is_given || !base.preparation.filters.empty()) return base;
   Preparation& preparation = base.preparation;
   // Standardizing would magnify the pixels that are nearly always blank.
   preparation.standardize = preparation.compress_tails = !table.is_idx;
@@ -62,10 +62,15 @@ Settings base_settings(const Request& request, const RawTable& table) {
 std::vector<PriorFamily> prior_families(const Request& request, const Settings& base,
                                         std::size_t rows) {
   constexpr double kRowsForScaling = 1000;
+  constexpr double kRowsForEachComponent = 3;
   const Widths widths = widths_for(model_named(base.model.value_or("linear"), base.custom));
   std::vector<PriorFamily> families;
   if (request.warm_start != true) {
-    const double enough = std::clamp(kRowsForScaling / static_cast<double>(rows), 0.01, 0.1);
+    const auto count = static_cast<double>(rows);
+    const double for_components =
+        kRowsForEachComponent * static_cast<double>(base.preparation.components.value_or(0));
+    const double enough = std::max(std::clamp(kRowsForScaling / count, 0.01, 0.1),
+                                   std::min(for_components / count, kWarmShares[0]));
     families.push_back({request.prior_fraction.value_or(rounded(enough)), false, widths.cold});
   }
   if (request.warm_start == false) return families;

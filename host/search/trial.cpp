@@ -61,7 +61,7 @@ Problem Trial::problem() const {
   trial.batch = static_cast<std::uint32_t>(batch_rows(chosen));
   trial.score_rows = anneals() ? kAllRows : kMostScoredRows;
   trial.loss_bound = static_cast<float>(chosen.loss_bound.value_or(0));
-  set_algorithm(trial, chosen);
+  set_algorithm(trial, chosen, family->data.draws.certified);
   return trial;
 }
 

@@ -58,7 +58,8 @@ double nested_rhat(std::span<const double> values, std::size_t size) {
 double nested_rhat_limit(std::size_t groups, std::size_t size) {
   const boost::math::fisher_f ratio(static_cast<double>(groups - 1),
                                     static_cast<double>(groups * (size - 1)));
-  return std::sqrt(1 + quantile(ratio, 0.999) / static_cast<double>(size));
+  constexpr double kHarmlessShare = 0.1;
+  return std::sqrt(1 + quantile(ratio, 0.999) / static_cast<double>(size) + kHarmlessShare);
 }
 
 }  // namespace shoal

@@ -17,7 +17,7 @@ Estimate dissipation(std::span<const double> works);
 // Margossian et al.'s, for one draw from each chain. Each `size` values in a row are a group.
 double nested_rhat(std::span<const double> values, std::size_t size);
 
-// What that passes once in a thousand times, where the chains have forgotten their start.
+// Above this, their start clearly explains over a tenth as much variance as all else does.
 double nested_rhat_limit(std::size_t groups, std::size_t size);
 
 }  // namespace shoal

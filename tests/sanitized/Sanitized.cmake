@@ -50,7 +50,7 @@ shoal_compile_together(sanitized_product)
 shoal_host_sources(sources cluster config engine)
 list(TRANSFORM SHOAL_CPU_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/cpu/ OUTPUT_VARIABLE cpu_sources)
 add_executable(sanitized_tests ${sources} ${cpu_sources}
-  encoding_test.cpp examine_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp
+  encoding_test.cpp examine_test.cpp filters_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp
   resuming/cluster_test.cpp sanitized/simd_test.cpp sanitized/toy_test.cpp)
 string(TOUPPER ${SHOAL_NATIVE_SIMD} upper)
 target_compile_definitions(sanitized_tests PRIVATE SHOAL_HAS_${upper})

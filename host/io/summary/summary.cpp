@@ -32,8 +32,8 @@ std::vector<Heading> headings(const Result& result) {
   const Curves& curves = result.curves;
   const Column& kl = curves.column(result.leading_kl);
   std::vector<Heading> all{
-      {"training risk", &result.of_certified("train_risk")},
-      {"test risk", &result.of_certified("test_risk")},
+      {"training risk", &curves.column("train_risk")},
+      {"test risk", &curves.column("test_risk")},
       {"true risk", &curves.column("true_risk")},
       {"acceptance", &curves.column("acceptance")},
       {kl.kind == ColumnKind::kConditional ? "conditional KL bound" : "KL bound", &kl},

@@ -12,8 +12,6 @@ const CATALOGUE = {
   certificate_kept: ["gold", "mean true risk of the models in samples.npy"],
   certificate_single: ["pink", "true risk of the first chain's model"],
   test_risk: ["orange", "risk on the test rows"],
-  chosen_test_risk: ["brown", "the chosen model's risk on the test rows"],
-  chosen_train_risk: ["cyan", "the chosen model's risk on the certified rows"],
   true_risk: ["red", "risk under the law that drew the rows"],
   train_risk: ["blue", "risk on the certified rows"],
   kl_sharp: ["blue", "the hypercontractive recursion"],
@@ -65,7 +63,7 @@ export function meaningOf(name) {
 
 /** @param {string} name */
 export function isRisk(name) {
-  return /^(certificate|(chosen_)?(train|test|true)_risk)/.test(name);
+  return /^(certificate|(train|test|true)_risk)/.test(name);
 }
 
 /**

@@ -94,9 +94,7 @@ export function summary(run) {
   const { verdict, result } = run;
   const earned = verdict.certificate !== null;
   const headline = verdict.sentence + verdict.divergence;
-  const own = result.settings.one_model ? "chosen_" : "";
-  const measured = [`${own}test_risk`, "true_risk", `${own}train_risk`];
-  const risks = [...(earned ? ["certificate"] : []), ...measured];
+  const risks = [...(earned ? ["certificate"] : []), "test_risk", "true_risk", "train_risk"];
   const facts = [
     settingText(result.settings.algorithm),
     plural(result.chains, "chain"),

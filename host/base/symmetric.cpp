@@ -1,4 +1,4 @@
-#include "stats/symmetric.hpp"
+#include "base/symmetric.hpp"
 
 #define EIGEN_DONT_PARALLELIZE  // the threads would decide the order of sums
 #include <Eigen/Eigenvalues>
