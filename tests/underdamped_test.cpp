@@ -114,7 +114,12 @@ TEST(SamplerDiagnostics, EachFaultGetsItsFinding) {
   const Result hot =
       run_with({.eta = 0.3, .prior_std = 0.5, .algorithm = "underdamped", .anneal = 200});
   EXPECT_TRUE(has_finding(hot, "heat"));
-  EXPECT_GT(hot.curves["step_heat"][1].mean, 0.8 * hot.curves["kl_path"][1].mean);
+  const Result cool = run_with({.prior_std = 0.5, .algorithm = "underdamped", .anneal = 200});
+  EXPECT_NEAR(hot.curves["step_heat"][1].mean /
+                  (hot.curves["kl_path"][1].mean - cool.curves["kl_path"][1].mean),
+              1, 0.25);
+  EXPECT_TRUE(has_finding(
+      run_with({.prior_std = 0.5, .algorithm = "underdamped", .anneal = 200, .pace = 4}), "heat"));
   const Result hasty = run_with({.beta = 100, .prior_std = 0.5, .algorithm = "mala", .anneal = 10});
   EXPECT_TRUE(has_finding(hasty, "fast_ramp"));
   const Result slow =

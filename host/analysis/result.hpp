@@ -33,6 +33,7 @@ struct Result {
   double ledger_weight = 1;
   bool estimates_from_four_batches = false;
   ScheduleTable<float> step_sizes;  // of a Gibbs sampler
+  double friction = 0;
   DeviceInfo device;
   std::uint64_t chain_steps = 0;
   double seconds = 0;

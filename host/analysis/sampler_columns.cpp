@@ -100,10 +100,9 @@ bool matters(Estimate nats, double ledger) {
 
 std::string heat_remedy(const Plan& plan) {
   if (plan.problem.batch != kAllRows) return "That is the batches' noise: raise --batch.";
-  return plan.settings.step.eta
-             ? "Lower --eta, or leave it out so that a pilot sets it."
-             : "The pilot missed a stiff place: run again with an --eta below result.json's last "
-               "step size, or narrow --prior-std.";
+  if (plan.settings.step.eta) return "Lower --eta, or leave it out so that a pilot sets it.";
+  return fmt::format("The pilot missed a stiff place: give --pace {:g}.",
+                     plan.settings.step.pace.value_or(1) / 2);
 }
 
 }  // namespace
@@ -170,7 +169,8 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
              plan.step().anneal > 1 ? "Twice the steps of --anneal save about half of that."
                                     : "Give --anneal a number of steps.")});
   }
-  if (const double rhat = result.at_best("nested_rhat");
+  const std::size_t moved = time < 1 ? last : result.best;
+  if (const double rhat = at("nested_rhat", moved).mean;
       !std::isnan(rhat) && rhat > nested_rhat_limit(groups_for(plan), kGroupSize)) {
     findings.push_back(
         {"unmixed",
@@ -178,7 +178,7 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
              "At t = {:g} the chains still remember their start: nested R-hat is {:.2f}, "
              "where {:.2f} is expected. The certificate holds, but the chains are no sample "
              "of the Gibbs law. Give them more steps.",
-             time, rhat, std::sqrt(1 + 1.0 / kGroupSize))});
+             plan.times[moved], rhat, std::sqrt(1 + 1.0 / kGroupSize))});
   }
   if (const Estimate evidence = at("log_evidence", result.best);
       time >= 1 && !std::isnan(evidence.mean)) {

@@ -139,8 +139,10 @@ void require_theorem_for(const Settings& settings) {
   const bool gibbs = chosen.samples_gibbs();
   algorithm.refuse(step.anneal && !gibbs, "anneal", "its ledger follows no ramp",
                    "Use --algorithm underdamped, mala or rwm");
-  algorithm.refuse(step.friction && chosen.kind != StepKind::kKinetic, "friction",
-                   "it has no velocity", "Use --algorithm underdamped");
+  Beside{"eta"}.refuse(step.pace && step.eta, "pace", "it scales the steps that a pilot sets");
+  algorithm.refuse((step.friction || step.pace) && chosen.kind != StepKind::kKinetic,
+                   step.pace ? "pace" : "friction", "it has no velocity",
+                   "Use --algorithm underdamped");
   algorithm.refuse(step.endpoint_noise && chosen.noise, "endpoint-noise",
                    "its steps have noise already", "Use --algorithm sgd");
   check_optimizer(settings);

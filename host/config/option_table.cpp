@@ -266,7 +266,9 @@ Rows algorithm_rows(Settings& s) {
      fmt::format("Raise beta from 0 over so many steps of mala, rwm or underdamped (for the last, "
      "--time or {})", kDefaultRamp), kRun, kChosen},
     {"friction", number(step.friction, "X"),
-     "Each step of underdamped keeps exp(-X) of the velocity (default: by --anneal)", kRun},
+     "Each step of underdamped keeps exp(-X) of the velocity (default: a pilot's)", kRun},
+    {"pace", number(step.pace, "X", positive(4)),
+     "Multiply the steps that underdamped's pilot sets by this (1)", kRun, 0, {"eta"}},
     {"prior-by-fan-in", flag(s.prior_by_fan_in),
      "Give each layer a prior of --prior-std (1) over the root of its inputs", kRun},
     {"init-std", number(step.init_std, "X", positive(kLargestScale, true)),

@@ -60,6 +60,7 @@ struct StepSettings {
   std::optional<double> box;
   std::optional<std::uint64_t> anneal;
   std::optional<double> friction;
+  std::optional<double> pace;
   Optimizer optimizer = Optimizer::kPlain;
   std::optional<double> momentum;
   std::optional<double> endpoint_noise;

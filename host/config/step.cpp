@@ -111,10 +111,7 @@ void resolve_gibbs_law(const StepSettings& settings, double default_beta, Step& 
 
 void resolve_kinetic(const StepSettings& settings, Step& step) {
   constexpr double kLongestAngle = 2;
-  // Over the ramp, the velocity is renewed about so many times.
-  constexpr double kRenewals = 40;
-  step.friction = settings.friction.value_or(
-      std::clamp(kRenewals / static_cast<double>(step.anneal), 0.02, 0.2));
+  step.friction = settings.friction.value_or(settings.eta ? usual_friction(step) : kNoValue);
   if (step.eta > kLongestAngle || step.eta < smallest_step_size(step)) {
     throw InputError(
         fmt::format("--eta is {:g}, and for --algorithm {} it is an angle from {:g} to {:g}",
@@ -167,6 +164,12 @@ Step resolve_step(const Settings& settings, double draws) {
   }
   if (given.endpoint_noise) resolve_endpoint_noise(step);
   return step;
+}
+
+double usual_friction(const Step& step) {
+  // Over a short ramp, the velocity is renewed about so many times.
+  constexpr double kRenewals = 40;
+  return std::clamp(kRenewals / static_cast<double>(step.anneal), 0.03, 0.2);
 }
 
 double smallest_step_size(const Step& step) {

@@ -13,6 +13,9 @@ Step resolve_step(const Settings& settings, double draws = kDefaultBeta);
 // The rough size of a weight before training. It is positive.
 double typical_weight(const Step& step);
 
+// It suits a loss whose curvatures differ widely, and a pilot may raise it.
+double usual_friction(const Step& step);
+
 // A smaller step of a Gibbs sampler would be lost in the rounding of the weights.
 double smallest_step_size(const Step& step);
 

@@ -1,5 +1,6 @@
 // Sets the steps of a chain with momentum (docs/methods/momentum.md). Chains that size their own
-// steps give the shape along the ramp, and fresh ones then show what pace the heat allows.
+// steps give the shape along the ramp. Fresh ones then show what pace the heat allows, and which
+// friction wastes least.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,6 +12,8 @@
 namespace shoal {
 namespace {
 
+constexpr std::uint64_t kMostChecks = 6;
+
 // The run, with its ramp made `squeeze` times shorter.
 struct ShortRun {
   Problem problem;
@@ -20,12 +23,12 @@ struct ShortRun {
 };
 
 ShortRun short_run(const Problem& problem, std::uint64_t chains) {
-  constexpr double kShareForEachRound = 0.1;
+  constexpr double kShareForEachRound = 0.06;
   constexpr double kShortest = 200;
   constexpr double kLongest = 4000;
   const double time = std::max(std::ceil(problem.clock.mean_steps), 1.0);
-  // A pack of chains costs no more than one.
-  const std::uint64_t fewest = problem.family() == Family::kScore ? 8 : 1;
+  // A pack of chains costs no more than one, and one network's stiffness is not another's.
+  const std::uint64_t fewest = problem.family() == Family::kScore ? 8 : 2;
   ShortRun run{problem, std::clamp<std::uint64_t>(chains / 10, fewest, 64)};
   const double chain_steps =
       kShareForEachRound * static_cast<double>(std::max(chains, fewest)) * time;
@@ -35,6 +38,7 @@ ShortRun short_run(const Problem& problem, std::uint64_t chains) {
   Step& step = run.problem.step;
   step.anneal =
       static_cast<std::uint64_t>(std::ceil(static_cast<double>(step.anneal) / run.squeeze));
+  if (std::isnan(step.friction)) step.friction = usual_friction(problem.step);
   step.friction *= std::sqrt(run.squeeze);
   run.problem.score_rows = 1;
   return run;
@@ -110,11 +114,34 @@ double excess_heat(const TimeTally& end, const ShortRun& run) {
   return heat / (useful * (0.01 + 0.02 / run.squeeze) + kNegligibleNats);
 }
 
+// Where the curvatures are alike, more friction wastes less. The work Z + beta F shows it, since
+// its mean is the same free energy plus the waste.
+double friction_factor(const Engine& engine, ShortRun run, const Progress& progress) {
+  constexpr std::uint64_t kFewestToCompare = 8;
+  constexpr double kRise = 3;
+  constexpr double kMostFriction = 1;
+  if (run.chains < kFewestToCompare || run.problem.batch != kAllRows) return 1;
+  run.problem.score_rows = kAllRows;
+  const double beta = Ramp::of(run.problem.step).beta_after(static_cast<std::uint32_t>(run.steps));
+  const auto mean_work = [&] {
+    const Block fresh{kFirstPilotChain + (kMostChecks + 1) * run.chains, run.chains};
+    const TimeTally end = simulate(engine, run.problem, fresh, progress).back();
+    return estimate(end, Quantity::kKlPath).mean + beta * estimate(end, Quantity::kTrainLoss).mean;
+  };
+  double factor = 1;
+  for (double least = mean_work(); (run.problem.step.friction *= kRise) < kMostFriction;
+       factor *= kRise) {
+    const double work = mean_work();
+    if (!(work < least)) break;
+    least = work;
+  }
+  return factor;
+}
+
 }  // namespace
 
 Problem with_paced_steps(const Engine& engine, const Problem& problem, std::uint64_t chains,
                          const Progress& progress) {
-  constexpr std::uint64_t kMostChecks = 6;
   ShortRun run = short_run(problem, chains);
   const SizeCurve curve = own_sizes(engine, run, progress);
   const double smallest = smallest_step_size(problem.step);
@@ -131,11 +158,15 @@ Problem with_paced_steps(const Engine& engine, const Problem& problem, std::uint
     if (excess <= 1) break;
     pace *= std::isfinite(excess) ? std::clamp(std::pow(excess, power), 0.4, 0.8) : 0.4;
   }
+  run.problem.step_sizes = curve.table(run.steps, pace, smallest);
+  Problem tuned = problem;
+  if (std::isnan(problem.step.friction)) {
+    tuned.step.friction = usual_friction(problem.step) * friction_factor(engine, run, progress);
+  }
   // More steps and more chains meet stiffer places than the check did.
   const double unseen =
       run.squeeze * std::max(static_cast<double>(chains) / static_cast<double>(run.chains), 1.0);
   if (problem.batch == kAllRows) pace *= std::max(std::pow(unseen, -0.08), 0.6);
-  Problem tuned = problem;
   tuned.step_sizes = curve.table(run.steps * run.squeeze, pace, smallest);
   return tuned;
 }

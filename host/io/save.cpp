@@ -20,6 +20,7 @@ using Json = nlohmann::ordered_json;
 
 Json settings_json(const Plan& plan, const Result& result) {
   Json json = settings_json(resolved_settings(plan), Command::kRun);
+  if (plan.step().is_kinetic()) json["friction"] = result.friction;
   json["device"] = result.device.kind;
   return json;
 }

@@ -143,6 +143,7 @@ Settings resolved_settings(const Plan& plan) {
                    settings.step.box,
                    step_settings(settings).anneal,
                    step.is_kinetic() ? step.friction : kNoValue,
+                   settings.step.pace,
                    step.optimizer,
                    step.optimizer == Optimizer::kPlain ? kNoValue : step.momentum,
                    settings.step.endpoint_noise};

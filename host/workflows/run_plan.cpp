@@ -50,6 +50,9 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
         centred_on(problem, train_centre(cpu, plan, *plan.warm, preparing));
   }
   problem = tuned_by_pilot(engine, problem, plan.chains, preparing);
+  for (float& size : problem.step_sizes.entries) {
+    size *= static_cast<float>(plan.settings.step.pace.value_or(1));
+  }
 
   const std::vector<ClockKind> kinds = clocks_of(plan.settings);
   std::vector<Observations> clocks;
@@ -62,6 +65,7 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
 
   Result result = analyse(plan, problem, clocks);
   result.step_sizes = problem.step_sizes;
+  result.friction = problem.step.friction;
   result.estimates_from_four_batches = problem.step.estimates_from_four;
   result.samples = std::move(clocks.front().samples);
   result.densities = std::move(clocks.front().densities);

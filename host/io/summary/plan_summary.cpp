@@ -103,9 +103,11 @@ std::string describe_prior(const Step& step) {
 
 std::string describe_descent(const Step& step) {
   if (step.is_kinetic()) {
-    return fmt::format(
-        "a velocity that the loss kicks, with friction {:.3g} and steps {}", step.friction,
-        std::isnan(step.eta) ? "that a pilot sets" : fmt::format("of {:g}", step.eta));
+    const auto shown = [](double value) {
+      return std::isnan(value) ? "from a pilot" : fmt::format("{:.3g}", value);
+    };
+    return fmt::format("a velocity that the loss kicks, with step size {} and friction {}",
+                       shown(step.eta), shown(step.friction));
   }
   if (step.algorithm->kind == StepKind::kOther)
     return fmt::format("{}, with a step of {:g}", step.algorithm->title, step.eta);
