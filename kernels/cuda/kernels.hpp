@@ -198,8 +198,10 @@ inline constexpr bool kFromSm100 = false;
 
 template <class Policy, class Model, class Algorithm>
 inline constexpr int kBlocksAtOnce<AdvanceKernel<Policy, Model, Algorithm>> =
-    (kStateVectors<Algorithm> > 0 ? kFromSm100 || std::is_same_v<Policy, ThreadInRegisters<32>>
-                                  : kFromSm100 && std::is_same_v<Policy, NetworkWarpInSharedMemory>)
+    (kStateVectors<Algorithm> > 0
+         ? kFromSm100 || std::is_same_v<Policy, ThreadInRegisters<32>> ||
+               (kStateVectors<Algorithm> > 1 && std::is_same_v<Policy, ThreadSharingRows>)
+         : kFromSm100 && std::is_same_v<Policy, NetworkWarpInSharedMemory>)
         ? 2
         : 3;
 template <class Policy>
