@@ -72,6 +72,9 @@ INSTANTIATE_TEST_SUITE_P(
         KernelChoice{.width = 130, .algorithm = "mala"}, KernelChoice{.width = 3, .grouped = true},
         KernelChoice{.width = 130, .grouped = true},
         KernelChoice{.model = "softmax", .width = 4, .algorithm = "mala"},
+        KernelChoice{.model = "softmax", .width = 4, .algorithm = "underdamped"},
+        KernelChoice{.width = 7, .batch = 11, .ledger_batches = 2, .optimizer = Optimizer::kAdam},
+        KernelChoice{.width = 130, .algorithm = "sgd", .endpoint_noise = true},
         KernelChoice{.model = "mlp", .width = 9, .batch = 11, .centred = true, .hidden = {5}}));
 
 TEST_P(CudaSlices, AgreeWithTheCpu) {

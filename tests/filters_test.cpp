@@ -49,9 +49,9 @@ TEST(Upright, TakesDarkInkOnLightPaperAlikeAndSurvivesBlankPagesAndDots) {
 
 TEST(Filters, ResamplingKeepsALinearRamp) {
   for (const int side : {14, 56}) {
-    std::vector<float> image;
+    std::vector<float> image(std::size_t{2} * side * side);
     for (int i = 0; i < side * 2 * side; ++i)
-      image.push_back(static_cast<float>((i % (2 * side) + 0.5) / (2 * side)));
+      image[i] = static_cast<float>((i % (2 * side) + 0.5) / (2 * side));
     EXPECT_NEAR(framed(image, side)[5 * kFrameSide + 9], 9.5 / kFrameSide, 1e-5);
   }
 }

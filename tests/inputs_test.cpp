@@ -33,7 +33,8 @@ TEST_F(MappedInputs, PredictAppliesTheStoredMapsAndTheOneCertifiedModel) {
     const double test_risk = result()["best"]["test_risk"];
     EXPECT_LT(test_risk, 0.3);
     const Finished first = shoal("predict out " + digits_);
-    EXPECT_THAT(first.err, HasSubstr(fmt::format("it errs on {:.2f} %", 100 * test_risk)));
+    EXPECT_THAT(first.err,
+                HasSubstr(fmt::format("`prediction` errs on {:.2f} %", 100 * test_risk)));
     EXPECT_THAT(first.err, HasSubstr("the one fixed model"));
     EXPECT_EQ(shoal("predict out " + digits_).out, first.out);
     EXPECT_THAT(read("out/report.html"), HasSubstr("one fixed model"));

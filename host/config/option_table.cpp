@@ -231,7 +231,7 @@ Rows algorithm_rows(Settings& s) {
      fmt::format("{} ({})", listed(titles), step.algorithm), kOfStep, kChosen, {},
      {{kFlow, "SGLD or plain SGD (sgld)", "sgld|sgd"}}},
     {"algorithm", texts(s.searched_algorithms, "NAME,..."),
-     "Try only these of underdamped, mala and sgld (default: underdamped,sgld)", kCertify},
+     "Try only some of these: underdamped, mala or sgld (default: underdamped,sgld)", kCertify},
     {"optimizer", choice<Optimizer>(step.optimizer, kOptimizerNames),
      "How sgld and sgd make their drift from the gradients (plain)", kRun},
     {"momentum", number(step.momentum, "X", {[](double x) { return x >= 0 && x <= 0.9999; }, "a "

@@ -139,7 +139,7 @@ StepSettings probe_step(const KernelChoice& choice, double spread) {
                     .optimizer = choice.optimizer};
   if (choice.endpoint_noise) step.endpoint_noise = 0.5 * spread;
   if (choice.optimizer == Optimizer::kAdam) step.eta = 0.05 * spread;
-  if (algorithm_named(choice.algorithm).kind == StepKind::kKinetic) step.eta.reset();
+  if (algorithm_named(choice.algorithm).kind == StepKind::kKinetic) step.eta = 0.4;
   if (algorithm_named(choice.algorithm).samples_gibbs()) {
     step.beta = 4;
     step.anneal = 3;
@@ -167,6 +167,29 @@ ScheduleTable<float> probe_step_sizes(const KernelChoice& choice, double spread,
   return {.entries = {size, size / 2}, .shift = 1};
 }
 
+KernelChoice with_algorithm(KernelChoice choice, const AlgorithmDescriptor& algorithm, bool boxed,
+                            bool limited) {
+  choice.algorithm = algorithm.name;
+  choice.noise = algorithm.noise;
+  choice.boxed = boxed;
+  choice.bounded = choice.clips = limited;
+  choice.batch = algorithm.rows == RowsRead::kAll ? kAllRows : 3;
+  if (algorithm.kind != StepKind::kOptimized) return choice;
+  choice.optimizer = boxed ? Optimizer::kAdam : Optimizer::kMomentum;
+  choice.ledger_batches = algorithm.noise && !boxed ? 2 : 1;
+  choice.endpoint_noise = !algorithm.noise;
+  return choice;
+}
+
+// Among many weights some gradient is within rounding of zero, and Adam would divide by it. The
+// two optimizers share their kernels.
+Optimizer probed_optimizer(const Problem& problem) {
+  constexpr std::uint32_t kMostForAdam = 1000;
+  const bool fragile =
+      problem.step.optimizer == Optimizer::kAdam && problem.dimension > kMostForAdam;
+  return fragile ? Optimizer::kMomentum : problem.step.optimizer;
+}
+
 }  // namespace
 
 std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
@@ -174,21 +197,12 @@ std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
   for (const AlgorithmDescriptor& algorithm : Algorithms::kDescriptors) {
     for (const bool boxed : {true, false}) {
       const bool is_default = &algorithm == &algorithm_named(KernelChoice{}.algorithm);
-      const bool optimized = algorithm.kind == StepKind::kOptimized;
       if (algorithm.several_batches || (boxed ? !algorithm.takes_box : is_default)) continue;
-      KernelChoice& added = choices.emplace_back(choice);
-      added.algorithm = algorithm.name;
-      added.noise = algorithm.noise;
-      added.boxed = boxed;
-      added.bounded = added.clips = choices.size() % 2 == 0;
-      added.batch = algorithm.rows == RowsRead::kAll ? kAllRows : 3;
-      if (optimized) {
-        added.optimizer = boxed ? Optimizer::kAdam : Optimizer::kMomentum;
-        added.ledger_batches = algorithm.noise && !boxed ? 2 : 1;
-        added.endpoint_noise = !algorithm.noise;
-      }
-      if (algorithm.kind == StepKind::kKinetic)
-        choices.emplace_back(KernelChoice(added)).batch = kAllRows;
+      const bool limited = choices.size() % 2 == 1;
+      choices.push_back(with_algorithm(choice, algorithm, boxed, limited));
+      if (algorithm.kind != StepKind::kKinetic) continue;
+      choices.push_back(with_algorithm(choice, algorithm, boxed, !limited));
+      choices.back().batch = kAllRows;
     }
   }
   return choices;
@@ -288,7 +302,7 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .boxed = plan.step().box > 0,
                       .bounded = problem.loss_bound > 0,
                       .grouped = !problem.strata.empty(),
-                      .optimizer = plan.step().optimizer,
+                      .optimizer = probed_optimizer(problem),
                       .endpoint_noise = plan.step().endpoint_noise > 0};
   if (plan.model().hidden_layers) choice.hidden = hidden_widths(plan.settings);
   if (plan.model().is_custom()) choice.custom = &plan;

@@ -129,11 +129,13 @@ double friction_factor(const Engine& engine, ShortRun run, const Progress& progr
     return estimate(end, Quantity::kKlPath).mean + beta * estimate(end, Quantity::kTrainLoss).mean;
   };
   double factor = 1;
-  for (double least = mean_work(); (run.problem.step.friction *= kRise) < kMostFriction;
-       factor *= kRise) {
+  double least = mean_work();
+  while (run.problem.step.friction * kRise < kMostFriction) {
+    run.problem.step.friction *= kRise;
     const double work = mean_work();
     if (!(work < least)) break;
     least = work;
+    factor *= kRise;
   }
   return factor;
 }

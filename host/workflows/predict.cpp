@@ -46,7 +46,8 @@ std::string describe_errors(const SavedRun& run, const NewRows& judged) {
   const RiskDefinition risk = risk_of(*run.model, run.settings);
   const std::string drawn = risk_figure(risk, judged.drawn_risk);
   if (run.models() == 1 && run.model->classifies()) {
-    return fmt::format("On the {} labelled rows here, it errs on {}.\n", judged.labelled, drawn);
+    return fmt::format("On the {} labelled rows here, `prediction` errs on {}.\n", judged.labelled,
+                       drawn);
   }
   return fmt::format("On the {} labelled rows here, {}.\n", judged.labelled,
                      run.model->classifies()

@@ -29,6 +29,14 @@ TEST(Snapshot, GivesTheSameBitsForEveryTeamAndAlgorithm) {
   }
 }
 
+// Chains that diverge agree with any others that do, so such a probe could not fail.
+TEST(Probes, StayFiniteWithEveryAlgorithm) {
+  for (const KernelChoice& choice : with_other_algorithms({"logistic", 3, 4})) {
+    EXPECT_EQ(simulate(*cpu_backend(), probe_problem(choice), {0, 32}).back().diverged, 0U)
+        << choice.algorithm;
+  }
+}
+
 TEST(Snapshot, GivesTheSameBitsAcrossPacksOnEveryInstructionSet) {
   for (const cpu::Target* target : cpu::supported_targets()) {
     SCOPED_TRACE(target->name);
@@ -78,7 +86,7 @@ TEST(Journal, OtherBlocksGoOnFromTheMergedChains) {
 
 TEST(Journal, NoProblemTakesAnothersWork) {
   const Problem base = probe_problem({"logistic", 5, 2});
-  std::vector<Problem> problems(11, base);
+  std::vector<Problem> problems(15, base);
   ++problems[1].seed;
   problems[2].schedule.entries[0].gain *= 2;
   problems[3].step.sigma *= 2;
@@ -91,6 +99,10 @@ TEST(Journal, NoProblemTakesAnothersWork) {
   problems[8].step.algorithm = Algorithms::find("sgld", NoiseKind::kLaplace);
   problems[9].step.algorithm = Algorithms::find("sgd");
   problems[10].model.descriptor = Models::find("linear");
+  problems[11].step.optimizer = Optimizer::kAdam;
+  problems[12].step.endpoint_noise = 1;
+  problems[13].step.friction = 1;
+  problems[14].initial.group_bits = 3;
   Journal journal = journal_in_memory();
   std::set<std::string> keys{journal.key(base, {1, 9}), journal.key(base, {0, 8})};
   for (const Problem& problem : problems) keys.insert(journal.key(problem, {0, 9}));
@@ -108,8 +120,26 @@ TEST(Journal, AProblemKeepsItsKey) {
       .model = {.descriptor = Models::find("mlp"), .activation = Activation::kTanh},
       .layers = {{2, 3}, {4, 1, 6, 16}},
       .dimension = 10,
-      .step = {Algorithms::find("mala"), PriorKind::kMoving, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
-               true, 13},
+      .step = {Algorithms::find("mala"),
+               PriorKind::kMoving,
+               1,
+               2,
+               3,
+               4,
+               5,
+               6,
+               7,
+               8,
+               9,
+               10,
+               11,
+               12,
+               0,
+               Optimizer::kPlain,
+               0,
+               0,
+               true,
+               13},
       .clock = make_clock(ClockKind::kDiscrete, std::vector{0.0, 5.0}),
       .initial = {1, true, 2, 3, 4},
       .densities = std::make_shared<DensityTable>(

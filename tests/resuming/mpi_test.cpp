@@ -86,6 +86,9 @@ TEST_F(Ranks, EveryKindOfProblemCrossesWhole) {
            {"run --noise laplace --sigma 0.02 --init-std 0.1 --lambda 0 --clip 1 --chains 4000 "
             "--time 40",
             ""},
+           {"run --algorithm underdamped --anneal 50 --components 9 --one-model --chains 200", ""},
+           {"run --algorithm sgd --optimizer adam --endpoint-noise 0.1 --chains 3000 --time 40",
+            ""},
            {"certify --budget 0.5", ""},
            {"sweep s.toml", "/run-002"}}) {
     SCOPED_TRACE(command);

@@ -76,6 +76,14 @@ TEST_F(Resume, AWarmNetworkOnBothClocksKilledAtRandomGivesTheSameBytes) {
   expect_as_unbroken();
 }
 
+TEST_F(Resume, ChainsWithMomentumKilledAtRandomGiveTheSameModel) {
+  const std::string command =
+      "run --device cpu --algorithm underdamped --hidden 8 --anneal 300 --chains 64 --one-model";
+  run_unbroken(command);
+  kill_until_done(command);
+  expect_as_unbroken();
+}
+
 TEST_F(Resume, ASearchKilledAtRandomMakesTheSameChoice) {
   const std::string command = "certify --device cpu --budget 1.5 --keep 100";
   run_unbroken(command);
