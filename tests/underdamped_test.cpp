@@ -146,6 +146,11 @@ TEST(SamplerDiagnostics, StatisticsMeetTheirWorkedCases) {
   const Estimate far_apart = log_evidence(std::vector{5000.0, 3000.0});
   EXPECT_DOUBLE_EQ(far_apart.mean, -3000 - std::log(2));
   EXPECT_DOUBLE_EQ(far_apart.standard_error, 1000);
+  EXPECT_DOUBLE_EQ(dissipation(std::vector{5000.0, 3000.0}).mean, 1e6);
+  // One stuck chain adds its share to the mean work, and not its square.
+  std::vector<double> one_stuck(20);
+  one_stuck[0] = 100;
+  EXPECT_DOUBLE_EQ(dissipation(one_stuck).mean, 5 + std::log(0.95));
 }
 
 }  // namespace

@@ -154,10 +154,11 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
                              "{:.0f} of the ledger's {:.0f} nats. {}",
                              plan.times[last], heat.mean, ledger, heat_remedy(plan))});
   }
-  const double time = plan.times[result.best];
-  const double ledger = result.at_best("kl_path");
-  const Estimate waste = at("ramp_waste", result.best);
-  // It assumes works of a normal law, and otherwise may overshoot.
+  const std::size_t moved = plan.times[result.best] < 1 ? last : result.best;
+  const double time = plan.times[moved];
+  const double ledger = at("kl_path", moved).mean;
+  const Estimate waste = at("ramp_waste", moved);
+  // It may assume works of a normal law, and then overshoot.
   const double saving = std::min(waste.mean, ledger);
   if (findings.empty() && matters(waste, ledger) && matters({saving}, ledger)) {
     findings.push_back(
@@ -169,7 +170,6 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
              plan.step().anneal > 1 ? "Twice the steps of --anneal save about half of that."
                                     : "Give --anneal a number of steps.")});
   }
-  const std::size_t moved = time < 1 ? last : result.best;
   if (const double rhat = at("nested_rhat", moved).mean;
       !std::isnan(rhat) && rhat > nested_rhat_limit(groups_for(plan), kGroupSize)) {
     findings.push_back(
@@ -178,9 +178,9 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result) {
              "At t = {:g} the chains still remember their start: nested R-hat is {:.2f}, "
              "where {:.2f} is expected. The certificate holds, but the chains are no sample "
              "of the Gibbs law. Give them more steps.",
-             plan.times[moved], rhat, std::sqrt(1 + 1.0 / kGroupSize))});
+             time, rhat, std::sqrt(1 + 1.0 / kGroupSize))});
   }
-  if (const Estimate evidence = at("log_evidence", result.best);
+  if (const Estimate evidence = at("log_evidence", moved);
       time >= 1 && !std::isnan(evidence.mean)) {
     // Past a few nats of waste, the chains that would carry the mean are too rare to be drawn.
     constexpr double kMostTrustedWaste = 3;

@@ -41,6 +41,19 @@ Estimate log_evidence(std::span<const double> works) {
 }
 
 Estimate dissipation(std::span<const double> works) {
+  constexpr double kFewestCarriers = 10;
+  const double least = std::ranges::min(works);
+  double sum = 0;
+  double squares = 0;
+  for (const double work : works) {
+    sum += std::exp(least - work);
+    squares += std::exp(2 * (least - work));
+  }
+  if (sum * sum >= kFewestCarriers * squares) {
+    const Estimate work = estimate(works);
+    const Estimate evidence = log_evidence(works);
+    return {work.mean + evidence.mean, std::hypot(work.standard_error, evidence.standard_error)};
+  }
   const double half = variance_of(works) / 2;
   return {half, half * std::sqrt(2 / static_cast<double>(works.size() - 1))};
 }

@@ -11,7 +11,8 @@ namespace shoal {
 // The logarithm of the mean of exp(-work), over independent chains, with the jackknife's error.
 Estimate log_evidence(std::span<const double> works);
 
-// Half the works' variance.
+// How far the mean work lies above minus the log evidence. Where too few chains carry that, it is
+// half the works' variance, as it would be for a normal law.
 Estimate dissipation(std::span<const double> works);
 
 // Margossian et al.'s, for one draw from each chain. Each `size` values in a row are a group.
