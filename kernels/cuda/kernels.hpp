@@ -211,6 +211,9 @@ template <>
 inline constexpr int kBlocksAtOnce<MeasureKernel<ThreadSharingRows, GeneralizedLinear>> =
     kFromSm100 ? 2 : 3;
 
+template <>
+inline constexpr int kBlocksAtOnce<MeasureKernel<ThreadInRegisters<32>, GeneralizedLinear>> = 2;
+
 template <class Policy, class Model, class Algorithm>
 inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Policy, Model, Algorithm>> = 2;
 
