@@ -8,6 +8,7 @@
 #include "counted.hpp"
 
 #include "engine/agreement.hpp"
+#include "engine/block_samples.hpp"
 #include "engine/problem_bytes.hpp"
 
 namespace shoal::testing {
@@ -82,6 +83,26 @@ TEST(Journal, OtherBlocksGoOnFromTheMergedChains) {
   EXPECT_EQ(resumed.chains, 5000U);
   EXPECT_EQ(resumed.steps, whole.steps);
   EXPECT_NEAR(resumed.sum[0], whole.sum[0], 1e-9 * whole.sum[0]);
+}
+
+// Entries of format 1 have the kept chains' weights, and none of their values.
+TEST(Journal, AnEntryWithoutValuesStillGivesItsWeightsAndInventsNoValue) {
+  const Problem problem = probe_problem({.model = "logistic", .width = 5, .algorithm = "mala"});
+  Journal journal = journal_in_memory();
+  const auto kept = [&](bool with_values, Journal* in) {
+    std::vector<float> room;
+    Block block{0, 40};
+    keep_in(room, block, problem, with_values);
+    simulate({*cpu_backend(), in}, problem, block);
+    return room;
+  };
+  const std::vector<float> weights = kept(false, &journal);
+  const std::vector<float> resumed = kept(true, &journal);
+  ASSERT_EQ(resumed.size(), weights.size() + 40 * kQuantities * problem.times());
+  EXPECT_TRUE(std::ranges::equal(std::span(resumed).first(weights.size()), weights));
+  const auto is_nan = [](float value) { return std::isnan(value); };
+  EXPECT_TRUE(std::ranges::all_of(std::span(resumed).subspan(weights.size()), is_nan));
+  EXPECT_TRUE(std::ranges::none_of(kept(true, nullptr), is_nan));
 }
 
 TEST(Journal, NoProblemTakesAnothersWork) {
