@@ -1,20 +1,20 @@
-"""The machine's limits, and the share of them that a workload's speed amounts to."""
+"""The machine's limits on normals and on multiply-adds."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from shoal_side import output_of
-from workloads import Workload
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Both are a second."""
+    """All are a second."""
 
     normals: float
     multiply_adds: float
     source: str
+    tf32_multiply_adds: float = 0  # on a GPU
 
     def best_of(self, other: "Limits") -> "Limits":
         """Other work on the machine only lowers a limit, which would flatter the shares."""
@@ -22,13 +22,7 @@ class Limits:
             max(self.normals, other.normals),
             max(self.multiply_adds, other.multiply_adds),
             self.source,
-        )
-
-    def shares(self, workload: Workload, speed: float) -> tuple[float, float]:
-        """Of the normals and of the multiply-adds, for so many chain-steps a second."""
-        return (
-            speed * workload.normals / self.normals,
-            speed * workload.multiply_adds / self.multiply_adds,
+            max(self.tf32_multiply_adds, other.tf32_multiply_adds),
         )
 
 
@@ -48,4 +42,5 @@ def gpu_limits() -> Limits:
     import peer_jax  # only here, since a CPU comparison may leave JAX out
 
     source = "what JAX reaches, which a faster kernel can pass"
-    return Limits(peer_jax.normals_a_second(), peer_jax.multiply_adds_a_second(), source)
+    plain, tf32 = map(peer_jax.multiply_adds_a_second, ("highest", "tensorfloat32"))
+    return Limits(peer_jax.normals_a_second(), plain, source, tf32)

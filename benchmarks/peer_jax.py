@@ -1,4 +1,4 @@
-"""SGLD chains in JAX: a scan over steps, mapped over a shard of chains on each core."""
+"""The small workloads in JAX: a scan over steps, mapped over a shard of chains on each core."""
 
 import os
 import timeit
@@ -8,10 +8,10 @@ from functools import partial
 import jax
 import jax.numpy as jnp
 
-from sides import CORES, Side, time_shards
-from workloads import BOUND_GAIN, ETA, PRIOR_STD, RHO, SIGMA, STEPS_APART, TIMES, Workload
+from algorithms import State
+from sides import CORES, Form, Side, time_shards
+from workloads import SGLD, STEPS_APART, TIMES, Workload
 
-State = tuple[jax.Array, jax.Array]
 Draws = tuple[jax.Array, jax.Array]
 
 # A generator, and for how many steps to draw at once. On a CPU the first is the fastest: on
@@ -22,13 +22,16 @@ DRAWING = (("philox2x32", 10), ("philox4x32", 1), ("threefry2x32", 1))
 def open_device(device: str) -> str:
     """The library's version, and what it runs on."""
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # the other sides need the GPU too
-    if device == "cpu":  # JAX would prefer a GPU
-        jax.config.update("jax_platforms", device)  # type: ignore[no-untyped-call]
+    settings: dict[str, object] = {"jax_default_matmul_precision": "tensorfloat32"}
+    if device == "cpu":  # JAX would prefer a GPU. One large chain needs a device for each core.
+        settings = {"jax_platforms": device, "jax_num_cpu_devices": CORES}
+    for name, value in settings.items():
+        jax.config.update(name, value)  # type: ignore[no-untyped-call]
     return f"{jax.__version__} on {jax.devices(device)[0].device_kind}"
 
 
 def prepare(
-    workload: Workload, device: str, shard_chains: int, generator: str, steps_a_draw: int
+    device: str, shard_chains: int, generator: str, steps_a_draw: int, workload: Workload
 ) -> Side:
     rows, targets = (jnp.asarray(array) for array in workload.data())
 
@@ -51,10 +54,8 @@ def prepare(
     gradient = jax.grad(network_loss) if workload.hidden else linear_gradient
 
     def step(state: State, draws: Draws) -> tuple[State, None]:
-        (x, bound), (batches, noise) = state, draws
-        g = jax.vmap(gradient)(x, batches.reshape(shard_chains, -1))
-        x = RHO * x - ETA * g + SIGMA * noise.reshape(x.shape)
-        return (x, RHO * bound + BOUND_GAIN * (g * g).sum(axis=1)), None
+        batches, noise = (drawn.reshape(shard_chains, -1) for drawn in draws)
+        return SGLD.step(state, lambda x: jax.vmap(gradient)(x, batches), noise), None
 
     def draw_and_step(state: State, keys: jax.Array) -> tuple[State, None]:
         # One draw for the whole shard is faster than a key for each chain. The remainder is exact
@@ -75,8 +76,8 @@ def prepare(
     @jax.jit
     def shard(seed: int) -> jax.Array:
         start_key, step_key = jax.random.split(jax.random.key(seed, impl=generator))
-        x = PRIOR_STD * jax.random.normal(start_key, (shard_chains, workload.parameters))
-        start = (x, jnp.zeros(shard_chains))
+        normals = partial(jax.random.normal, start_key, (shard_chains, workload.parameters))
+        start = SGLD.start(normals, jnp.zeros(shard_chains))
         keys = jax.random.split(step_key, (len(TIMES) - 1, STEPS_APART // steps_a_draw, 2))
         _, later = jax.lax.scan(to_next_time, start, keys)
         return jnp.concatenate([moments(start)[None], later])
@@ -84,16 +85,16 @@ def prepare(
     shard(0).block_until_ready()
     threads = CORES if device == "cpu" else 1
     return Side(
-        lambda chains: time_shards(shard, chains // shard_chains, shard_chains, threads),
+        lambda job: time_shards(shard, workload, job, shard_chains, threads),
         shard_chains * threads,
         f"shards of {shard_chains}, {generator}, steps a draw: {steps_a_draw}",
     )
 
 
-def forms(workload: Workload, device: str) -> Iterator[Side]:
+def forms(workload: Workload, device: str) -> Iterator[Form]:
     for shard_chains in workload.shards(device):
         for drawing in DRAWING[:1] if device == "cpu" else DRAWING:
-            yield prepare(workload, device, shard_chains, *drawing)
+            yield partial(prepare, device, shard_chains, *drawing)
 
 
 def least_seconds(work: Callable[[], jax.Array]) -> float:
@@ -101,10 +102,10 @@ def least_seconds(work: Callable[[], jax.Array]) -> float:
     return min(timeit.repeat(lambda: work().block_until_ready(), number=1, repeat=8))
 
 
-def multiply_adds_a_second(size: int = 8192) -> float:
-    """In a product of float32 matrices, without tensor cores."""
+def multiply_adds_a_second(precision: str, size: int = 8192) -> float:
+    """In a product of float32 matrices."""
     matrix = jax.random.normal(jax.random.key(0), (size, size))
-    square = jax.jit(lambda a: jnp.matmul(a, a, precision="highest"))
+    square = jax.jit(lambda a: jnp.matmul(a, a, precision=precision))
     return size**3 / least_seconds(lambda: square(matrix))
 
 

@@ -1,4 +1,4 @@
-"""SGLD chains in Numba: compiled loops of fixed sizes, and a NumPy generator for each core."""
+"""The small workloads in Numba: loops of fixed sizes, and a NumPy generator for each core."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,19 +6,10 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from sides import CORES, QUANTITIES, Outcome, Side, time_shards
-from workloads import (
-    BOUND_GAIN,
-    ETA,
-    PRIOR_STD,
-    RHO,
-    SIGMA,
-    STEPS,
-    STEPS_APART,
-    TIMES,
-    Floats,
-    Workload,
-)
+from sides import CORES, Form, Outcome, Side, time_shards
+from workloads import SGLD, STEPS, STEPS_APART, TIMES, Floats, Job, Workload
+
+PRIOR_STD = SGLD.prior_std  # a global number, which Numba compiles in
 
 Sums = NDArray[np.float64]  # by time, quantity and power
 Shard = Callable[[Floats, Floats, np.random.Generator, int, Sums], None]
@@ -45,8 +36,8 @@ def linear_shard(workload: Workload) -> Shard:
     # Numba compiles these in as constants, and so can unroll and vectorize the loops.
     count, width = workload.rows, workload.parameters
     batch, logistic = workload.batch, workload.model == "logistic"
-    zero, one, rho, sigma = (np.float32(value) for value in (0, 1, RHO, SIGMA))
-    rate, gain = np.float32(ETA / batch), np.float32(BOUND_GAIN / batch**2)
+    zero, one, rho, sigma = (np.float32(value) for value in (0, 1, SGLD.rho, SGLD.sigma))
+    rate, gain = np.float32(SGLD.eta / batch), np.float32(SGLD.bound_gain / batch**2)
 
     @numba.njit(nogil=True, fastmath=True, error_model="numpy")
     def shard(
@@ -86,8 +77,8 @@ def network_shard(workload: Workload) -> Shard:
     count, inputs, batch = workload.rows, workload.features + 1, workload.batch
     hidden, classes, width = workload.hidden, workload.classes, workload.parameters
     split = inputs * hidden
-    zero, one, rho, sigma = (np.float32(value) for value in (0, 1, RHO, SIGMA))
-    rate, gain = np.float32(ETA / batch), np.float32(BOUND_GAIN / batch**2)
+    zero, one, rho, sigma = (np.float32(value) for value in (0, 1, SGLD.rho, SGLD.sigma))
+    rate, gain = np.float32(SGLD.eta / batch), np.float32(SGLD.bound_gain / batch**2)
 
     @numba.njit(nogil=True, fastmath=True, error_model="numpy")
     def shard(
@@ -147,18 +138,22 @@ def network_shard(workload: Workload) -> Shard:
     return shard
 
 
-def forms(workload: Workload, device: str) -> Iterator[Side]:
+def prepare(workload: Workload) -> Side:
     data = workload.data()
     shard = network_shard(workload) if workload.hidden else linear_shard(workload)
 
     def run_shard(seed: int, chains: int) -> Sums:
-        sums = np.zeros((len(TIMES), len(QUANTITIES), 2))
+        sums = np.zeros((len(TIMES), len(SGLD.quantities), 2))
         shard(*data, np.random.Generator(np.random.SFC64(seed)), chains, sums)
         return sums / chains
 
-    def run(chains: int) -> Outcome:
-        each = chains // CORES
-        return time_shards(lambda seed: run_shard(seed, each), CORES, each, CORES)
+    def run(job: Job) -> Outcome:
+        each = job.chains // CORES
+        return time_shards(lambda seed: run_shard(seed, each), workload, job, each, CORES)
 
     run_shard(0, 1)
-    yield Side(run, workload.shards(device)[0] * CORES)
+    return Side(run, workload.shards("cpu")[0] * CORES)
+
+
+def forms(workload: Workload, device: str) -> Iterator[Form]:
+    yield prepare

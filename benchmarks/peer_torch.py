@@ -1,12 +1,14 @@
-"""SGLD chains in PyTorch: a few steps of a shard of chains, fused by torch.compile."""
+"""The small workloads in PyTorch: a few steps of a shard of chains, fused by torch.compile."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import torch
 from torch import Tensor
 
-from sides import CORES, Side, time_shards
-from workloads import BOUND_GAIN, ETA, PRIOR_STD, RHO, SIGMA, STEPS_APART, TIMES, Workload
+from algorithms import State
+from sides import CORES, Form, Side, time_shards
+from workloads import SGLD, STEPS_APART, TIMES, Workload
 
 STEPS_A_CALL = 5  # which spreads the cost of a call
 
@@ -15,11 +17,14 @@ def open_device(device: str) -> str:
     """The library's version, and what it runs on."""
     if device == "cuda" and not torch.cuda.is_available():
         raise RuntimeError("it finds no GPU")
-    torch.set_float32_matmul_precision("high")  # tensor cores, which JAX uses by default
+    if device == "cuda":
+        torch.set_float32_matmul_precision("high")  # TF32
+    # Past eight forms of one function, torch.compile would refuse to compile it.
+    torch._dynamo.config.recompile_limit = 64
     return f"{torch.__version__} on {torch.cuda.get_device_name() if device == 'cuda' else device}"
 
 
-def prepare(workload: Workload, device: str, shard_chains: int) -> Side:
+def prepare(device: str, shard_chains: int, workload: Workload) -> Side:
     rows, targets = (torch.from_numpy(array).to(device) for array in workload.data())
     inputs, hidden, classes = workload.inputs, workload.hidden, workload.classes
     one_hot = (targets[:, None] == torch.arange(classes, device=device)).float()
@@ -44,42 +49,39 @@ def prepare(workload: Workload, device: str, shard_chains: int) -> Side:
 
     gradient = network_gradient if hidden else linear_gradient
 
-    def steps(x: Tensor, bound: Tensor) -> tuple[Tensor, Tensor]:
+    def steps(state: State) -> State:
         for _ in range(STEPS_A_CALL):
             batches = torch.randint(workload.rows, (shard_chains, workload.batch), device=device)
-            g = gradient(x, batches)
-            x = RHO * x - ETA * g + SIGMA * torch.randn_like(x)
-            bound = RHO * bound + BOUND_GAIN * (g * g).sum(1)
-        return x, bound
+            state = SGLD.step(state, partial(gradient, batches=batches), torch.randn_like(state[0]))
+        return state
 
     def moments(x: Tensor, bound: Tensor) -> Tensor:
         values = torch.stack([bound, (x * x).sum(1)])
         return torch.stack([values.mean(1), (values * values).mean(1)], dim=1)
 
-    # Past eight forms of one function, torch.compile would refuse to compile it.
-    torch._dynamo.config.recompile_limit = 64
     fused_steps = torch.compile(steps, fullgraph=True, dynamic=False)
 
     def shard(seed: int) -> Tensor:
+        torch.set_num_threads(CORES)  # which a large workload lowers
         torch.manual_seed(seed)
-        x = PRIOR_STD * torch.randn(shard_chains, workload.parameters, device=device)
-        bound = torch.zeros(shard_chains, device=device)
-        seen = [moments(x, bound)]
+        normals = partial(torch.randn, shard_chains, workload.parameters, device=device)
+        state = SGLD.start(normals, torch.zeros(shard_chains, device=device))
+        seen = [moments(*state)]
         for _ in TIMES[1:]:
             for _ in range(STEPS_APART // STEPS_A_CALL):
-                x, bound = fused_steps(x, bound)
-            seen.append(moments(x, bound))
+                state = fused_steps(state)
+            seen.append(moments(*state))
         return torch.stack(seen).cpu()
 
     shard(0)
     return Side(
-        lambda chains: time_shards(shard, chains // shard_chains, shard_chains, threads=1),
+        lambda job: time_shards(shard, workload, job, shard_chains, threads=1),
         shard_chains,
         f"shards of {shard_chains}",
     )
 
 
-def forms(workload: Workload, device: str) -> Iterator[Side]:
+def forms(workload: Workload, device: str) -> Iterator[Form]:
     # On a CPU, PyTorch's own threads share one shard.
     for shard_chains in workload.shards(device):
-        yield prepare(workload, device, shard_chains * (CORES if device == "cpu" else 1))
+        yield partial(prepare, device, shard_chains * (CORES if device == "cpu" else 1))

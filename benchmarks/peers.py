@@ -2,37 +2,47 @@
 
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Protocol, cast
 
-from sides import Side
+from sides import Form
 from workloads import Workload
 
 NAMES = {"jax": "JAX", "numba": "Numba", "torch": "PyTorch"}
-DEFAULTS = {"cpu": ["jax", "numba"], "cuda": ["jax", "torch"]}
 
 
 class Peer(Protocol):
     """A peer_ module."""
 
-    def open_device(self, device: str) -> str: ...
-
-    def forms(self, workload: Workload, device: str) -> Iterator[Side]:
-        """Each way to run the workload that may be the fastest."""
+    def forms(self, workload: Workload, device: str) -> Iterator[Form]:
+        """Each way to run the workload that may be the fastest, the likeliest first."""
 
 
-def open_peer(key: str, device: str) -> Peer:
+def keys_for(workload: Workload, device: str, asked: Sequence[str] | None) -> list[str]:
+    """The workload's peers: its usual ones, or those asked for that can run it."""
+    usual = ["jax", "numba" if device == "cpu" and not workload.is_large else "torch"]
+    keys = dict.fromkeys(asked or usual) if workload.has_peers else {}
+    return [key for key in keys if not (key == "numba" and workload.is_large)]
+
+
+def forms(key: str, workload: Workload, device: str) -> list[Form]:
+    module = importlib.import_module(f"peer_{key}{'_large' if workload.is_large else ''}")
+    return list(cast(Peer, module).forms(workload, device))
+
+
+@cache
+def open_peer(key: str, device: str) -> None:
     if key == "numba" and device != "cpu":
         raise SystemExit("The Numba peer is for CPUs. Leave out --peer numba or --device cuda.")
-    for_gpu = device == "cuda" or key == "torch"
-    requirements = Path(__file__).with_name(f"requirements{'-gpu' if for_gpu else ''}.txt")
+    kind = "-gpu" if device == "cuda" else "-torch" if key == "torch" else ""
+    requirements = Path(__file__).with_name(f"requirements{kind}.txt")
     install = f"{sys.executable} -m pip install -r {requirements}"
     try:
-        peer = cast(Peer, importlib.import_module(f"peer_{key}"))
+        peer = importlib.import_module(f"peer_{key}")
         print(NAMES[key], peer.open_device(device), flush=True)
     except (ImportError, RuntimeError) as error:
         raise SystemExit(
             f"{NAMES[key]} cannot run on {device}: {error}\nTo install its packages: {install}"
         ) from None
-    return peer

@@ -1,4 +1,4 @@
-"""shoal's side: a whole `shoal run` process, from the CSV file to the output files."""
+"""shoal's side: a `shoal run` process on a file of the workload's table."""
 
 import csv
 import json
@@ -8,9 +8,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from agreement import Estimate
-from sides import CORES, QUANTITIES, Outcome, Side
-from workloads import ETA, LAMBDA, SIGMA, STEPS, Workload
+from sides import CORES, Outcome, Side
+from workloads import Job, Workload
 
 
 def output_of(command: list[str]) -> str:
@@ -46,43 +48,56 @@ class Shoal:
         report = json.loads(output_of([*self.command("bench", least), "--json"]))[0]
         return f"{report['commit']} on {report['device_name']}"
 
+    def table_file(self, workload: Workload) -> Path:
+        kind = "npz" if workload.is_large else "csv"
+        path = self.folder / f"{workload.model}-{workload.rows}-{workload.features}.{kind}"
+        if not path.exists():
+            rows, targets = workload.table()
+            if workload.is_large:
+                np.savez(path, X=rows, y=targets)
+            else:
+                np.savetxt(path, np.column_stack([rows, targets]), "%.9g", ",")
+        return path
+
     def side(self, workload: Workload, **changes: object) -> Side:
         """`changes` are options of `shoal run`."""
-        data = self.folder / f"{workload.name}.csv"
-        workload.write_csv(data)
         options: dict[str, object] = {
-            "data": data,
+            "data": self.table_file(workload),
             "model": workload.model,
             "hidden": workload.hidden or None,
             "scale": "none",
             "prior-fraction": 0,
             "test-fraction": 0,
-            "eta": ETA,
-            "lambda": LAMBDA,
-            "sigma": SIGMA,
-            "batch": "full" if workload.batch == workload.rows else workload.batch,
-            "time": STEPS,
+            **workload.algorithm.options,
+            "batch": "full" if workload.is_full_batch else workload.batch,
             "out": self.folder,
         }
-        command = [*self.command("run", options | changes), "--quiet"]
-        command += [] if workload.bias else ["--no-bias"]
+        flags = ["--quiet"] if workload.bias else ["--quiet", "--no-bias"]
+        if workload.is_large:
+            options |= {"clock": "discrete", "score-rows": 1, "keep": 0}
+            flags += ["--no-densities"]
+        command = [*self.command("run", options | changes), *flags]
 
-        def run(chains: int) -> Outcome:
+        def run(job: Job) -> Outcome:
+            size = [f"--chains={job.chains}", f"--times={','.join(map(str, job.times))}"]
             began = time.perf_counter()
-            output_of([*command, f"--chains={chains}"])
-            return self.read_outcome(time.perf_counter() - began)
+            output_of([*command, *size])
+            return self.read_outcome(workload, time.perf_counter() - began)
 
+        if workload.is_large:
+            return Side(run, 1)
         # A step on all rows costs as much as hundreds on a batch.
-        shard = workload.shards(self.device)[0] // (32 if workload.batch == workload.rows else 1)
+        shard = workload.shards(self.device)[0] // (32 if workload.is_full_batch else 1)
         return Side(run, shard * (CORES if self.device == "cpu" else 1))
 
-    def read_outcome(self, seconds: float) -> Outcome:
-        steps = json.loads((self.folder / "result.json").read_text())["chain_steps"]
+    def read_outcome(self, workload: Workload, process_seconds: float) -> Outcome:
+        result = json.loads((self.folder / "result.json").read_text())
         curves = {
             (name, round(float(row["t"]))): Estimate(
                 float(row[name] or math.nan), float(row[f"{name}_se"] or math.nan)
             )
             for row in csv.DictReader((self.folder / "curves.csv").read_text().splitlines())
-            for name in QUANTITIES
+            for name in workload.algorithm.quantities
         }
-        return Outcome(steps, seconds, curves)
+        seconds = result["seconds"] if workload.is_large else process_seconds
+        return Outcome(result["chain_steps"], seconds, curves, process_seconds - seconds)
