@@ -52,6 +52,7 @@ target_compile_features(shoal_core INTERFACE cxx_std_20)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 
+add_subdirectory(kernels/lock_step)
 add_subdirectory(kernels/cpu)
 add_subdirectory(kernels/cuda)
 add_subdirectory(host)

@@ -7,6 +7,11 @@ target_include_directories(shoal_parts PRIVATE .)
 target_compile_options(shoal_parts PRIVATE -O1)
 target_link_libraries(shoal_parts PRIVATE
   shoal_host shoal_cuda_absent benchmark::benchmark benchmark::benchmark_main ZLIB::ZLIB)
+pkg_check_modules(openblas IMPORTED_TARGET openblas)
+if(openblas_FOUND)
+  target_sources(shoal_parts PRIVATE parts/openblas.cpp)
+  target_link_libraries(shoal_parts PRIVATE PkgConfig::openblas)
+endif()
 shoal_compile_together(shoal_parts)
 
 # The loops that find the limits, for each instruction set, and compiled just as its chains are.

@@ -17,7 +17,7 @@ endfunction()
 shoal_add_test_program(library_tests
   algorithms_test.cpp bounds_test.cpp chain_test.cpp clocks_test.cpp coverage_test.cpp data_test.cpp
   cuda_advice_test.cpp densities_test.cpp estimates_test.cpp groups_test.cpp refutation_test.cpp
-  ledger_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp custom_model_test.cpp
+  ledger_test.cpp lock_step_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp custom_model_test.cpp
   random_test.cpp search_test.cpp share_tasks_test.cpp simulate_test.cpp synthetic_test.cpp
   theory_test.cpp warm_start_test.cpp underdamped_test.cpp optimizer_test.cpp one_model_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers TBB::tbb)
@@ -83,8 +83,8 @@ endif()
 # These skip themselves where there is no GPU.
 add_library(neuron_kernels OBJECT neuron_kernels.cu)
 target_link_libraries(neuron_kernels PRIVATE shoal_cuda)
-set(cuda_tests cuda_test.cpp cuda_slices_test.cpp cuda_waves_test.cpp)
-shoal_add_test_program(gpu_tests ${cuda_tests})
+set(cuda_tests cuda_test.cpp cuda_lock_step_test.cpp cuda_waves_test.cpp)
+shoal_add_test_program(gpu_tests ${cuda_tests} gpu_libraries_test.cu)
 target_link_libraries(gpu_tests PRIVATE neuron_kernels shoal_cuda)
 shoal_compile_together(gpu_tests)
 shoal_register_tests(gpu_tests TEST_PREFIX gpu.)
@@ -108,11 +108,15 @@ target_include_directories(library_tests SYSTEM PRIVATE ${toolkit_headers})
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX UNITY_GROUP cuda)
-list(APPEND cuda_sources emulator/machine.cpp emulator/platform.cpp)
+list(APPEND cuda_sources emulator/cublas.cpp emulator/machine.cpp emulator/platform.cpp)
+
+# It stands in for cuBLAS.
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 
 function(shoal_use_emulator target)
   target_sources(${target} PRIVATE ${ARGN})
   target_include_directories(${target} BEFORE PRIVATE emulator)
+  target_link_libraries(${target} PRIVATE PkgConfig::openblas)
   target_include_directories(${target} SYSTEM PRIVATE ${toolkit_headers})
   target_compile_definitions(${target} PRIVATE
     SHOAL_EMULATOR THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
@@ -125,7 +129,7 @@ target_compile_options(shoal_emulated PRIVATE -O1)
 shoal_use_emulator(shoal_emulated ${cuda_sources})
 
 # The CUDA back end on host threads, under each sanitizer.
-set(emulator_tests ${cuda_tests} emulator/machine_test.cpp emulator/neuron_kernels.cpp)
+set(emulator_tests ${cuda_tests} emulator/lock_step_test.cpp emulator/machine_test.cpp emulator/neuron_kernels.cpp)
 shoal_use_emulator(sanitized_product ${cuda_sources})
 shoal_use_emulator(sanitized_tests ${emulator_tests} sanitized/toy_gpu_test.cpp)
 shoal_compile_together(sanitized_tests)

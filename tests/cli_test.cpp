@@ -299,5 +299,19 @@ TEST_F(Cli, BenchReportsEveryCaseAsJson) {
   EXPECT_TRUE(cases[3].contains("driver") && cases[3].contains("commit"));
 }
 
+TEST_F(Cli, BenchGivesTheMedianOfItsTurnsAndItsShareOfTheLimit) {
+  const auto speed = nlohmann::json::parse(
+      shoal("bench --json --workload network --batch 1024,1023 --time 2 --repeat 3 --device cpu")
+          .out);
+  EXPECT_EQ(speed[0]["engine"], "lock-step");
+  EXPECT_EQ(speed[1]["engine"], "fused");
+  const double median = speed[0]["kernel_chain_steps_per_second"];
+  EXPECT_LT(speed[0]["kernel_range"][0], median);
+  EXPECT_GT(speed[0]["kernel_range"][1], median);
+  const double multiply_adds = 1024 * (2 * (61 * 48 + 49 * 10) + 48 * 10);
+  EXPECT_DOUBLE_EQ(speed[0]["share_of_limit"],
+                   median * multiply_adds / speed[0]["multiply_add_limit"].get<double>());
+}
+
 }  // namespace
 }  // namespace shoal::testing

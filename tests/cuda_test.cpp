@@ -22,7 +22,7 @@ class CudaWidths : public CudaTest, public ::testing::WithParamInterface<std::ui
 // Either side of each policy's limit, and of a warp's 128 coordinates.
 INSTANTIATE_TEST_SUITE_P(Policies, CudaWidths,
                          ::testing::Values(1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 128, 129, 1536,
-                                           1537),
+                                           1537, 3617),  // past an H100's shared memory too
                          ::testing::PrintToStringParamName());
 
 TEST_P(CudaWidths, AgreesWithTheCpu) {
@@ -40,7 +40,9 @@ TEST_F(CudaTest, ChainsThatShareTheirRowsAgree) {
     for (const std::uint32_t width : {31U, 37U}) {
       const Problem problem = probe_problem(
           {.model = "logistic", .width = width, .centred = width == 37, .algorithm = algorithm});
-      ASSERT_EQ(cuda::score_launcher().layout(problem).threads_per_chain, 1U);
+      ASSERT_EQ(
+          cuda::score_launcher().layout(problem, cuda::kSharedBytesOfAnyCard).threads_per_chain,
+          1U);
       EXPECT_EQ(find_lasting_mismatch(gpu(), *cpu_backend(), problem, 139).value_or(""), "");
     }
   }
@@ -77,11 +79,13 @@ TEST_F(CudaTest, TwoParametersAndOneRowAgreeWithEachOption) {
 TEST(CudaModel, TheWorkloadsTakeTheSharedMemoryThatItAssumes) {
   std::vector<std::size_t> kib;
   for (const Workload& workload : kWorkloads) {
+    if (workload.steps > 0) continue;
     const auto kind = workload.classes > 0 ? TargetKind::kClass : TargetKind::kSign;
     const Plan plan =
         make_plan(workload_settings(workload, 1, 1),
                   gaussian_table(workload.rows, workload.features, kind, 0, workload.classes));
-    const cuda::Layout layout = cuda::launcher_of(plan.problem).layout(plan.problem);
+    const cuda::Layout layout =
+        cuda::launcher_of(plan.problem).layout(plan.problem, cuda::kSharedBytesOfAnyCard);
     kib.push_back(cuda::groups_of(1024, cuda::shared_bytes(layout)));
   }
   EXPECT_THAT(kib, ::testing::ElementsAre(0, 19, 34));
@@ -125,7 +129,8 @@ TEST_P(CudaAlgorithms, AllAgreeWithTheCpu) {
 
 // 1 for a warp to a chain, 2 for a block in shared memory, and 3 for a block in device memory.
 int policy_of(const KernelChoice& choice) {
-  const cuda::Layout layout = cuda::network_launcher().layout(probe_problem(choice));
+  const cuda::Layout layout =
+      cuda::network_launcher().layout(probe_problem(choice), cuda::kSharedBytesOfAnyCard);
   if (layout.threads_per_chain == 32) return 1;
   return layout.shared_floats > 0 ? 2 : 3;
 }

@@ -66,7 +66,7 @@ inline std::string bits_of(const Backend& backend, const Problem& problem, std::
 
 // The least memory that is not refused, to a hundredth. It makes each unit a wave.
 inline double least_memory(const Problem& problem, cuda::Limits limits) {
-  for (double bytes = 1e7;; bytes *= 0.99) {
+  for (double bytes = 1e8;; bytes *= 0.99) {
     limits.most_bytes = bytes * 0.99;
     try {
       static_cast<void>(cuda::open_backend(limits)->workers(problem));

@@ -1,31 +1,10 @@
 // However the CUDA back end cuts a block into waves and launches, or pauses it, the bits stay.
 #include "cuda_test.hpp"
 #include "data/synthetic.hpp"
+#include "pauses.hpp"
 
 namespace shoal::testing {
 namespace {
-
-// Stops its worker at a chosen one of the snapshots on offer.
-class Pauser final : public ProgressCallback {
- public:
-  explicit Pauser(int skipped = -1) : skipped_(skipped) {}
-
-  void report(double chains, Pausable* block) override {
-    done += chains;
-    if (block == nullptr || offers++ != skipped_) return;
-    promised_bytes = block->snapshot_bytes();
-    snapshot = block->snapshot();
-    throw Interrupted();
-  }
-
-  double done = 0;
-  int offers = 0;
-  std::size_t promised_bytes = 0;
-  std::string snapshot;
-
- private:
-  int skipped_;
-};
 
 class CudaWaves : public CudaTest, public ::testing::WithParamInterface<KernelChoice> {
  protected:
@@ -111,25 +90,6 @@ TEST_P(CudaSnapshots, EveryOneServesAndRepeatsNoWork) {
   FAIL() << "the block never finished";
 }
 
-TEST_P(CudaSnapshots, OneFromBetweenTwoSlicesServes) {
-  cuda::Limits limits = kRoomy;
-  limits.slice_work = 0;
-  KeptChains kept(problem_, chains());
-  Pauser whole;
-  const std::string wanted = run(limits, kept, whole);
-  Pauser unsliced;
-  static_cast<void>(run(kRoomy, kept, unsliced));
-  EXPECT_GT(whole.offers, 3 * unsliced.offers);
-  for (const int skipped : {1, whole.offers / 3, whole.offers - 2}) {
-    KeptChains again(problem_, chains());
-    const std::string snapshot = pause(limits, again, skipped).snapshot;
-    cuda::Limits small = limits;
-    small.most_bytes = least_memory(problem_, limits);
-    Pauser rest;
-    EXPECT_TRUE(run(skipped == 1 ? limits : small, again, rest, snapshot) == wanted);
-  }
-}
-
 TEST_P(CudaSnapshots, OneThatDoesNotFitStartsTheBlockAnew) {
   KeptChains kept(problem_, chains());
   KeptChains fewer(problem_, chains() - 1);
@@ -137,10 +97,21 @@ TEST_P(CudaSnapshots, OneThatDoesNotFitStartsTheBlockAnew) {
   const std::string wanted = unbroken();
   for (const std::string& snapshot :
        {encode(std::string("cpu 1 avx2")), std::string("?"), good.substr(0, good.size() - 1),
-        pause(kRoomy, fewer, 1).snapshot, pause({.launch_work = 1}, kept, 1).snapshot}) {
+        pause(kRoomy, fewer, 1).snapshot}) {
     Pauser pauser;
     EXPECT_TRUE(run({.unit_bytes = 4096}, kept, pauser, snapshot) == wanted);
   }
+}
+
+TEST_P(CudaSnapshots, OneWithOtherUnitsServes) {
+  KeptChains kept(problem_, chains());
+  Pauser whole;
+  static_cast<void>(run(kRoomy, kept, whole));
+  const std::string snapshot = pause({.launch_work = 1}, kept, whole.offers - 2).snapshot;
+  Pauser rest;
+  static_cast<void>(run(kRoomy, kept, rest, snapshot));
+  EXPECT_LT(rest.offers, whole.offers / 2);
+  EXPECT_NEAR(rest.done, static_cast<double>(chains()), 1e-9);
 }
 
 TEST_P(CudaSnapshots, OneThatWouldBeTooLargeKeepsTheFinishedWaves) {

@@ -14,7 +14,7 @@ TEXT
 cat >bin/timeout <<'TEXT'
 #!/bin/bash
 cp results/summary.txt summary_before_last_step
-[[ $* =~ $HANGS && $* != *"--time 1" ]] || exec "${@:4}"
+[[ $* =~ $HANGS && $* != *"--chains 1 --time 1" ]] || exec "${@:4}"
 echo "$LAST_WORDS"
 echo $(($(cat clock) + $2 + $3)) >clock
 exit 137
@@ -34,8 +34,13 @@ check() {
 
 check nothing '' 0
 grep -q '^passed   certify' results/summary.txt
-grep -q '^    ran with bench --device cuda .*--chains 1,16' results/summary.txt
+grep -q '^    ran with bench --device cuda --engine lock-step .*--chains 64,128' results/summary.txt
+grep -q '^not run  mnist' results/summary.txt
 grep -q '^passed   compute-sanitizer initcheck' summary_before_last_step
+
+MNIST=$scratch PYTHON=$scratch/bin/shoal check nothing '' 0
+grep -q '^passed   mnist' results/summary.txt
+grep -q '^passed   JAX and PyTorch' results/summary.txt
 
 check selftest 'half done' 3
 grep -A1 '^STOPPED  selftest, at its limit of 60 s' results/summary.txt | grep -q 'half done'
@@ -46,7 +51,7 @@ grep -q '^FAILED   compute-sanitizer memcheck' results/summary.txt
 
 check . '' 3
 test "$(cat clock)" -le 540
-grep -q '^STOPPED  certify' results/summary.txt
+grep -q '^STOPPED  every workload' results/summary.txt
 grep -q '^not run  compute-sanitizer synccheck: the time is up' results/summary.txt
 
 check . '' 3 100

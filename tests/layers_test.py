@@ -14,6 +14,7 @@ LEVELS = (
     "chain",
     "models algorithms",
     "backend",
+    "lock_step",
     "cpu cuda",
     "base",
     "data bounds",

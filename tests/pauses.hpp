@@ -25,6 +25,28 @@ class Stopper final : public ProgressCallback {
   int pauses_ = 0;  // the first is where the last worker stopped
 };
 
+// Stops its worker at a chosen one of the snapshots on offer.
+class Pauser final : public ProgressCallback {
+ public:
+  explicit Pauser(int skipped = -1) : skipped_(skipped) {}
+
+  void report(double chains, Pausable* block) override {
+    done += chains;
+    if (block == nullptr || offers++ != skipped_) return;
+    promised_bytes = block->snapshot_bytes();
+    snapshot = block->snapshot();
+    throw Interrupted();
+  }
+
+  double done = 0;
+  int offers = 0;
+  std::size_t promised_bytes = 0;
+  std::string snapshot;
+
+ private:
+  int skipped_;
+};
+
 inline Tally run_with_pauses(const Backend& backend, const Problem& problem, Block block) {
   std::string snapshot;
   for (int pauses = 0;; ++pauses) {
@@ -48,7 +70,9 @@ inline void expect_same_bits_with_pauses(const Backend& backend, Problem problem
                                                               std::ceil(1.2 * stretch) + 30});
   const std::size_t stride = chains * problem.dimension;
   std::vector<float> unbroken(problem.times() * stride);
-  const Tally whole = simulate(backend, problem, {0, chains, unbroken.data(), stride});
+  NoCallback callback;
+  const Tally whole =
+      backend.make_worker(problem, {})->run({0, chains, unbroken.data(), stride}, callback);
   std::vector<float> samples(unbroken.size());
   EXPECT_TRUE(encode(run_with_pauses(backend, problem, {0, chains, samples.data(), stride})) ==
               encode(whole));

@@ -82,6 +82,20 @@ TEST(Search, SpendsAboutItsBudgetByTheCostModel) {
   }
 }
 
+// The trials run on the CPU here, so the budget is small.
+TEST(Search, AGpusBudgetBuysThousandsOfChainsOfTheSamePriors) {
+  const RawTable table = gaussian_table(300, 4, TargetKind::kSign, 3);
+  search::Request request{.settings = {.budget = 0.3}};
+  const search::Outcome on_cpu = search::choose_settings(request, table);
+  request.machine = {.multiprocessors = 132};
+  const search::Outcome on_gpu =
+      search::choose_settings(request, table, {}, nullptr, cpu_backend().get());
+  EXPECT_EQ(on_gpu.priors, on_cpu.priors);
+  EXPECT_GT(on_gpu.settings.chains, 2000U);
+  EXPECT_GT(on_gpu.settings.chains, 20 * on_cpu.settings.chains.value_or(0));
+  EXPECT_NEAR(on_gpu.seconds, 0.3, 0.1);
+}
+
 TEST(Search, KeepsToWhatTheUserFixed) {
   const RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
   for (const bool warm : {false, true}) {

@@ -129,7 +129,7 @@ def print_model(kernels: list[Kernel]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a folder in which the kernels are compiled")
-    objects = list(parser.parse_args().build.resolve().glob("[kt]*/**/*kernels.cu.o"))
+    objects = list(parser.parse_args().build.resolve().glob("[kt]*/**/*.cu.o"))
     by_architecture: dict[int, list[Kernel]] = {}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for some in pool.map(lambda one: read_kernels(one, gpu_model.ARCHITECTURE), objects):

@@ -16,9 +16,11 @@ namespace {
 void time_steps(benchmark::State& state, const Workload& workload, const std::string& algorithm,
                 std::uint32_t batch) {
   const bool full = batch == kAllRows;
-  const std::uint64_t chains = full ? 64 : workload.chains_per_thread / 64;
+  const bool few = workload.steps > 0;
+  const std::uint64_t many = full ? 64 : workload.chains_per_thread / 64;
+  const std::uint64_t chains = few ? 1 : many;
   Settings settings =
-      stepping_alone(workload_settings(workload, chains, full ? 32 : kWorkloadTime));
+      stepping_alone(workload_settings(workload, chains, full || few ? 64 : kWorkloadTime));
   settings.clock = ClockKind::kDiscrete;
   settings.batch = batch;
   settings.step.algorithm = algorithm;
@@ -43,6 +45,8 @@ BENCHMARK_CAPTURE(gradient, tiny, kTiny, kTiny.batch)->Apply(on_worker);
 BENCHMARK_CAPTURE(gradient, logistic, kLogistic, kLogistic.batch)->Apply(on_worker);
 BENCHMARK_CAPTURE(gradient, full_batch, kLogistic, kAllRows)->Apply(on_worker);
 BENCHMARK_CAPTURE(gradient, mlp, kMlp, kMlp.batch)->Apply(on_worker);
+BENCHMARK_CAPTURE(gradient, network, kNetwork, kNetwork.batch)->Apply(on_worker);
+BENCHMARK_CAPTURE(gradient, wide, kWide, kWide.batch)->Apply(on_worker);
 
 // Noise, update and ledgers, after a gradient of one row.
 void update(benchmark::State& state, const Workload& workload) {

@@ -44,7 +44,6 @@ constexpr std::array kEveryLoops{
     &portable::kLoops};
 
 // Rounds that take some tenths of a millisecond.
-constexpr std::uint32_t kMultiplyAddRounds = 1U << 15U;
 constexpr std::uint32_t kNormalRounds = 1U << 7U;
 
 // `rank` counts the instruction sets that this CPU runs, from the widest.
@@ -53,22 +52,22 @@ const Loops& loops_of_rank(std::size_t rank) {
   return **std::ranges::find(kEveryLoops, name, &Loops::name);
 }
 
-void limit(benchmark::State& state, Loops::Loop Loops::* chosen, std::uint32_t rounds) {
+void limit(benchmark::State& state, Loops::Loop loop, std::uint32_t rounds) {
   constexpr unsigned kTasksPerThread = 256;  // so that a faster core can take more
-  const Loops& loops = loops_of_rank(0);
   const unsigned threads = available_threads();
   std::atomic<std::uint64_t> made = 0;
-  const std::function<void()> task = [&] { made += (loops.*chosen)(rounds); };
+  const std::function<void()> task = [&] { made += loop(rounds); };
   const auto run = [](const void* context, std::uint32_t /*index*/) {
     (*static_cast<const std::function<void()>*>(context))();
   };
   while (state.KeepRunning()) share_tasks(threads, kTasksPerThread * threads, run, &task);
   state.SetItemsProcessed(static_cast<std::int64_t>(made));
-  state.SetLabel(loops.name);
+  state.SetLabel(loops_of_rank(0).name);
 }
 // limits.py reads these two by name.
-BENCHMARK_CAPTURE(limit, multiply_adds, &Loops::multiply_adds, kMultiplyAddRounds)->UseRealTime();
-BENCHMARK_CAPTURE(limit, normals, &Loops::normals, kNormalRounds)->UseRealTime();
+BENCHMARK_CAPTURE(limit, multiply_adds, supported_targets().front()->multiply_adds, 1U << 15U)
+    ->UseRealTime();
+BENCHMARK_CAPTURE(limit, normals, loops_of_rank(0).normals, kNormalRounds)->UseRealTime();
 
 void generator(benchmark::State& state) {
   const Loops& loops = loops_of_rank(static_cast<std::size_t>(state.range(0)));

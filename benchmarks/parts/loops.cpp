@@ -19,7 +19,6 @@ using Lanes = OneLane;
 #else
 using Lanes = SimdLanes;
 #endif
-using Pack = Lanes::Real;
 
 // The compiler must assume that this reads and changes the value.
 template <class Value>
@@ -31,28 +30,6 @@ template <class Value>
 SHOAL_INLINE Value hidden(Value value) {
   hide(value);
   return value;
-}
-
-// More sums than the pipelines hold at once, and few enough to stay in registers.
-#if defined(__AVX512F__) || defined(__aarch64__)
-constexpr std::uint32_t kSums = 16;
-#else
-constexpr std::uint32_t kSums = 14;
-#endif
-
-[[gnu::flatten]] std::uint64_t multiply_adds(std::uint32_t rounds) {
-  const Pack factor = hidden(Pack(0.75F));
-  const Pack term = hidden(Pack(0.3F));
-  std::array<Pack, kSums> sums;
-  SHOAL_UNROLL
-  for (Pack& sum : sums) sum = hidden(term);
-  for (std::uint32_t round = 0; round < rounds; ++round) {
-    SHOAL_UNROLL
-    for (Pack& sum : sums) sum = sum * factor + term;
-  }
-  SHOAL_UNROLL
-  for (const Pack& sum : sums) hidden(sum);
-  return std::uint64_t{rounds} * kSums * Lanes::kCount;
 }
 
 // A round is the noise of one step, for a pack of chains of 256 parameters.
@@ -75,6 +52,6 @@ constexpr std::uint32_t kSums = 14;
 }  // namespace
 
 extern const Loops kLoops;
-constinit const Loops kLoops{SHOAL_TARGET_NAME, multiply_adds, normals};
+constinit const Loops kLoops{SHOAL_TARGET_NAME, normals};
 
 }  // namespace shoal::cpu::SHOAL_TARGET

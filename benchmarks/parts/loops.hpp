@@ -10,7 +10,6 @@ struct Loops {
   using Loop = std::uint64_t (*)(std::uint32_t rounds);
 
   const char* name;  // its Target's
-  Loop multiply_adds;
   Loop normals;
 };
 

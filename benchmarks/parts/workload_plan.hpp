@@ -13,6 +13,8 @@ namespace shoal {
 inline constexpr const Workload& kTiny = kWorkloads[0];
 inline constexpr const Workload& kLogistic = kWorkloads[1];
 inline constexpr const Workload& kMlp = kWorkloads[2];
+inline constexpr const Workload& kNetwork = kWorkloads[3];
+inline constexpr const Workload& kWide = kWorkloads[4];
 
 inline const Backend& one_core() {
   static const auto backend = cpu::open_backend(*cpu::supported_targets().front(), 1);

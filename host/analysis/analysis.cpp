@@ -104,8 +104,8 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
     return seen.chosen.empty() ? of_all(time) : of_kept(time);
   };
   const auto of_first = [&](std::size_t time) {
-    return certificate_single(estimate(seen.first_chain[time], Quantity::kTrainRisk).mean,
-                              density.values[time].mean, draws, result.delta);
+    return certificate_single(seen.first_chain_risks[time], density.values[time].mean, draws,
+                              result.delta);
   };
   std::string why_no_single = density.is_given() ? "" : density.note;
   if (plan.settings.one_model)

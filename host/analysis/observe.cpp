@@ -1,13 +1,17 @@
 #include "analysis/observe.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <span>
 
 #include "analysis/columns.hpp"
 #include "engine/block_samples.hpp"
 #include "engine/journal.hpp"
 #include "engine/pilot.hpp"
+#include "engine/risk_at_centre.hpp"
+#include "engine/side_by_side.hpp"
 #include "estimates/binned.hpp"
+#include "plan/model_plan.hpp"
 #include "shoal/backend/bytes.hpp"
 
 namespace shoal {
@@ -19,7 +23,16 @@ constexpr std::uint64_t kPairedGroups = 64;
 // Past this, a journal keeps the sum of the paired groups' tallies, and not each of them.
 constexpr std::size_t kLargeTallyBytes = std::size_t{1} << 20U;
 
-void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
+// The chains of a group whose weights are kept are scored on more rows, so they run apart.
+struct GroupRun {
+  Block kept;
+  Block others;
+  Tally of_kept;
+  Tally of_others;
+  double done = 0;
+};
+
+void run_main_chains(const Engine& engine, const Plan& plan, const Problem& problem,
                      const Progress& progress, Observations& seen) {
   const bool paired = plan.settings.clock == ClockKind::kBoth;
   Journal* sums =
@@ -31,26 +44,51 @@ void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
   }
   Block kept{0, plan.kept_chains};
   keep_in(seen.samples, kept, problem, plan.step().samples_gibbs() || plan.settings.one_model);
-  std::vector<std::string> summed_keys;
-  const auto simulate_part = [&](std::uint32_t score_rows, const Block& part) {
-    problem.score_rows = score_rows;
-    if (sums != nullptr) summed_keys.push_back(sums->key(problem, part));
-    return simulate(engine, problem, part, [&](double done) {
-      return progress(static_cast<double>(part.first_chain) + done);
-    });
-  };
+  Problem of_kept = problem;
+  of_kept.score_rows = plan.kept_score_rows;
+
   const std::vector<Block> groups = split_evenly({0, plan.chains}, paired ? kPairedGroups : 1);
-  for (const Block& group : std::span(groups).subspan(seen.groups.size())) {
-    const Block kept_part =
-        kept.part(std::min(group.first_chain, kept.chains), group.chains, problem.dimension);
-    Tally tally = simulate_part(plan.kept_score_rows, kept_part);
-    merge(seen.kept, tally);
-    seen.kept.densities = {};
-    merge(tally,
-          simulate_part(plan.problem.score_rows, group.part(kept_part.chains, group.chains, 0)));
-    merge(seen.all, tally);
-    tally.densities = {};
-    if (paired) seen.groups.push_back(tally);
+  std::vector<const Backend*> places;
+  if (paired) places = places_on(*engine.backend, of_kept, groups.back().chains);
+  if (places.empty()) places = {engine.backend};
+  std::vector<std::string> summed_keys;
+  std::mutex reporting;
+  for (std::size_t next = seen.groups.size(); next < groups.size();) {
+    std::vector<GroupRun> runs;
+    for (; next < groups.size() && runs.size() < places.size(); ++next) {
+      const Block& group = groups[next];
+      const Block own =
+          kept.part(std::min(group.first_chain, kept.chains), group.chains, problem.dimension);
+      runs.push_back({own, group.part(own.chains, group.chains, 0)});
+    }
+    const auto before = static_cast<double>(groups[next - runs.size()].first_chain);
+    for_each_side_by_side(places, runs.size(), [&](std::size_t index, const Backend& backend) {
+      GroupRun& run = runs[index];
+      const auto after = [&](std::uint64_t earlier) {
+        return [&, earlier](double done) {
+          const std::scoped_lock lock(reporting);
+          run.done = static_cast<double>(earlier) + done;
+          double all = before;
+          for (const GroupRun& one : runs) all += one.done;
+          return progress(all);
+        };
+      };
+      const Engine own(backend, engine.journal, engine.charge);
+      run.of_kept = simulate(own, of_kept, run.kept, after(0));
+      run.of_others = simulate(own, problem, run.others, after(run.kept.chains));
+    });
+    for (GroupRun& run : runs) {
+      Tally tally = std::move(run.of_kept);
+      merge(seen.kept, tally);
+      seen.kept.densities = {};
+      merge(tally, run.of_others);
+      merge(seen.all, tally);
+      tally.densities = {};
+      if (paired) seen.groups.push_back(tally);
+      if (sums == nullptr) continue;
+      summed_keys.push_back(sums->key(of_kept, run.kept));
+      summed_keys.push_back(sums->key(problem, run.others));
+    }
     if (sums == nullptr) continue;
     sums->put(sums_key, encode(seen.groups, seen.all, seen.kept, seen.samples), summed_keys);
   }
@@ -58,6 +96,25 @@ void run_main_chains(const Engine& engine, const Plan& plan, Problem& problem,
   seen.of_kept = {kept.chains,
                   {seen.samples.data() + weights, seen.samples.data() + seen.samples.size()}};
   seen.samples.resize(weights);
+}
+
+// On all certified rows. The roundings of a chain follow the size of its block, so one whose
+// weights were handed out is not run again: those very weights are scored.
+std::vector<double> first_chain_risks(const Engine& engine, const Plan& plan, Problem problem,
+                                      const std::vector<float>& samples, const Progress& progress) {
+  std::vector<double> risks;
+  if (plan.kept_chains == 0) {
+    problem.score_rows = kAllRows;
+    for (const TimeTally& at : simulate(engine, problem, {0, 1}, progress)) {
+      risks.push_back(estimate(at, Quantity::kTrainRisk).mean);
+    }
+  }
+  for (std::size_t time = risks.size(); time < problem.times(); ++time) {
+    const float* weights = &samples[time * plan.kept_chains * problem.dimension];
+    problem.reparameterization = centred_on(problem, {weights, weights + problem.dimension});
+    risks.push_back(risk_at_centre(engine, problem, progress));
+  }
+  return risks;
 }
 
 Estimate start_loss(const Engine& engine, Problem problem, std::uint64_t chains,
@@ -125,8 +182,7 @@ Observations observe(const Engine& engine, const Plan& plan, Problem problem, Cl
     seen.true_risk = true_risk(plan, *plan.source, seen.samples, finishing);
   }
   if (kl_infinity(plan).is_given()) {
-    problem.score_rows = kAllRows;
-    seen.first_chain = simulate(engine, problem, {0, 1}, finishing);
+    seen.first_chain_risks = first_chain_risks(engine, plan, problem, seen.samples, finishing);
   }
   return seen;
 }

@@ -26,9 +26,9 @@ struct Observations {
   ClockKind clock = ClockKind::kPoisson;
   Tally all;
   Tally kept;
-  std::vector<Tally> groups;   // with both clocks, the same chains on each
-  Tally first_chain;           // scored on all rows
-  std::vector<float> samples;  // the kept models' weights, by time
+  std::vector<Tally> groups;              // with both clocks, the same chains on each
+  std::vector<double> first_chain_risks;  // on all certified rows
+  std::vector<float> samples;             // the kept models' weights, by time
   ChainValues of_kept;
   ChainValues of_groups;            // side chains, in groups that share a start
   std::vector<std::size_t> chosen;  // at each time, under --one-model

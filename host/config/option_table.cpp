@@ -319,7 +319,7 @@ Rows run_rows(Settings& s) {
   constexpr double kLongestBudget = 1e7;
   return {
     {"budget", number(s.budget, "SECONDS", seconds(kLongestBudget)),
-     fmt::format("Work to spend, as seconds on two cores by a fixed cost model ({})", s.budget),
+     fmt::format("Work to spend, as seconds on two cores or one GPU, by a fixed cost model ({})", s.budget),
      kCertify},
     {"chains", count(s.chains, "M", whole(1, kMaxChains)),
      "Independent training runs; 1e6 works too (a million, or fewer of a costly model)", kRun,
@@ -391,12 +391,21 @@ Rows grid_rows(Settings& s) {
 
 Rows bench_rows(Settings& s) {
   return {
-    {"workload", texts(s.bench.workloads, "NAME,..."), "tiny, logistic or mlp (default: all)",
+    {"workload", texts(s.bench.workloads, "NAME,..."),
+     "tiny, logistic, mlp, network or wide (default: all, or with --chains or --time the first three)",
      kBench},
     {"chains", texts(s.bench.chains, "M,..."),
-     "Numbers of chains (default: enough to fill the device)", kBench},
+     "Numbers of chains (default: 1 for network, 16 for wide, and else enough to fill the device)",
+     kBench},
+    {"batch", texts(s.bench.batches, "B,..."), "Rows in a step, or full (default: the workload's)",
+     kBench},
+    {"hidden", counts(s.bench.hidden, "N,..."),
+     "Sizes of a network's hidden layer, each timed alone (default: the workload's)", kBench},
     {"time", numbers(s.bench.times, "T,..."),
-     fmt::format("Steps for each chain ({})", kWorkloadTime), kBench},
+     fmt::format("Steps for each chain ({}, or about a second's worth of network and wide)",
+                 kWorkloadTime), kBench},
+    {"repeat", count(s.bench.repeat, "N", whole(1, 1000)),
+     "Give the median and the range of N turns (1)", kBench},
     {"json", flag(s.bench.json), "Print JSON", kBench}};
 }
 
@@ -414,7 +423,12 @@ Rows device_rows(Settings& s) {
      "CPU threads (default: all cores)", kOfChains | kBench, kOfCall},
     {"simd", text(device.simd, "NAME"),
      "avx512, avx2, sse4, neon or portable (default: the fastest)", kOfChains | kBench,
-     kRounds | kUnsaved}};
+     kRounds | kUnsaved},
+    {"engine", choice<EngineChoice>(device.engine, kEngineNames),
+     "For measuring speed: auto, the default, chooses by the size of the chains and their number",
+     kOfChains | kBench, kRounds},
+    {"no-tensor-cores", negated(device.tensor_cores),
+     "Keep a GPU's gradients in float32, where it would use TF32", kOfChains | kBench, kRounds}};
 }
 
 // clang-format on

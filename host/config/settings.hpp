@@ -11,6 +11,7 @@
 #include "data/dataset.hpp"
 #include "data/read_table.hpp"
 #include "data/synthetic.hpp"
+#include "shoal/backend/problem.hpp"
 #include "stats/clock_table.hpp"
 
 namespace shoal {
@@ -23,6 +24,7 @@ inline constexpr std::array<std::string_view, 2> kPriorNames{"invariant", "movin
 inline constexpr std::array<std::string_view, 3> kOptimizerNames{"plain", "momentum", "adam"};
 inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
 inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
+inline constexpr std::array<std::string_view, 3> kEngineNames{"auto", "fused", "lock-step"};
 inline constexpr std::array<std::string_view, 3> kClockNames{"poisson", "discrete", "both"};
 
 template <class Kind, std::size_t Count>
@@ -92,6 +94,8 @@ struct DeviceSettings {
   std::optional<std::uint64_t> threads;
   std::optional<std::string> simd;
   std::vector<std::uint64_t> gpus;  // all if empty
+  EngineChoice engine = EngineChoice::kAuto;
+  bool tensor_cores = true;
 };
 
 // What `flow` asks beyond the settings of a run.
@@ -107,7 +111,10 @@ struct FlowSettings {
 struct BenchSettings {
   std::vector<std::string> workloads;
   std::vector<std::string> chains;
+  std::vector<std::string> batches;
+  std::vector<std::uint64_t> hidden;
   std::vector<double> times;
+  std::uint64_t repeat = 1;
   bool json = false;
 };
 

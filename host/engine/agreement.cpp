@@ -19,6 +19,8 @@ namespace {
 
 // Relative to a value's typical size. Rounding, and a GPU's fast sines, stay under a tenth of it.
 constexpr double kTolerance = 1e-3;
+// TF32 has 13 bits fewer. The same code is checked in float32 too.
+constexpr double kToleranceOfTensorCores = 0.05;
 // Metropolis's ledger is a difference of losses, so its error does not shrink with it.
 constexpr double kLeastTypicalSize = 0.02;
 constexpr std::uint32_t kProbeScoreRows = 5;
@@ -39,10 +41,10 @@ Outcome run_chains(const Backend& backend, const Problem& problem, std::uint64_t
 }
 
 std::optional<std::string> weights_mismatch(const std::vector<float>& tested,
-                                            const std::vector<float>& reference) {
+                                            const std::vector<float>& reference, double tolerance) {
   double squares = 0;
   for (const double weight : reference) squares += std::isfinite(weight) ? weight * weight : 0;
-  const double allowed = kTolerance * std::sqrt(squares / static_cast<double>(reference.size()));
+  const double allowed = tolerance * std::sqrt(squares / static_cast<double>(reference.size()));
   for (std::size_t i = 0; i < reference.size(); ++i) {
     if (std::abs(tested[i] - reference[i]) <= allowed) continue;
     if (!std::isfinite(tested[i]) && !std::isfinite(reference[i])) continue;
@@ -51,7 +53,8 @@ std::optional<std::string> weights_mismatch(const std::vector<float>& tested,
   return std::nullopt;
 }
 
-std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTally& reference) {
+std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTally& reference,
+                                          double tolerance) {
   if (tested.chains != reference.chains || tested.steps != reference.steps ||
       tested.unmoved != reference.unmoved || tested.diverged != reference.diverged) {
     return fmt::format("{} chains took {} steps and {} diverged, against {}, {} and {}",
@@ -67,8 +70,8 @@ std::optional<std::string> tally_mismatch(const TimeTally& tested, const TimeTal
         std::max(reference.sum_of_squares[q], chains * std::pow(kLeastTypicalSize, 2));
     // Rounding can carry one row across the decision boundary.
     const double one_row = is_risk ? 1.0 / kProbeScoreRows : 0;
-    const double allowed = one_row + kTolerance * std::sqrt(squares * chains);
-    const double squares_allowed = 2 * (one_row + kTolerance * squares);
+    const double allowed = one_row + tolerance * std::sqrt(squares * chains);
+    const double squares_allowed = 2 * (one_row + tolerance * squares);
     if (std::abs(tested.sum[q] - reference.sum[q]) <= allowed &&
         std::abs(tested.sum_of_squares[q] - reference.sum_of_squares[q]) <= squares_allowed) {
       continue;
@@ -113,7 +116,7 @@ RawTable probe_table(const KernelChoice& choice) {
   const bool classes = model_of(choice).answer == Answer::kClass;
   const auto kind =
       model_of(choice).answer == Answer::kSign ? TargetKind::kSign : TargetKind::kNumber;
-  RawTable table = gaussian_table(std::max(45U, classes ? 2 * choice.classes : 0),
+  RawTable table = gaussian_table(std::max(choice.rows, classes ? 2 * choice.classes : 0),
                                   choice.width - (choice.bias ? 1 : 0),
                                   classes ? TargetKind::kClass : kind, 1, choice.classes);
   for (std::size_t row = 0; row < table.rows() && choice.custom != nullptr; ++row) {
@@ -243,6 +246,8 @@ Problem probe_problem(const KernelChoice& choice) {
     settings.constants.sgd = {2, 1};
   Plan plan = make_plan(settings, probe_table(choice));
   Problem& problem = plan.problem;
+  problem.engine = choice.engine;
+  problem.tensor_cores = choice.tensor_cores;
   problem.schedule = {
       .entries = {nelson_weights(plan.step().gamma, 1), nelson_weights(plan.step().gamma, 3)},
       .shift = 1};
@@ -268,10 +273,14 @@ std::optional<std::string> find_mismatch(const Backend& tested, const Backend& r
                                          std::uint64_t attempt) {
   const Outcome got = run_chains(tested, problem, chains, attempt);
   const Outcome wanted = run_chains(reference, problem, chains, attempt);
+  const bool rounds = problem.tensor_cores && problem.engine == EngineChoice::kLockStep;
+  const double tolerance = rounds ? kToleranceOfTensorCores : kTolerance;
   for (std::size_t time = 0; time < problem.times(); ++time) {
-    if (auto mismatch = tally_mismatch(got.tally[time], wanted.tally[time])) return mismatch;
+    if (auto mismatch = tally_mismatch(got.tally[time], wanted.tally[time], tolerance)) {
+      return mismatch;
+    }
   }
-  if (auto mismatch = weights_mismatch(got.samples, wanted.samples)) return mismatch;
+  if (auto mismatch = weights_mismatch(got.samples, wanted.samples, tolerance)) return mismatch;
   return densities_mismatch(problem.densities->host_view(), got);
 }
 
@@ -306,18 +315,27 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .endpoint_noise = plan.step().endpoint_noise > 0};
   if (plan.model().hidden_layers) choice.hidden = hidden_widths(plan.settings);
   if (plan.model().is_custom()) choice.custom = &plan;
-  const Problem probe = probe_problem(choice);
-  // More than a block of threads where that is cheap.
-  const std::uint64_t chains = std::clamp(8192U / problem.dimension, 5U, 160U);
-  auto mismatch = find_lasting_mismatch(tested, reference, probe, chains);
-  if (const auto twin = tested.twin_to_check(problem); twin && !mismatch) {
-    mismatch = find_lasting_mismatch(*twin, reference, probe, chains);
-  }
-  if (mismatch) {
+  const auto require = [&](std::uint64_t chains) {
+    const auto mismatch = find_lasting_mismatch(tested, reference, probe_problem(choice), chains);
+    if (!mismatch) return;
     throw SystemError(fmt::format("{} disagrees with the CPU on the same chains: {}",
                                   tested.info().name, *mismatch),
                       "Use --device cpu, and report this with the output of `shoal selftest`");
-  }
+  };
+  // More than a block of threads where that is cheap.
+  require(std::clamp(8192U / problem.dimension, 5U, 160U));
+  Problem longest = problem;
+  longest.score_rows = kAllRows;
+  if (!tested.uses_lock_step(longest, 1)) return;  // as a pilot or a kept chain may run
+  constexpr std::uint32_t kRowsForParts = 2000;
+  choice.engine = EngineChoice::kLockStep;
+  choice.rows =
+      std::clamp(static_cast<std::uint32_t>(problem.step_rows()), choice.rows, kRowsForParts);
+  require(2);
+  choice.tensor_cores = problem.tensor_cores && plan.model().hidden_layers;
+  // Adam's first step would turn a rounded sign into a whole step.
+  if (choice.optimizer == Optimizer::kAdam) choice.optimizer = Optimizer::kMomentum;
+  if (choice.tensor_cores) require(2);
 }
 
 }  // namespace shoal

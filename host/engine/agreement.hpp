@@ -33,6 +33,9 @@ struct KernelChoice {
   bool grouped = false;
   Optimizer optimizer = Optimizer::kPlain;
   bool endpoint_noise = false;
+  EngineChoice engine = EngineChoice::kFused;
+  bool tensor_cores = false;
+  std::uint32_t rows = 45;
 };
 
 // The choice with each algorithm, and each of its paths, that plain SGLD does not take.

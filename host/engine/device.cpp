@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <thread>
 #include <utility>
@@ -57,10 +58,18 @@ std::unique_ptr<Backend> open_gpus(std::vector<std::uint64_t> gpus,
     const auto own = static_cast<std::ptrdiff_t>(share->index % gpus.size());
     std::ranges::rotate(gpus, gpus.begin() + own);
   }
-  std::vector<std::shared_ptr<const Backend>> members;
+  // Each takes some tenths of a second, so they open side by side.
+  std::vector<std::future<std::unique_ptr<Backend>>> opening;
+  opening.reserve(gpus.size());
   for (const std::uint64_t gpu : gpus) {
+    opening.push_back(std::async(share ? std::launch::deferred : std::launch::async, [gpu] {
+      return cuda::open_backend({}, static_cast<unsigned>(gpu));
+    }));
+  }
+  std::vector<std::shared_ptr<const Backend>> members;
+  for (auto next = opening.begin(); const std::uint64_t gpu : gpus) {
     try {
-      auto opened = cuda::open_backend({}, static_cast<unsigned>(gpu));
+      auto opened = (next++)->get();
       if (share) return opened;
       members.push_back(std::move(opened));
     } catch (const SystemError& error) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -54,6 +55,21 @@ std::unique_ptr<Worker> Pool::make_worker(const Problem& problem, WorkerSlot slo
     }
   }
   return members_.at(chosen)->make_worker(problem, within);
+}
+
+// Other ranks are taken to be like this one.
+double Pool::multiply_add_limit() const {
+  const double first = members_.front()->multiply_add_limit();
+  double all = first;
+  for (const auto& member : members_ | std::views::drop(1)) {
+    const double own = member->multiply_add_limit();
+    all += own > 0 ? own : first;
+  }
+  return all;
+}
+
+bool Pool::uses_lock_step(const Problem& problem, std::uint64_t chains) const {
+  return members_.front()->uses_lock_step(problem, chains);
 }
 
 std::vector<const Backend*> members_of(const Backend& backend) {

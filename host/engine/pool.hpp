@@ -20,6 +20,9 @@ class Pool final : public Backend {
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
                                                     WorkerSlot slot) const override;
 
+  [[nodiscard]] double multiply_add_limit() const override;
+  [[nodiscard]] bool uses_lock_step(const Problem& problem, std::uint64_t chains) const override;
+
   friend std::vector<const Backend*> members_of(const Backend& backend);
 
  private:

@@ -53,9 +53,11 @@ inline auto named_fields(ModelChoice& model) {
   return SHOAL_NAMED(cap, activation, bias);
 }
 
+// The last two are no part of its meaning, so that saved work goes on with another engine.
 inline auto named_fields(Problem& problem) {
   auto& [matrix, split, strata, model, layers, dimension, reparameterization, step, clock, initial,
-         schedule, step_sizes, densities, seed, batch, score_rows, clip, loss_bound] = problem;
+         schedule, step_sizes, densities, seed, batch, score_rows, clip, loss_bound, engine,
+         tensor_cores] = problem;
   return SHOAL_NAMED(split, strata, model, layers, dimension, reparameterization, step, clock,
                      initial, schedule, step_sizes, densities, seed, batch, score_rows, clip,
                      loss_bound);
@@ -118,7 +120,8 @@ class Meaning {
 
 std::string encode_problem(const Problem& problem) {
   return encode(problem, std::string(problem.model.descriptor->name),
-                std::string(problem.step.algorithm->name), problem.step.noise());
+                std::string(problem.step.algorithm->name), problem.step.noise(), problem.engine,
+                problem.tensor_cores);
 }
 
 Problem decode_problem(Decoder& decoder, std::shared_ptr<const Matrix> matrix,
@@ -127,7 +130,7 @@ Problem decode_problem(Decoder& decoder, std::shared_ptr<const Matrix> matrix,
   std::string model;
   std::string algorithm;
   std::optional<NoiseKind> noise;
-  decoder(problem, model, algorithm, noise);
+  decoder(problem, model, algorithm, noise, problem.engine, problem.tensor_cores);
   problem.model.descriptor = Models::find(model, custom);
   problem.model.custom = custom;
   problem.step.algorithm =

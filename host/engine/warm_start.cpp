@@ -49,8 +49,8 @@ Step warm_step(const WarmStart& warm) {
   return {.algorithm = &algorithm_named("sgd"), .eta = warm.eta};
 }
 
-std::vector<float> train_centre(const Engine& engine, const Plan& plan, const WarmStart& warm,
-                                const Progress& progress) {
+std::vector<float> train_centre(Engine engine, const Plan& plan, const WarmStart& warm,
+                                const Progress& progress, const Backend* cpu) {
   Problem problem = plan.problem;
   problem.split = {.certified = plan.data.split.prior};  // no other row exists for this chain
   problem.strata.clear();
@@ -62,6 +62,7 @@ std::vector<float> train_centre(const Engine& engine, const Plan& plan, const Wa
   problem.clock = make_clock(ClockKind::kDiscrete, snapshot_steps(warm.steps));
   problem.batch = static_cast<std::uint32_t>(warm.batch);
   problem.score_rows = 1;
+  if (cpu != nullptr && !engine.backend->uses_lock_step(problem, 1)) engine.backend = cpu;
 
   const std::size_t dimension = problem.dimension;
   std::vector<float> snapshots(problem.times() * dimension);

@@ -11,8 +11,9 @@ namespace shoal {
 
 Step warm_step(const WarmStart& warm);
 
-// Throws InputError if the training diverges.
-std::vector<float> train_centre(const Engine& engine, const Plan& plan, const WarmStart& warm,
-                                const Progress& progress);
+// Throws InputError if the training diverges. If the engine is a GPU's, `cpu` takes a chain that
+// is too small to fill it.
+std::vector<float> train_centre(Engine engine, const Plan& plan, const WarmStart& warm,
+                                const Progress& progress, const Backend* cpu = nullptr);
 
 }  // namespace shoal

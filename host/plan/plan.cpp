@@ -205,7 +205,9 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .seed = settings.seed,
                   .batch = static_cast<std::uint32_t>(batch_rows(settings)),
                   .clip = static_cast<float>(settings.clip.value_or(0)),
-                  .loss_bound = static_cast<float>(settings.loss_bound.value_or(0))};
+                  .loss_bound = static_cast<float>(settings.loss_bound.value_or(0)),
+                  .engine = settings.device.engine,
+                  .tensor_cores = settings.device.tensor_cores};
   set_model(plan.problem, model, settings, plan.data.classes.size());
   set_algorithm(plan.problem, settings, plan.data.draws.certified);
   if (settings.one_model && !plan.step().has_ledger()) {

@@ -1,24 +1,11 @@
 #include "search/baselines.hpp"
 
 #include <cmath>
-#include <vector>
 
 #include "bounds/kl_inverse.hpp"
-#include "stats/estimate.hpp"
+#include "engine/risk_at_centre.hpp"
 
 namespace shoal::search {
-namespace {
-
-double risk_at_centre(const Engine& engine, Problem problem, const Progress& progress) {
-  problem.initial = {};
-  problem.clock = make_clock(ClockKind::kDiscrete, std::vector{0.0});
-  problem.score_rows = kAllRows;
-  return estimate(simulate(engine, problem, {kFirstSideChain, 1}, progress)[0],
-                  Quantity::kTrainRisk)
-      .mean;
-}
-
-}  // namespace
 
 HoldOut hold_out_bound(const Engine& engine, const Plan& warm, double delta,
                        const Progress& progress) {

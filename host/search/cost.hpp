@@ -2,6 +2,7 @@
 // the clock, so that a seed repeats.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -9,8 +10,22 @@
 
 namespace shoal::search {
 
-// Of the machine that --budget speaks of.
+// Of the machine that --budget speaks of, where there is no GPU.
 inline constexpr double kBudgetCores = 2;
+
+// What --budget buys. The figures of a GPU are from arithmetic alone.
+struct Machine {
+  unsigned multiprocessors = 0;  // of one GPU, or 0 for none
+
+  // That do as much work.
+  [[nodiscard]] double cores() const { return std::max(1.5 * multiprocessors, kBudgetCores); }
+  // What a step costs however few its chains, since it holds the card that long.
+  [[nodiscard]] double least_step() const { return multiprocessors > 0 ? 30e-6 * cores() : 0; }
+  // The same for a trial, which shares the card with others.
+  [[nodiscard]] double least_trial_step() const { return least_step() / 4; }
+  // Of work on the host, during which the card waits.
+  [[nodiscard]] double host_price() const { return cores() / kBudgetCores; }
+};
 
 // So many chains run for the price of one.
 std::uint64_t pack_chains(const Problem& problem);

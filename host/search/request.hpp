@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "config/settings.hpp"
+#include "search/cost.hpp"
 
 namespace shoal::search {
 
@@ -18,6 +19,7 @@ struct Request {
   std::optional<bool> warm_start;
   std::optional<double> prior_fraction;
   bool scale_is_given = false;
+  Machine machine;
 };
 
 }  // namespace shoal::search

@@ -40,7 +40,8 @@ bool is_same_way(const Trial& one, const Trial& other) {
 }  // namespace
 
 std::vector<Trial> first_trials(const std::vector<PreparedFamily>& families,
-                                std::vector<std::string> algorithms, double search_budget) {
+                                std::vector<std::string> algorithms, Machine machine,
+                                double search_budget) {
   constexpr double kDearestShare = 0.25;
   if (algorithms.empty()) algorithms = {kMomentum, kMiniBatch};
   const bool tries_batches = std::erase(algorithms, kMiniBatch) > 0;
@@ -49,16 +50,16 @@ std::vector<Trial> first_trials(const std::vector<PreparedFamily>& families,
     for (std::size_t width = 0; width < widths.size(); ++width) {
       bool anneals = false;
       for (const std::string& algorithm : algorithms) {
-        const Trial bounded = first_trial(*plan, widths[width], algorithm, true);
+        const Trial bounded = first_trial(*plan, machine, widths[width], algorithm, true);
         if (tries_batches && bounded.least_cost() >= kDearestShare * search_budget) continue;
         anneals = true;
         ranked.emplace(width, bounded);
-        ranked.emplace(width, first_trial(*plan, widths[width], algorithm, false));
+        ranked.emplace(width, first_trial(*plan, machine, widths[width], algorithm, false));
       }
       // Where full batches can be had SGLD seldom wins, so it tries only each family's first prior.
       if (!tries_batches || (anneals && width > 0)) continue;
       ranked.emplace(anneals ? widths.size() : width,
-                     first_trial(*plan, widths[width], kMiniBatch, false));
+                     first_trial(*plan, machine, widths[width], kMiniBatch, false));
     }
   }
   std::vector<Trial> pool;
@@ -116,14 +117,16 @@ FinalRun final_run(const Trial& best, double budget) {
     wanted =
         std::min(wanted, 3 * std::max(trial.best_share, 0.05) * static_cast<double>(trial.steps));
   }
-  const double steps = rounded(std::max(std::min(wanted, budget / each / fewest), kFewestSteps));
+  const double least = kOverhead * trial.machine.least_step();
+  const double affordable = each * fewest < least ? budget / least : budget / each / fewest;
+  const double steps = rounded(std::max(std::min(wanted, affordable), kFewestSteps));
   trial.steps = static_cast<std::uint64_t>(steps);
   const double group = kBudgetCores * static_cast<double>(pack_chains(trial.family->problem));
   const double groups = std::floor(std::min(budget / each / steps, kMostChains) / group);
   FinalRun last{trial.settings()};
   const double chains = std::max(groups * group, fewest);
   last.settings.chains = static_cast<std::uint64_t>(chains);
-  last.cost = chains * steps * each;
+  last.cost = std::max(chains * steps * each, steps * least);
   return last;
 }
 

@@ -20,7 +20,8 @@ struct PreparedFamily {
 
 // These two put the most promising first. Budgets are in the cost model's seconds.
 std::vector<Trial> first_trials(const std::vector<PreparedFamily>& families,
-                                std::vector<std::string> algorithms, double search_budget);
+                                std::vector<std::string> algorithms, Machine machine,
+                                double search_budget);
 std::vector<Trial> next_trials(std::vector<Trial> tried, unsigned round);
 
 // Drops those that the budget cannot pay for, and shares it among the rest.

@@ -10,6 +10,7 @@
 #include "config/validation.hpp"
 #include "engine/device.hpp"
 #include "engine/parallel.hpp"
+#include "engine/side_by_side.hpp"
 #include "engine/warm_start.hpp"
 #include "plan/model_plan.hpp"
 #include "search/cost.hpp"
@@ -24,12 +25,14 @@ constexpr double kCostOfPreparing = 25e-9;  // each value of the table
 
 class Search {
  public:
-  Search(const Request& request, const RawTable& table, const Progress& progress, Journal* journal)
+  Search(const Request& request, const RawTable& table, const Progress& progress, Journal* journal,
+         const Backend* gpus)
       : request_(&request),
         table_(&table),
         journal_(journal),
+        gpus_(gpus),
         base_(base_settings(request, table)),
-        budget_(request.settings.budget * kBudgetCores),
+        budget_(request.settings.budget * request.machine.cores()),
         report_([this, &progress](double /*chains*/) {
           const std::scoped_lock lock(mutex_);
           return !progress || progress(std::min(1.0, meter_.spent() / (kSearchShare * budget_)));
@@ -45,7 +48,8 @@ class Search {
     }
     base_.candidates *= outcome_.priors;
 
-    std::vector<Trial> pool = first_trials(prepare_all(listed), base_.searched_algorithms, left());
+    std::vector<Trial> pool =
+        first_trials(prepare_all(listed), base_.searched_algorithms, request_->machine, left());
     std::vector<Trial> tried;
     for (unsigned round = 1; round <= kRoundShares.size(); ++round) {
       const double allowed = left() * kRoundShares.at(round - 1);
@@ -60,35 +64,48 @@ class Search {
     const FinalRun last =
         final_run(best, std::max(budget_ - meter_.spent(), budget_ * kSearchShare));
     outcome_.settings = last.settings;
-    outcome_.seconds = (meter_.spent() + last.cost) / kBudgetCores;
+    outcome_.seconds = (meter_.spent() + last.cost) / request_->machine.cores();
     return outcome_;
   }
 
  private:
   [[nodiscard]] double left() const { return kSearchShare * budget_ - meter_.spent(); }
 
-  // A few chains would leave a GPU idle. `sharers` run at once.
-  [[nodiscard]] std::unique_ptr<Backend> backend(std::size_t sharers = 1) const {
+  // `sharers` run at once.
+  [[nodiscard]] std::unique_ptr<Backend> cpu_backend(std::size_t sharers = 1) const {
     const std::uint64_t threads = base_.device.threads.value_or(cpu::available_threads());
     return open_device(
                {DeviceKind::kCpu, std::max<std::uint64_t>(threads / sharers, 1), base_.device.simd})
         .backend;
   }
 
+  // For a lone chain, which is priced as the host's work wherever it runs.
   Engine metered(const Backend& backend) {
     return {backend, journal_, [this](const Problem& problem, std::uint64_t chains) {
-              meter_.charge(simulation_cost(problem, chains));
+              meter_.charge(simulation_cost(problem, chains) * request_->machine.host_price());
+            }};
+  }
+
+  Engine metered_trial(const Backend& backend) {
+    return {backend, journal_, [this](const Problem& problem, std::uint64_t chains) {
+              const double passes = problem.clock.mean_steps + problem.times();
+              meter_.charge(std::max(simulation_cost(problem, chains),
+                                     passes * request_->machine.least_trial_step()));
             }};
   }
 
   // Throws InputError if the table is too small for it, or its warm start diverges.
   const Plan& prepare(const PriorFamily& family) {
-    Plan plan = plan_family(base_, family, *table_, budget_);
-    meter_.charge(kCostOfPreparing * static_cast<double>(plan.problem.matrix->features.size()));
+    // The priors are the same on every machine.
+    Plan plan = plan_family(base_, family, *table_, request_->settings.budget * kBudgetCores);
+    meter_.charge(kCostOfPreparing * static_cast<double>(plan.problem.matrix->features.size()) *
+                  request_->machine.host_price());
     plan.problem.split.test = 0;
     if (plan.warm) {
+      const auto cpu = cpu_backend();
       plan.problem.reparameterization =
-          centred_on(plan.problem, train_centre(metered(*backend()), plan, *plan.warm, report_));
+          centred_on(plan.problem, train_centre(metered(gpus_ == nullptr ? *cpu : *gpus_), plan,
+                                                *plan.warm, report_, cpu.get()));
     }
     return plans_.emplace_back(std::move(plan));
   }
@@ -109,15 +126,22 @@ class Search {
   }
 
   void run_all(std::vector<Trial>& pool, unsigned round) {
-    for_each_in_parallel(pool.size(), base_.device, {}, [&](std::size_t index) {
-      pool[index].run(metered(*backend(pool.size())), report_);
-    });
+    const auto run_on = [&](std::size_t index, const Backend& backend) {
+      pool[index].run(metered_trial(backend), report_);
+    };
+    if (gpus_ == nullptr) {
+      for_each_in_parallel(pool.size(), base_.device, {},
+                           [&](std::size_t index) { run_on(index, *cpu_backend(pool.size())); });
+    } else if (!pool.empty()) {
+      const auto places = places_on(*gpus_, pool[0].problem(), pool[0].pilot_chains());
+      for_each_side_by_side(places.empty() ? std::vector{gpus_} : places, pool.size(), run_on);
+    }
     for (const Trial& trial : pool)
       outcome_.trials.push_back({round, trial.settings(), trial.certificate});
   }
 
   void add_baselines(const Plan& chosen) {
-    outcome_.guess = blind_guess(metered(*backend()), chosen, report_);
+    outcome_.guess = blind_guess(metered(*cpu_backend()), chosen, report_);
     const auto trained =
         std::ranges::find_if(plans_, [](const Plan& plan) { return plan.warm.has_value(); });
     // Not the chosen one, which was picked for its score on those very rows.
@@ -128,12 +152,13 @@ class Search {
       return;  // a comparison is not worth failing for
     }
     const double delta = base_.delta / static_cast<double>(request_->settings.candidates);
-    outcome_.hold_out = hold_out_bound(metered(*backend()), *warm, delta, report_);
+    outcome_.hold_out = hold_out_bound(metered(*cpu_backend()), *warm, delta, report_);
   }
 
   const Request* request_;
   const RawTable* table_;
   Journal* journal_;
+  const Backend* gpus_;
   Settings base_;
   double budget_;
   Meter meter_;
@@ -146,9 +171,9 @@ class Search {
 }  // namespace
 
 Outcome choose_settings(const Request& request, const RawTable& table, const Progress& progress,
-                        Journal* journal) {
+                        Journal* journal, const Backend* gpus) {
   require_valid(request);
-  return Search(request, table, progress, journal).run();
+  return Search(request, table, progress, journal, gpus).run();
 }
 
 void require_valid(const Request& request) {

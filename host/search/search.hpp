@@ -31,8 +31,10 @@ struct Outcome {
 // Throws InputError for what can be refused before the table is read.
 void require_valid(const Request& request);
 
-// `progress` gets the share of the search that is done, from one thread at a time.
+// `progress` gets the share of the search that is done, from one thread at a time. The trials run
+// on `gpus` if there are any, and what they are follows from the request alone.
 Outcome choose_settings(const Request& request, const RawTable& table,
-                        const Progress& progress = {}, Journal* journal = nullptr);
+                        const Progress& progress = {}, Journal* journal = nullptr,
+                        const Backend* gpus = nullptr);
 
 }  // namespace shoal::search

@@ -26,7 +26,8 @@ double overhead_steps(const Trial& trial) { return trial.anneals() ? 450 : 30; }
 double overhead_share(const Trial& trial) { return trial.anneals() ? 0.4 : 0.6; }
 
 double cost_of_a_step(const Trial& trial) {
-  return step_cost(trial.problem()) * static_cast<double>(trial.pilot_chains());
+  return std::max(step_cost(trial.problem()) * static_cast<double>(trial.pilot_chains()),
+                  trial.machine.least_trial_step());
 }
 
 // Gamma is about eta / (beta prior_std^2).
@@ -73,11 +74,16 @@ double Trial::useful_steps() const {
 }
 
 std::uint64_t Trial::pilot_chains() const {
-  return std::max<std::uint64_t>(pack_chains(family->problem), anneals() ? 4 : 2);
+  constexpr double kMostFreeChains = 128;
+  const double free = std::min(machine.least_trial_step() / step_cost(problem()), kMostFreeChains);
+  return std::max<std::uint64_t>({pack_chains(family->problem), anneals() ? 4U : 2U,
+                                  std::bit_floor(static_cast<std::uint64_t>(free))});
 }
 
+// A faster machine's gain goes as much into more chains as into longer ones.
 std::uint64_t Trial::fewest_final_chains() const {
-  return std::max<std::uint64_t>(2 * pack_chains(family->problem), 8);
+  return std::max<std::uint64_t>(2 * pack_chains(family->problem), 8) *
+         static_cast<std::uint64_t>(std::sqrt(machine.host_price()));
 }
 
 double Trial::least_cost() const {
@@ -114,10 +120,11 @@ void Trial::run(const Engine& engine, const Progress& progress) {
   }
 }
 
-Trial first_trial(const Plan& family, double score_width, const std::string& algorithm,
-                  bool bounded_loss) {
+Trial first_trial(const Plan& family, Machine machine, double score_width,
+                  const std::string& algorithm, bool bounded_loss) {
   const double draws = family.data.draws.certified;
   Trial trial{.family = &family,
+              .machine = machine,
               .prior_std = rounded(score_width / typical_row_length(family)),
               .algorithm = algorithm,
               .bounded_loss = bounded_loss,

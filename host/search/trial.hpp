@@ -5,12 +5,14 @@
 
 #include "engine/simulate.hpp"
 #include "plan/plan.hpp"
+#include "search/cost.hpp"
 #include "search/request.hpp"
 
 namespace shoal::search {
 
 struct Trial {
   const Plan* family = nullptr;  // with its centre trained, and without test rows
+  Machine machine;
   double prior_std = 0;
   std::string algorithm = kMomentum;
   bool bounded_loss = false;
@@ -40,7 +42,7 @@ struct Trial {
 };
 
 // With the temperature and step that suit most problems of its size.
-Trial first_trial(const Plan& family, double score_width, const std::string& algorithm,
-                  bool bounded_loss);
+Trial first_trial(const Plan& family, Machine machine, double score_width,
+                  const std::string& algorithm, bool bounded_loss);
 
 }  // namespace shoal::search

@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kResumePatience{5};
 
 constexpr const char* kOrigin = "taken from";
-constexpr const char* kCounts = "counts";  // absent if the work counted rows
+constexpr const char* kCounts = "counts";                    // absent if the work counted rows
+constexpr const char* kMultiprocessors = "multiprocessors";  // absent if a search took none
 
 Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& device) {
   Checkpoint checkpoint{.call = {{"program", std::string(program_name(call.custom))},
@@ -33,6 +34,9 @@ Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& 
                                  {"arithmetic", device.arithmetic},
                                  {kCounts, "independent draws"}},
                         .facts = facts};
+  if (const unsigned count = device.backend->info().multiprocessors; count > 0) {
+    checkpoint.call[kMultiprocessors] = std::to_string(count);
+  }
   if (call.config) {
     checkpoint.call["config"] = call.config->path;
     checkpoint.call["config text"] = call.config->text;
@@ -146,6 +150,8 @@ void Job::take_up(Checkpoint earlier, const fs::path& from) {
   }
   if (earlier.call.contains(kOrigin)) checkpoint_.call[kOrigin] = was(kOrigin);
   if (!earlier.call.contains(kCounts)) checkpoint_.call.erase(kCounts);
+  checkpoint_.call.erase(kMultiprocessors);
+  checkpoint_.call.insert(earlier.call.extract(kMultiprocessors));
   checkpoint_.notes = std::move(earlier.notes);
   checkpoint_.entries = std::move(earlier.entries);
   holds_work_ = true;
@@ -173,6 +179,11 @@ void Job::refuse(const std::string& changes) const {
                   changes),
       fmt::format("Undo that to go on. To start anew, choose another --out or delete {}",
                   (source_ / kCheckpointFile).string()));
+}
+
+unsigned Job::first_multiprocessors() const {
+  const auto found = checkpoint_.call.find(kMultiprocessors);
+  return found == checkpoint_.call.end() ? 0 : static_cast<unsigned>(std::stoul(found->second));
 }
 
 std::optional<std::string> Job::note(const std::string& name) const {

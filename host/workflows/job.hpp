@@ -38,6 +38,9 @@ class Job {
   // Where the checkpoint was taken up, or empty.
   [[nodiscard]] const std::filesystem::path& source() const { return source_; }
 
+  // Of the GPU on which the work was begun, or 0. A search goes on as it was planned there.
+  [[nodiscard]] unsigned first_multiprocessors() const;
+
   [[nodiscard]] std::optional<std::string> note(const std::string& name) const;
   // Saves a note in place of all simulations so far.
   void sum_up(const std::string& name, std::string note);

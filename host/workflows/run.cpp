@@ -101,14 +101,17 @@ FinishedRun run(const Call& call) {
 
 FinishedRun certify(const Call& call) {
   const Request request = call.request();
-  const search::Request wanted = search_request(request);
+  search::Request wanted = search_request(request);
   search::require_valid(wanted);
   const InputRows rows = call.read_rows(request.settings);
   Device device = call.open_device(request.settings.device);
   return as_job(call, request, device, [&](Job* job) {
+    wanted.machine = {job != nullptr ? job->first_multiprocessors()
+                                     : device.backend->info().multiprocessors};
     const search::Outcome found =
         call.watch(request.settings, Stage::kSearch, 1, [&](const Progress& progress) {
-          return search::choose_settings(wanted, rows.table, progress, device.journal);
+          return search::choose_settings(wanted, rows.table, progress, device.journal,
+                                         device.reference ? device.backend.get() : nullptr);
         });
     call.say(describe_search(found, wanted));
     const Request chosen = chosen_run(call, request, found.settings);

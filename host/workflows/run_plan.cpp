@@ -44,10 +44,8 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
 
   Problem problem = plan.problem;
   if (plan.warm) {
-    // One chain would leave a GPU idle.
-    const Engine cpu(device.reference ? *device.reference : *device.backend, device.journal);
-    problem.reparameterization =
-        centred_on(problem, train_centre(cpu, plan, *plan.warm, preparing));
+    problem.reparameterization = centred_on(
+        problem, train_centre(engine, plan, *plan.warm, preparing, device.reference.get()));
   }
   problem = tuned_by_pilot(engine, problem, plan.chains, preparing);
   for (float& size : problem.step_sizes.entries) {

@@ -126,12 +126,18 @@ Failure check_agreement(const Backend& backend, const Backend& reference,
       size.ledger_batches = batch == 9 ? 4 : 1;
       choices.push_back(size);
     }
+    // The algorithms share their gradient source, so in lock step the sizes share the algorithms.
+    for (std::size_t i = size.width % 3, fused = choices.size(); i < fused; i += 3) {
+      choices.push_back(choices[i]);
+      choices.back().engine = EngineChoice::kLockStep;
+    }
     for (const KernelChoice& choice : choices) {
       const Problem problem = probe_problem(choice);
       const std::uint64_t chains = problem.dimension > 1000 ? 5 : 37;
       if (const auto mismatch = find_lasting_mismatch(backend, reference, problem, chains)) {
-        return fmt::format("for {} with {} parameters, {}", choice.algorithm, problem.dimension,
-                           *mismatch);
+        return fmt::format("for {} with {} parameters in the {} engine, {}", choice.algorithm,
+                           problem.dimension,
+                           kEngineNames.at(static_cast<std::size_t>(choice.engine)), *mismatch);
       }
     }
   }

@@ -1,9 +1,10 @@
-set(sources cpu_backend.cpp cpu_worker.cpp density_buffer.cpp memory.cpp share_tasks.cpp)
+set(sources cpu_backend.cpp density_buffer.cpp fused_worker.cpp lock_step_worker.cpp memory.cpp
+  row_parts.cpp share_tasks.cpp)
 set(SHOAL_CPU_SOURCES ${sources} PARENT_SCOPE)
 add_library(shoal_cpu STATIC ${sources})
 shoal_compile_together(shoal_cpu)
 target_include_directories(shoal_cpu PUBLIC ..)
-target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE fmt::fmt TBB::tbb)
+target_link_libraries(shoal_cpu PUBLIC shoal_core PRIVATE shoal_lock_step fmt::fmt TBB::tbb)
 
 # The best instruction set of this machine.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -march=native -dM -E -x c++ /dev/null
@@ -26,7 +27,7 @@ function(shoal_add_simd_target name)
   string(TOUPPER ${name} upper)
   target_compile_definitions(shoal_cpu PRIVATE SHOAL_HAS_${upper})
   set(objects shoal_cpu_${name})
-  add_library(${objects} OBJECT densities.cpp one_chain.cpp target.cpp)
+  add_library(${objects} OBJECT densities.cpp one_chain.cpp phases.cpp target.cpp)
   target_link_libraries(${objects} PRIVATE shoal_core)
   target_include_directories(${objects} PRIVATE ..)
   target_compile_definitions(${objects} PRIVATE $<$<STREQUAL:${name},portable>:SHOAL_PORTABLE>)

@@ -22,11 +22,13 @@ inline constexpr std::uint32_t kCoreTileRows = 64;
 SHOAL_INLINE std::size_t core_vector_floats(std::size_t dimension) {
   return padded_dimension(dimension + 16);
 }
-// After the vectors comes a network's tile, or one row's gradient for a user's model.
+// For a network's tile, or one row's gradient for a user's model.
+SHOAL_INLINE std::size_t core_tile_floats(const Setup& setup) {
+  return setup.layers.count > 0 ? Tile::floats(setup.layers, kCoreTileRows)
+                                : core_vector_floats(setup.dimension);
+}
 SHOAL_INLINE std::size_t core_workspace_floats(const Setup& setup) {
-  const std::size_t vector = core_vector_floats(setup.dimension);
-  return kCoreTeamVectors * vector +
-         (setup.layers.count > 0 ? Tile::floats(setup.layers, kCoreTileRows) : vector);
+  return kCoreTeamVectors * core_vector_floats(setup.dimension) + core_tile_floats(setup);
 }
 
 template <class Packs>
@@ -38,23 +40,27 @@ class CoreTeam {
   using Vector = Entry*;
   static constexpr bool kHoldsOnePair = false;
 
-  // The job's workspace is zeroed, and on a cache line.
-  SHOAL_INLINE explicit CoreTeam(const PackJob& job)
-      : workspace_(job.workspace),
-        dimension_(job.setup.dimension),
+  // For vectors that others hold. Memory is zeroed, and on a cache line.
+  SHOAL_INLINE CoreTeam(std::uint32_t dimension, std::uint32_t threads, float* tile = nullptr)
+      : tile_(tile),
+        dimension_(dimension),
         quads_((dimension_ + 4 * kLanes - 1) / (4 * kLanes)),
         chunks_(1 + (dimension_ < kMostChunks * kChunkFloats ? dimension_ / kChunkFloats
                                                              : kMostChunks - 1)),
-        threads_(job.threads) {}
+        threads_(threads) {}
+
+  SHOAL_INLINE explicit CoreTeam(const PackJob& job)
+      : CoreTeam(job.setup.dimension, job.threads,
+                 job.workspace + kCoreTeamVectors * core_vector_floats(job.setup.dimension)) {
+    workspace_ = job.workspace;
+  }
 
   [[nodiscard]] SHOAL_INLINE Vector vector(std::uint32_t slot) const {
     return reinterpret_cast<Entry*>(workspace_ + slot * core_vector_floats(dimension_));
   }
   [[nodiscard]] SHOAL_INLINE Vector model_weights() const { return vector(kCoreTeamVectors - 1); }
-  [[nodiscard]] SHOAL_INLINE Vector row_gradient() const { return vector(kCoreTeamVectors); }
-  [[nodiscard]] SHOAL_INLINE Tile tile() const {
-    return {floats(vector(kCoreTeamVectors)), kCoreTileRows};
-  }
+  [[nodiscard]] SHOAL_INLINE Vector row_gradient() const { return reinterpret_cast<Vector>(tile_); }
+  [[nodiscard]] SHOAL_INLINE Tile tile() const { return {tile_, kCoreTileRows}; }
   SHOAL_INLINE static float* floats(Vector entries) { return reinterpret_cast<float*>(entries); }
   SHOAL_INLINE static constexpr std::size_t float_stride() { return 1; }
   SHOAL_INLINE static Entry& cell(float* address) { return *reinterpret_cast<Entry*>(address); }
@@ -213,7 +219,8 @@ class CoreTeam {
     return sum;
   }
 
-  float* workspace_;
+  float* workspace_ = nullptr;
+  float* tile_;
   std::uint32_t dimension_;
   std::uint32_t quads_;  // of packs
   std::uint32_t chunks_;

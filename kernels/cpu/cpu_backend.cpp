@@ -4,15 +4,18 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <chrono>
 #include <cmath>
-
+#include <fstream>
 #include <thread>
 
 #include "cpu/core_team.hpp"
-#include "cpu/cpu_worker.hpp"
+#include "cpu/fused_worker.hpp"
+#include "cpu/lock_step_worker.hpp"
 #include "cpu/memory.hpp"
-
+#include "cpu/row_parts.hpp"
 #include "shoal/backend/memory.hpp"
 
 namespace shoal::cpu {
@@ -35,6 +38,48 @@ constexpr double kWorkPerTallyByte = 512;     // which makes merging a tally che
 constexpr double kWorkPerLongBlock = 0x1p34;  // about a second
 constexpr double kMostBlockChains = 4096;
 constexpr double kMostLongBlockChains = 65536;
+
+// The rule of docs/development/lock-step.md. It knows nothing of the threads, which so change no
+// bit.
+bool steps_in_lock(const Problem& problem, std::uint64_t chains) {
+  constexpr std::uint64_t kMostIdleChains = 2;  // that leave most of a pack's lanes empty
+  constexpr double kLeastWork = 1 << 13;        // that outweighs going through a step's phases
+  constexpr std::uint32_t kLeastWidth = 17;     // at which products beat the packs
+  const double rows = problem.step_rows() / problem.step.batches;
+  if (problem.family() != Family::kScore) {
+    return problem.takes_lock_step(rows >= 2 * RowParts::part_rows(problem));
+  }
+  const bool shares_rows = problem.batch == kAllRows && problem.dimension >= kLeastWidth;
+  return problem.takes_lock_step(rows * problem.dimension >= kLeastWork &&
+                                 (shares_rows || chains <= kMostIdleChains));
+}
+
+// Gives each block to its engine. One with a snapshot goes on in the engine that made it.
+class CpuWorker final : public Worker {
+ public:
+  CpuWorker(const Target& target, const Problem& problem, unsigned threads)
+      : target_(&target), problem_(&problem), threads_(threads) {}
+
+  Tally run(const Block& block, ProgressCallback& callback) override {
+    const bool in_lock = block.snapshot.starts_with(lock_step_label(*target_)) ||
+                         (!block.snapshot.starts_with(fused_label(*target_)) &&
+                          steps_in_lock(*problem_, block.chains));
+    if (!engine_ || in_lock != in_lock_) {
+      engine_.reset();  // first, to keep the peak low
+      engine_ =
+          (in_lock ? make_lock_step_worker : make_fused_worker)(*target_, *problem_, threads_);
+      in_lock_ = in_lock;
+    }
+    return engine_->run(block, callback);
+  }
+
+ private:
+  const Target* target_;
+  const Problem* problem_;
+  unsigned threads_;
+  std::unique_ptr<Worker> engine_;
+  bool in_lock_ = false;
+};
 
 class CpuBackend final : public Backend {
  public:
@@ -62,7 +107,9 @@ class CpuBackend final : public Backend {
 
   // Fewer than there are threads, if their records would crowd the memory.
   [[nodiscard]] unsigned workers(const Problem& problem) const override {
-    const auto needed = static_cast<double>(worker_bytes(*target_, problem));
+    const auto needed = static_cast<double>(
+        std::max(fused_bytes(*target_, problem),
+                 steps_in_lock(problem, 1) ? lock_step_bytes(*target_, problem) : 0));
     const double free = free_memory();
     require_memory(needed, free, "memory");
     return static_cast<unsigned>(std::clamp<double>(free / 2 / needed, 1, threads_));
@@ -70,7 +117,35 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
                                                     WorkerSlot slot) const override {
-    return cpu::make_worker(*target_, problem, (threads_ + slot.index) / slot.workers);
+    return std::make_unique<CpuWorker>(*target_, problem, (threads_ + slot.index) / slot.workers);
+  }
+
+  // The best of some turns, since other work on the machine only lowers it.
+  [[nodiscard]] double multiply_add_limit() const override {
+    constexpr int kTurns = 12;
+    constexpr std::uint32_t kTasksPerThread = 64;  // of some tenths of a millisecond
+    struct Count {
+      const Target* target;
+      mutable std::atomic<std::uint64_t> made = 0;
+    };
+    const auto task = [](const void* context, std::uint32_t /*index*/) {
+      const auto* count = static_cast<const Count*>(context);
+      count->made += count->target->multiply_adds(1U << 16U);
+    };
+    double best = 0;
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const Count count{target_};
+      const auto start = std::chrono::steady_clock::now();
+      share_tasks(threads_, kTasksPerThread * std::min(threads_, available_threads()), task,
+                  &count);
+      const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+      best = std::max(best, static_cast<double>(count.made) / took.count());
+    }
+    return best;
+  }
+
+  [[nodiscard]] bool uses_lock_step(const Problem& problem, std::uint64_t chains) const override {
+    return steps_in_lock(problem, chains);
   }
 
  private:
@@ -110,6 +185,15 @@ unsigned available_threads() {
     return static_cast<unsigned>(CPU_COUNT(&allowed));
   }
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("model name"))
+      return line.substr(std::min(line.find(':') + 2, line.size()));
+  }
+  return "unknown";
 }
 
 std::vector<float> network_outputs(const Problem& problem, const float* weights, unsigned threads) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "cpu/target.hpp"
@@ -14,6 +15,9 @@ std::vector<const Target*> supported_targets();
 
 // The cores that this process may use.
 unsigned available_threads();
+
+// As Linux has it, or "unknown".
+std::string processor_name();
 
 // The last layer's outputs, row by row, for the test rows of a problem whose model is a Network.
 std::vector<float> network_outputs(const Problem& problem, const float* weights,

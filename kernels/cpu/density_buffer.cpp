@@ -41,9 +41,11 @@ void DensityBuffer::add(const Records& records, std::uint32_t chains) {
     }
     return;
   }
-  for (std::size_t row = 0; row < std::size_t{grid_.times} * grid_.dimension; ++row) {
-    std::memcpy(&states_[row * slots_ + waiting_], records.weights + row * records.chains,
-                chains * sizeof(float));
+  float* state = &states_[waiting_];
+  for (std::size_t time = 0; time < grid_.times; ++time) {
+    for (std::size_t i = 0; i < grid_.dimension; ++i, state += slots_) {
+      std::memcpy(state, records.weight(time, i), chains * sizeof(float));
+    }
   }
   waiting_ += chains;
   if (waiting_ == slots_) flush();

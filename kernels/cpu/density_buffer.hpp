@@ -12,7 +12,8 @@ class DensityBuffer {
   DensityBuffer(const Target& target, const DensityTable& table);
 
   void begin();
-  // The first `chains` of the records. Only a block's last pack may be partly empty.
+  // The first `chains` of the records: one, or a pack, of which only a block's last may be partly
+  // empty.
   void add(const Records& records, std::uint32_t chains);
   DensityTally finish();
 

@@ -1,10 +1,11 @@
-// The models whose chains each get a core. Compiled once for each instruction set, as target.cpp
-// is.
+// The work that takes matrix products: chains that each get a core, and parts of a request's rows.
+// Compiled once for each instruction set, as target.cpp is.
 #include <cstring>
 #include <variant>
 
 #include "cpu/core_team.hpp"
 #include "cpu/run_chains.hpp"
+#include "cpu/score_tiles.hpp"
 
 #ifndef SHOAL_PORTABLE
 #include "cpu/simd_products.hpp"
@@ -17,6 +18,28 @@ namespace shoal::cpu::SHOAL_TARGET {
       [&]<class Model>(const Model& model) {
         if constexpr (Model::kFamily != Family::kScore) {
           run_with(CoreTeam<Packs>(job), OutOfLine<Model>{model}, job);
+        }
+      },
+      *job.model);
+}
+
+[[gnu::flatten]] void sum_part(const PartJob& job) {
+  std::visit(
+      [&]<class Model>(const Model& model) {
+        if constexpr (Model::kFamily == Family::kScore) {
+          ScoreTiles<Packs, Model>(model, *job.setup, job.workspace).answer(job.request);
+        } else {
+          using Vector = CoreTeam<Packs>::Vector;
+          const CoreTeam<Packs> team(job.setup->dimension, 1, job.workspace);
+          for (std::uint32_t chain = 0; chain < job.request.chains; ++chain) {
+            const GradientRequest own = job.request.of_chains(chain, 1);
+            auto* weights = reinterpret_cast<Vector>(const_cast<float*>(own.weights));
+            auto* gradient = reinterpret_cast<Vector>(own.gradients);
+            const auto sums =
+                sum_requested(team, OutOfLine<Model>{model}, *job.setup, own, weights, gradient);
+            if (own.losses != nullptr) *own.losses = sums.loss.value;
+            if (own.risks != nullptr) *own.risks = sums.risk.value;
+          }
         }
       },
       *job.model);

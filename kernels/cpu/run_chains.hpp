@@ -180,6 +180,9 @@ SHOAL_INLINE void run_with(const Team& team, const Model& model, const PackJob& 
 // Defined in one_chain.cpp.
 void run_one_chain(const PackJob& job);
 void network_outputs(const PackJob& job, const float* weights, float* outputs);
+void sum_part(const PartJob& job);
+// Defined in phases.cpp.
+void run_phase(const PhaseJob& job);
 // Defined in densities.cpp.
 void tally_densities(const DensityJob& job);
 

@@ -58,10 +58,32 @@ using Word = Lanes::Word;
   }
 }
 
+[[gnu::flatten]] std::uint64_t multiply_adds(std::uint32_t rounds) {
+  // More sums than the pipelines hold at once, and few enough to stay in registers.
+  std::array<Lanes::Real, 14> sums;
+  const auto hide = [](auto& value) { asm volatile("" : "+m"(value)); };
+  const auto unknown = [&](Lanes::Real value) {
+    hide(value);
+    return value;
+  };
+  const auto factor = unknown(0.75F);
+  const auto term = unknown(0.3F);
+  SHOAL_UNROLL
+  for (auto& sum : sums) sum = unknown(term);
+  for (std::uint32_t round = 0; round < rounds; ++round) {
+    SHOAL_UNROLL
+    for (auto& sum : sums) sum = sum * factor + term;
+  }
+  SHOAL_UNROLL
+  for (const auto& sum : sums) unknown(sum);
+  return std::uint64_t{rounds} * sums.size() * Lanes::kCount;
+}
+
 }  // namespace
 
 extern const Target kTarget;
-constinit const Target kTarget{SHOAL_TARGET_NAME, Lanes::kCount,  run_pack, count_steps, probe,
-                               network_outputs,   tally_densities};
+constinit const Target kTarget{SHOAL_TARGET_NAME, Lanes::kCount, run_pack, run_phase,
+                               sum_part,          count_steps,   probe,    network_outputs,
+                               tally_densities,   multiply_adds};
 
 }  // namespace shoal::cpu::SHOAL_TARGET

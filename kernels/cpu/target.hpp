@@ -7,8 +7,11 @@
 
 #include "shoal/backend/backend.hpp"
 #include "shoal/backend/catalogue.hpp"
+#include "shoal/backend/gradient_source.hpp"
 #include "shoal/chain/records.hpp"
 #include "shoal/chain/setup.hpp"
+#include "shoal/lock_step/act.hpp"
+#include "shoal/lock_step/replay.hpp"
 
 namespace shoal::cpu {
 
@@ -41,6 +44,27 @@ struct PackJob {
   TimeTally* tally = nullptr;
 };
 
+// One phase of an act, for a group of chains in lock step.
+struct PhaseJob {
+  const Algorithms::Any* algorithm = nullptr;
+  const Setup* setup = nullptr;
+  Records records;
+  lock_step::Group group;
+  Cursor<OneLane>* cursors = nullptr;
+  std::uint64_t first_chain = 0;
+  std::uint32_t threads = 1;
+  lock_step::Act act;
+  lock_step::Phase phase;
+};
+
+// A request that one core answers.
+struct PartJob {
+  const Models::Any* model = nullptr;
+  const Setup* setup = nullptr;
+  GradientRequest request;
+  float* workspace = nullptr;
+};
+
 // Chains that wait to enter the densities together, so that they fill the lanes.
 struct DensityJob {
   DensityGrid grid;
@@ -62,6 +86,8 @@ struct Target {
   const char* name;
   std::uint32_t lanes;
   void (*run_pack)(const PackJob& job);
+  void (*run_phase)(const PhaseJob& job);
+  void (*sum_part)(const PartJob& job);
   // These two read and write `lanes` entries.
   void (*count_steps)(const Setup& setup, const std::uint64_t* chains, std::uint32_t* steps);
   void (*probe)(const PhiloxKey& key, const Quad<std::uint32_t>* words, LaneProbe* results);
@@ -69,7 +95,14 @@ struct Target {
   void (*network_outputs)(const PackJob& job, const float* weights, float* outputs);
   // For a grid with Moments::kProducts.
   void (*tally_densities)(const DensityJob& job);
+  // As fast as a core can, and to no purpose. Returns their number.
+  std::uint64_t (*multiply_adds)(std::uint32_t rounds);
 };
+
+inline std::uint32_t steps_per_report(const Problem& problem) {
+  constexpr double kWorkPerReport = 1 << 23;  // for each chain
+  return static_cast<std::uint32_t>(1 + kWorkPerReport / problem.work_per_step());
+}
 
 using RunTask = void (*)(const void* context, std::uint32_t index);
 

@@ -17,6 +17,8 @@ class CudaBackend final : public Backend {
   CudaBackend(unsigned gpu, const Limits& limits) : gpu_(gpu), limits_(limits) {
     choose_device(gpu);
     device_ = describe_device();
+    card_ = card_sizes();
+    device_.multiprocessors = card_.multiprocessors;
   }
 
   [[nodiscard]] DeviceInfo info() const override { return device_; }
@@ -29,12 +31,7 @@ class CudaBackend final : public Backend {
   // The kernels of a second worker run while the first copies and merges. It needs its own tables,
   // which is not worth it where those would crowd out the chains.
   [[nodiscard]] unsigned workers(const Problem& problem) const override {
-    const Sizes sizes(problem, limits_);
-    choose_device(gpu_);
-    const double free = std::min(free_device_bytes(), limits_.most_bytes);
-    const double least = (sizes.table_bytes + sizes.unit_bytes) / Sizes::kUsableShare;
-    require_memory(least, free, "memory on GPU " + std::to_string(gpu_));
-    return free >= 4 * least ? 2 : 1;
+    return room_for(problem, 1) >= 4 ? 2 : 1;
   }
 
   [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& problem,
@@ -42,18 +39,40 @@ class CudaBackend final : public Backend {
     return make_cuda_worker(gpu_, problem, limits_, slot.workers);
   }
 
-  // A check has too few rows to be sliced by the same limit.
-  [[nodiscard]] std::unique_ptr<Backend> twin_to_check(const Problem& problem) const override {
-    if (!Sizes(problem, limits_).slices.of_measures) return nullptr;
-    Limits limits = limits_;
-    limits.slice_work = 0;
-    return std::make_unique<CudaBackend>(gpu_, limits);
+  [[nodiscard]] double multiply_add_limit() const override {
+    choose_device(gpu_);
+    return card_.multiprocessors * multiprocessor_limit();
+  }
+
+  [[nodiscard]] bool uses_lock_step(const Problem& problem, std::uint64_t chains) const override {
+    return Sizes(problem, limits_).in_lock_step(chains).any();
+  }
+
+  // CUDA gives a process eight queues of work by default.
+  [[nodiscard]] unsigned simulations_at_once(const Problem& problem,
+                                             std::uint64_t chains) const override {
+    return static_cast<unsigned>(std::clamp(room_for(problem, chains) / 2, 1.0, 8.0));
   }
 
  private:
+  // How many workers fit whose waves have so many chains. Throws InputError if not even a unit
+  // does.
+  [[nodiscard]] double room_for(const Problem& problem, std::uint64_t chains) const {
+    const Sizes sizes = worker_sizes(problem, limits_, card_);
+    choose_device(gpu_);
+    const double free = std::min(free_device_bytes(), limits_.most_bytes);
+    const auto bytes = [&](std::uint64_t wave) {
+      const auto units = static_cast<double>(groups_of(sizes.unit_chains, wave));
+      return (sizes.table_bytes + units * sizes.unit_bytes) / Sizes::kUsableShare;
+    };
+    require_memory(bytes(1), free, "memory on GPU " + std::to_string(gpu_));
+    return free / bytes(chains);
+  }
+
   unsigned gpu_;
   Limits limits_;
   DeviceInfo device_;
+  CardSizes card_;
 };
 
 }  // namespace

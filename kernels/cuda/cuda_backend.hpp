@@ -1,6 +1,7 @@
 // The CUDA back end. This header needs no CUDA toolkit.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -15,9 +16,15 @@ struct Limits {
   // are tallied in units, and a wave holds as many units of its block as the free memory does.
   std::uint64_t block_chains = std::uint64_t{1} << 20U;  // at most
   std::uint64_t unit_bytes = std::uint64_t{1} << 28U;
-  // A step or measure that would give a thread more multiply-adds is cut into slices of its rows.
-  // This too fixes the order of sums.
-  double slice_work = 0x1p21;
+  // The rule that chooses the engine (docs/development/lock-step.md), which fixes that order too.
+  // Work is in multiply-adds, of one thread of a fused kernel.
+  double most_thread_work = 0x1p21;
+  std::uint32_t most_fused_weights = 1U << 16U;  // of a network
+  std::uint64_t fewest_fused_threads = std::uint64_t{1} << 15U;
+  double phase_work = 8192;     // that takes as long as the launches of a step in lock step
+  double chain_phase_work = 2;  // and as long as one more chain's share of them
+  bool cublas = true;           // where it is installed
+  std::size_t tile_bytes = 0;   // of a network's activations, or 0 to follow the card
   double most_bytes = std::numeric_limits<double>::infinity();  // however much is free
   // In multiply-adds, roughly. The host looks in after this much, so that a run can be interrupted.
   // It is also the most that one launch gives to 32 multiprocessors, for a display's watchdog.

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "cuda/lock_step.hpp"
 #include "cuda/wave_memory.hpp"
 #include "platform.hpp"
 #include "shoal/backend/bytes.hpp"
@@ -47,10 +48,9 @@ class CudaWorker final : public Worker, Pausable {
       : gpu_(gpu),
         problem_(&problem),
         launcher_(&launcher_of(problem)),
-        sizes_(problem, limits),
+        sizes_(worker_sizes(problem, limits, card_sizes())),
         shape_(wave_shape(problem, sizes_.layout)),
         largest_snapshot_(limits.largest_snapshot),
-        launch_work_(limits.launch_work * multiprocessors() / 32),
         wave_units_(sizes_.wave_units(std::min(free_device_bytes(), limits.most_bytes) / workers)),
         tables_(gpu),
         setup_(problem.setup([this](const auto& table) { return tables_.upload(table); })),
@@ -83,11 +83,16 @@ class CudaWorker final : public Worker, Pausable {
     return tally;
   }
 
+  // A change to BlockState, or to what the kernels keep between launches, needs a new number.
+  [[nodiscard]] std::string label_of(const Block& block, std::uint32_t unit_chains) const {
+    return "cuda 1 " +
+           encode(block.first_chain, block.chains, unit_chains, sizes_.layout.threads_per_chain);
+  }
+
   void begin(const Block& block) {
-    // A change to BlockState, or to what the kernels keep between launches, needs a new number.
-    label_ = "cuda 1 " + encode(block.first_chain, block.chains, sizes_.unit_chains,
-                                sizes_.layout.threads_per_chain);
+    label_ = label_of(block, sizes_.unit_chains);
     running_ = {};
+    in_lock_step_ = sizes_.in_lock_step(block.chains);
     if (auto saved = read_snapshot(block)) {
       state_ = std::move(*saved);
       thrust::copy(state_.cell_counts.begin(), state_.cell_counts.end(), cell_counts_.begin());
@@ -100,7 +105,12 @@ class CudaWorker final : public Worker, Pausable {
   }
 
   [[nodiscard]] std::optional<BlockState> read_snapshot(const Block& block) const {
-    if (!block.snapshot.starts_with(encode(label_))) return std::nullopt;
+    // Other units change only roundings.
+    bool is_ours = false;
+    for (std::uint32_t unit = 1; unit <= kLargestUnit; unit *= 2) {
+      is_ours = is_ours || block.snapshot.starts_with(encode(label_of(block, unit)));
+    }
+    if (!is_ours) return std::nullopt;
     std::string label;
     BlockState saved;
     try {
@@ -148,17 +158,30 @@ class CudaWorker final : public Worker, Pausable {
     state_.moment_sums = download(raw(moment_sums_), moment_sums_.size());
   }
 
+  void release_memory() {
+    lock_step_.reset();
+    memory_.reset();
+  }
+
   // Returns how many of the wanted chains fit. Another program may have taken what was free.
   std::uint32_t make_room(std::uint64_t wanted) {
     while (true) {
       const auto chains = static_cast<std::uint32_t>(
           std::min(wanted, std::uint64_t{wave_units_} * sizes_.unit_chains));
-      if (memory_ && chains <= memory_->capacity()) return chains;
       try {
-        memory_.reset();  // first, to keep the peak low
-        memory_ = std::make_unique<WaveMemory>(gpu_, *problem_, sizes_, chains);
+        if (!memory_ || chains > memory_->capacity()) {
+          release_memory();  // first, to keep the peak low
+          memory_ = std::make_unique<WaveMemory>(gpu_, *problem_, sizes_, chains);
+        }
+        if (in_lock_step_.any() && !lock_step_) {
+          lock_step_ =
+              std::make_unique<LockStep>(gpu_, *problem_, sizes_, setup_, memory_->capacity());
+        }
         return chains;
       } catch (const OutOfDeviceMemory&) {
+        const bool held_more = memory_ && memory_->capacity() > chains;
+        release_memory();
+        if (held_more) continue;
         if (chains <= sizes_.unit_chains) throw;
         wave_units_ = static_cast<std::uint32_t>(groups_of(sizes_.unit_chains, chains) / 2);
       }
@@ -180,7 +203,11 @@ class CudaWorker final : public Worker, Pausable {
 
   void start(const Wave& wave) {
     const std::uint32_t chains = wave.records.chains;
-    launcher_->launch(*problem_, wave, Start{});
+    if (in_lock_step_.steps) {
+      lock_step_->launch(wave, Start{}, {});
+    } else {
+      launcher_->launch(*problem_, wave, Start{});
+    }
     // Not thrust::reduce, which throws from a destructor if the card has failed meanwhile.
     const auto stops = download(wave.records.stop(problem_->times() - 1), chains);
     running_ = {.chains = chains, .last_step = std::ranges::max(stops)};
@@ -201,35 +228,21 @@ class CudaWorker final : public Worker, Pausable {
     state_.paused.pop_back();
   }
 
-  void launch_whole(Wave wave, const Pass& pass, double chain_work) {
-    wave.loads = wave.records.chains * chain_work / launch_work_;
+  void launch_pass(Wave wave, const Pass& pass, double chain_work, bool in_lock_step,
+                   ProgressCallback& callback) {
+    if (in_lock_step) return lock_step_->launch(wave, pass, [&] { callback.report(0, this); });
+    wave.loads = wave.records.chains * chain_work / sizes_.launch_work();
     launcher_->launch(*problem_, wave, pass);
-  }
-
-  // Only the last slice moves a chain, so a snapshot between two is that of the pass's start.
-  void launch_slices(Wave wave, const Pass& pass, ProgressCallback& callback) {
-    const Slices& slices = sizes_.slices;
-    wave.layout = slices.layout;
-    wave.loads = wave.records.chains * (slices.rows * sizes_.row_work) / launch_work_;
-    for (std::uint32_t number = 0;; ++number) {
-      thrust::fill(memory_->unfinished.begin(), memory_->unfinished.end(), 0);
-      launcher_->launch_slice(
-          *problem_, wave, pass,
-          {slices.rows, number, raw(memory_->tapes), slices.tape_floats, raw(memory_->unfinished)});
-      if (download(raw(memory_->unfinished), 1).front() == 0) return;
-      callback.report(0, this);
-    }
   }
 
   void walk(const Wave& wave, ProgressCallback& callback) {
     double unreported = running_.step == 0 ? 0 : 1.0 * running_.step / running_.last_step;
-    for_each_stretch(running_.step, running_.last_step, sizes_.steps_at_once(running_.chains),
+    const std::uint32_t at_once =
+        sizes_.at_once(running_.chains, sizes_.step_work, in_lock_step_.steps);
+    for_each_stretch(running_.step, running_.last_step, at_once,
                      [&](std::uint32_t begin, std::uint32_t end, double share) {
-                       if (sizes_.slices.of_steps) {
-                         launch_slices(wave, Advance{begin, end}, callback);
-                       } else {
-                         launch_whole(wave, Advance{begin, end}, (end - begin) * sizes_.step_work);
-                       }
+                       launch_pass(wave, Advance{begin, end}, (end - begin) * sizes_.step_work,
+                                   in_lock_step_.steps, callback);
                        finish_launches();
                        running_.step = end;
                        callback.report(running_.chains * (share + std::exchange(unreported, 0)),
@@ -238,13 +251,11 @@ class CudaWorker final : public Worker, Pausable {
   }
 
   void measure(const Wave& wave, ProgressCallback& callback) {
-    const std::uint32_t at_once = sizes_.measures_at_once(running_.chains);
+    const std::uint32_t at_once =
+        sizes_.at_once(running_.chains, sizes_.measure_work, in_lock_step_.measures);
     while (running_.measured < problem_->times()) {
-      if (sizes_.slices.of_measures) {
-        launch_slices(wave, Measure{running_.measured}, callback);
-      } else {
-        launch_whole(wave, Measure{running_.measured}, sizes_.measure_work);
-      }
+      launch_pass(wave, Measure{running_.measured}, sizes_.measure_work, in_lock_step_.measures,
+                  callback);
       if (++running_.measured % at_once != 0) continue;
       finish_launches();
       callback.report(0, this);
@@ -260,7 +271,7 @@ class CudaWorker final : public Worker, Pausable {
                      .chunk_sums = raw(memory_->chunk_sums),
                      .counts = raw(cell_counts_),
                      .sums = raw(moment_sums_)},
-                    launch_work_);
+                    sizes_.launch_work());
     tally_units(records, times, sizes_.unit_chains, raw(memory_->tallies));
     const auto tallies =
         download(raw(memory_->tallies), groups_of(sizes_.unit_chains, records.chains) * times);
@@ -280,7 +291,6 @@ class CudaWorker final : public Worker, Pausable {
   Sizes sizes_;
   WaveShape shape_;
   std::size_t largest_snapshot_;
-  double launch_work_;  // on this card
   std::uint32_t wave_units_;
   DeviceTables tables_;
   Setup setup_;  // these two point into tables_
@@ -288,12 +298,23 @@ class CudaWorker final : public Worker, Pausable {
   DeviceVector<std::uint32_t> cell_counts_;  // these two are a block's, and newer than state_'s
   DeviceVector<double> moment_sums_;
   std::unique_ptr<WaveMemory> memory_;
+  std::unique_ptr<LockStep> lock_step_;  // once a block has needed it
+  InLockStep in_lock_step_;
   std::string label_;
   BlockState state_;
   WaveProgress running_;  // of the wave on the device, or with no chains
 };
 
 }  // namespace
+
+Sizes worker_sizes(const Problem& problem, const Limits& limits, const CardSizes& card) {
+  Sizes sizes(problem, limits, card);
+  if (sizes.in_lock_step(1).any()) {
+    sizes.table_bytes += static_cast<double>(LockStep::source_bytes(problem, sizes));
+    sizes.unit_bytes += static_cast<double>(sizes.unit_chains * LockStep::chain_bytes(problem));
+  }
+  return sizes;
+}
 
 std::unique_ptr<Worker> make_cuda_worker(unsigned gpu, const Problem& problem, const Limits& limits,
                                          unsigned workers) {

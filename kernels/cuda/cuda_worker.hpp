@@ -3,9 +3,12 @@
 
 #include <memory>
 
-#include "cuda/cuda_backend.hpp"
+#include "cuda/sizes.hpp"
 
 namespace shoal::cuda {
+
+// With the memory of the lock-step engine, if some block may need it.
+Sizes worker_sizes(const Problem& problem, const Limits& limits, const CardSizes& card);
 
 // It shares the GPU's free memory evenly with the others of `workers`.
 std::unique_ptr<Worker> make_cuda_worker(unsigned gpu, const Problem& problem, const Limits& limits,

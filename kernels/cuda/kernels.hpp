@@ -9,9 +9,9 @@
 #include "cuda/launch_in_parts.hpp"
 #include "cuda/launch_policies.hpp"
 #include "cuda/launcher.hpp"
-#include "cuda/sliced_model.hpp"
 #include "shoal/chain/measure.hpp"
 #include "shoal/chain/walk.hpp"
+#include "shoal/lock_step/script.hpp"
 
 namespace shoal::cuda {
 
@@ -72,7 +72,7 @@ SHOAL_INLINE void advance_paused(const Wave& wave, const Recipe<Model, Algorithm
   }
   advance_chain(team, recipe, stream, records, steps.begin, last < steps.end ? last : steps.end, x,
                 state, cursor, next_stop);
-  if (!walking || !has_read_all_rows(recipe.model)) return;
+  if (!walking) return;
   save_paused(team, wave.setup, records, true, x, state);
   team.wait_for_all();  // all must have read the cursor before one overwrites it
   if (team.leads()) *saved = cursor;
@@ -137,55 +137,29 @@ struct MeasureKernel {
   }
 };
 
-// Calls work(model, team, stream, records, saved), with a model that reads one slice of the rows.
-template <class Policy, class Model, class Work>
-SHOAL_INLINE void on_own_slice(const Wave& wave, const Model& model, const Slice& slice,
-                               const Thread& thread, const Work& work) {
-  on_own_chain<Policy>(
-      wave, thread, [&](const auto& team, const auto& stream, const Records& records, auto& saved) {
-        constexpr bool kInterleaved = Policy::kThreadsPerChain == 1;
-        Tape tape(slice,
-                  slice.tapes + chain_of<Policy>(thread) * (kInterleaved ? 1 : slice.tape_floats),
-                  kInterleaved ? wave.records.chains : 1);
-        work(Sliced<Model>{model, &tape}, team, stream, records, saved);
-        if (team.leads() && !tape.is_whole()) atomic_add(slice.unfinished, 1);
-      });
-}
-
-// What these two record before their last slice, that slice writes again.
-template <class Policy, class Model, class Algorithm>
-struct AdvanceSliceKernel {
-  Wave wave;
-  Model model;
-  Algorithm algorithm;
-  Advance step;
-  Slice slice;
-
-  SHOAL_INLINE void operator()(const Thread& thread) const {
-    on_own_slice<Policy>(wave, model, slice, thread,
-                         [&](const auto& sliced, const auto& team, const auto& stream,
-                             const Records& records, auto& saved) {
-                           if (!is_walking(records, saved)) return;
-                           const Recipe<Sliced<Model>, Algorithm> recipe{sliced, algorithm,
-                                                                         wave.setup};
-                           advance_paused<Policy>(wave, recipe, step, team, stream, records, &saved,
-                                                  last_stop<GpuLane>(wave.setup, records));
-                         });
-  }
-};
-
+// For the lock-step engine: a team sums one part of one chain's rows.
 template <class Policy, class Model>
-struct MeasureSliceKernel {
+struct PartKernel {
   Wave wave;
   Model model;
-  std::uint32_t time = 0;
-  Slice slice;
+  Parts parts;
 
   SHOAL_INLINE void operator()(const Thread& thread) const {
-    on_own_slice<Policy>(
-        wave, model, slice, thread,
-        [&](const auto& sliced, const auto& team, const auto& stream, const Records& records,
-            auto&) { measure_chain(team, sliced, wave.setup, stream, records, time); });
+    const std::uint32_t entry = chain_of<Policy>(thread);
+    if (entry >= wave.records.chains) return;
+    const std::uint32_t chains = parts.request.chains;
+    const GradientRequest own =
+        parts.request.of_chains(entry % chains, 1).of_rows(entry / chains * parts.rows, parts.rows);
+    const std::uint32_t dimension = wave.setup.dimension;
+    const auto team = Policy::team(wave, thread, entry);
+    auto weights = team.vector(0);
+    auto gradient = team.vector(1);
+    team.for_each([&](std::uint32_t i) { weights[i] = i < dimension ? own.weights[i] : 0; });
+    const auto sums = sum_requested(team, model, wave.setup, own, weights, gradient);
+    if (own.gradients != nullptr) {
+      team.for_each([&](std::uint32_t i) { parts.sums.gradient(entry)[i] = gradient[i]; });
+    }
+    if (team.leads()) store_quad(parts.sums.scores(entry), {sums.loss.value, sums.risk.value});
   }
 };
 
@@ -214,11 +188,8 @@ inline constexpr int kBlocksAtOnce<MeasureKernel<ThreadSharingRows, GeneralizedL
 template <>
 inline constexpr int kBlocksAtOnce<MeasureKernel<ThreadInRegisters<32>, GeneralizedLinear>> = 2;
 
-template <class Policy, class Model, class Algorithm>
-inline constexpr int kBlocksAtOnce<AdvanceSliceKernel<Policy, Model, Algorithm>> = 2;
-
 template <class Policy, class Model>
-inline constexpr int kBlocksAtOnce<MeasureSliceKernel<Policy, Model>> = 2;
+inline constexpr int kBlocksAtOnce<PartKernel<Policy, Model>> = kFromSm100 ? 2 : 3;
 
 template <class Kernel>
 void launch_wave(const Kernel& kernel) {
@@ -257,77 +228,69 @@ void launch_pass(const Model& model, const Algorithm& algorithm, const Wave& wav
   }
 }
 
-template <class Policy, class Model, class Algorithm>
-void launch_pass_slice(const Model& model, const Algorithm& algorithm, const Wave& wave,
-                       const Pass& pass, const Slice& slice) {
-  if (const auto* step = std::get_if<Advance>(&pass)) {
-    launch_wave(AdvanceSliceKernel<Policy, Model, Algorithm>{wave, model, algorithm, *step, slice});
-  } else {
-    launch_wave(
-        MeasureSliceKernel<Policy, Model>{wave, model, std::get<Measure>(pass).time, slice});
-  }
-}
-
 // Served::visit(problem, use) calls use(model) with the problem's model, which is of one family.
 template <class Served>
 class LauncherFor {
  public:
   static const Launcher& get() {
-    static constexpr Launcher kLauncher{layout, launch_for, slice_layout, launch_slice};
+    static constexpr Launcher kLauncher{layout, launch_for, part_layout, launch_parts};
     return kLauncher;
   }
 
  private:
   template <class Use>
-  static void with_recipe(const Problem& problem, const Use& use) {
+  static void with_recipe(const Problem& problem, std::size_t shared_limit, const Use& use) {
     Served::visit(problem, [&]<class Model>(const Model& model) {
       std::visit(
           [&]<class Algorithm>(const Algorithm& algorithm) {
             with_policy<Model::kFamily, Algorithm>(
-                problem.host_setup(), [&](auto policy) { use(policy, model, algorithm); });
+                problem.host_setup(), shared_limit,
+                [&](auto policy) { use(policy, model, algorithm); });
           },
           Algorithms::make(problem.step));
     });
   }
 
-  static Layout layout(const Problem& problem) {
+  static Layout layout(const Problem& problem, std::size_t shared_limit) {
     Layout chosen;
-    with_recipe(problem, [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
-      chosen = Policy::layout(problem.host_setup(), kVectors<Algorithm>);
-    });
+    with_recipe(problem, shared_limit,
+                [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
+                  chosen = Policy::layout(problem.host_setup(), kVectors<Algorithm>);
+                });
     return chosen;
   }
 
+  // A layout's own shared memory is a limit that leads to its policy again.
   static void launch_for(const Problem& problem, const Wave& wave, const Pass& pass) {
-    with_recipe(problem, [&]<class Policy>(Policy, const auto& model, const auto& algorithm) {
-      launch_pass<Policy>(model, algorithm, wave, pass);
-    });
+    with_recipe(problem, shared_bytes(wave.layout),
+                [&]<class Policy>(Policy, const auto& model, const auto& algorithm) {
+                  launch_pass<Policy>(model, algorithm, wave, pass);
+                });
   }
 
   template <class Use>
-  static void with_slice_recipe(const Problem& problem, const Use& use) {
+  static void with_part_model(const Setup& setup, const Problem& problem, std::size_t shared_limit,
+                              const Use& use) {
     Served::visit(problem, [&]<class Model>(const Model& model) {
-      with_slice_policy<Model::kFamily>(problem.host_setup(), layout(problem), [&](auto policy) {
-        std::visit([&](const auto& algorithm) { use(policy, model, algorithm); },
-                   Algorithms::make(problem.step));
-      });
+      with_part_policy<Model::kFamily>(setup, shared_limit,
+                                       [&](auto policy) { use(policy, model); });
     });
   }
 
-  static Layout slice_layout(const Problem& problem) {
+  static Layout part_layout(const Problem& problem, std::size_t shared_limit) {
+    const Setup setup = lock_step::without_reparameterization(problem.host_setup());
     Layout chosen;
-    with_slice_recipe(problem,
-                      [&]<class Policy, class Algorithm>(Policy, const auto&, const Algorithm&) {
-                        chosen = Policy::layout(problem.host_setup(), kVectors<Algorithm>);
-                      });
+    with_part_model(setup, problem, shared_limit, [&]<class Policy>(Policy, const auto&) {
+      chosen = Policy::layout(setup, kPartVectors);
+    });
     return chosen;
   }
 
-  static void launch_slice(const Problem& problem, const Wave& wave, const Pass& pass,
-                           const Slice& slice) {
-    with_slice_recipe(problem, [&]<class Policy>(Policy, const auto& model, const auto& algorithm) {
-      launch_pass_slice<Policy>(model, algorithm, wave, pass, slice);
-    });
+  static void launch_parts(const Problem& problem, const Wave& teams, const Parts& parts) {
+    with_part_model(teams.setup, problem, shared_bytes(teams.layout),
+                    [&]<class Policy, class Model>(Policy, const Model& model) {
+                      launch_wave(PartKernel<Policy, Model>{teams, model, parts});
+                    });
   }
 };
 

@@ -127,14 +127,12 @@ struct BlockInSharedMemory : InSharedMemory<GroupTeam<kBlockThreads>, kBlockThre
 struct BlockInGlobalMemory : InGlobalMemory<GroupTeam<kBlockThreads>, kBlockThreads> {};
 
 template <class Policy>
-bool fits(const Setup& setup, std::uint32_t vectors) {
-  // The most that a block gets on every card without asking for more.
-  constexpr std::size_t kSharedBytesPerBlock = std::size_t{48} << 10U;
-  return shared_bytes(Policy::layout(setup, vectors)) <= kSharedBytesPerBlock;
+bool fits(const Setup& setup, std::uint32_t vectors, std::size_t shared_limit) {
+  return shared_bytes(Policy::layout(setup, vectors)) <= shared_limit;
 }
 
 template <class Algorithm, class Use>
-void with_score_policy(const Setup& setup, const Use& use) {
+void with_score_policy(const Setup& setup, std::size_t shared_limit, const Use& use) {
   constexpr bool kAlwaysAllRows = kRowsRead<Algorithm> == RowsRead::kAll;
   if (setup.dimension <= 2) return use(ThreadInRegisters<2>{});
   if (setup.dimension <= 4) return use(ThreadInRegisters<4>{});
@@ -154,35 +152,43 @@ void with_score_policy(const Setup& setup, const Use& use) {
     const bool all_rows = kAlwaysAllRows || setup.batch == kAllRows;
     if (all_rows && setup.dimension <= ThreadSharingRows::kWidest) return use(ThreadSharingRows{});
   }
-  if (fits<WarpInSharedMemory>(setup, kVectors<Algorithm>)) return use(WarpInSharedMemory{});
+  if (fits<WarpInSharedMemory>(setup, kVectors<Algorithm>, shared_limit)) {
+    return use(WarpInSharedMemory{});
+  }
   use(WarpInGlobalMemory{});
 }
 
+// The card's limit chooses only between two places for the same team.
 template <Family ModelFamily, class Algorithm, class Use>
-void with_policy(const Setup& setup, const Use& use) {
+void with_policy(const Setup& setup, std::size_t shared_limit, const Use& use) {
   if constexpr (ModelFamily == Family::kScore) {
-    with_score_policy<Algorithm>(setup, use);
+    with_score_policy<Algorithm>(setup, shared_limit, use);
   } else if constexpr (ModelFamily == Family::kPerExample) {
     use(ThreadInGlobalMemory{});
-  } else if (fits<NetworkWarpInSharedMemory>(setup, kVectors<Algorithm>)) {
+  } else if (fits<NetworkWarpInSharedMemory>(setup, kVectors<Algorithm>, kSharedBytesOfAnyCard)) {
     use(NetworkWarpInSharedMemory{});
-  } else if (fits<BlockInSharedMemory>(setup, kVectors<Algorithm>)) {
+  } else if (fits<BlockInSharedMemory>(setup, kVectors<Algorithm>, shared_limit)) {
     use(BlockInSharedMemory{});
   } else {
     use(BlockInGlobalMemory{});
   }
 }
 
-// Slices are rare, so they have kernels only in the launch policies that hold chains of any size.
-// Rows of up to two features hold their targets too, which only the registers' team knows.
+// The weights and the gradient.
+inline constexpr std::uint32_t kPartVectors = 2;
+
+// For a part of a request's rows. Rows of up to two features hold their targets too, which only the
+// registers' team knows.
 template <Family ModelFamily, class Use>
-void with_slice_policy(const Setup& setup, const Layout& whole, const Use& use) {
+void with_part_policy(const Setup& setup, std::size_t shared_limit, const Use& use) {
   if constexpr (ModelFamily == Family::kScore) {
     if (setup.dimension <= kInlineTargetColumn) return use(ThreadInRegisters<2>{});
-    if (whole.threads_per_chain == 1) return use(ThreadSharingRows{});
+    if (setup.dimension <= ThreadSharingRows::kWidest) return use(ThreadSharingRows{});
     use(WarpInGlobalMemory{});
   } else if constexpr (ModelFamily == Family::kPerExample) {
     use(ThreadInGlobalMemory{});
+  } else if (fits<BlockInSharedMemory>(setup, kPartVectors, shared_limit)) {
+    use(BlockInSharedMemory{});
   } else {
     use(BlockInGlobalMemory{});
   }

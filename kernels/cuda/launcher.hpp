@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "cuda/part_sums.hpp"
 #include "cuda/thread.hpp"
 #include "shoal/backend/problem.hpp"
 #include "shoal/chain/walk.hpp"
@@ -22,6 +23,11 @@ struct Layout {
 
 inline std::size_t shared_bytes(const Layout& layout) {
   return kBlockThreads / layout.threads_per_chain * layout.shared_floats * sizeof(float);
+}
+
+inline std::size_t workspace_floats(const Layout& layout, std::size_t chains) {
+  return layout.global_floats *
+         (layout.global_by_warps ? groups_of(kWarpThreads, chains) * kWarpThreads : chains);
 }
 
 // The chains that are on the device together, and their memory there.
@@ -48,23 +54,21 @@ struct Measure {
 };
 using Pass = std::variant<Start, Advance, Measure>;
 
-// One of the launches of a single step or measure that is too long for one.
-struct Slice {
-  std::uint32_t rows = 0;  // a multiple of 4
-  std::uint32_t number = 0;
-  float* tapes = nullptr;
-  std::size_t tape_floats = 0;          // of one chain
-  std::uint32_t* unfinished = nullptr;  // counts the chains that need a further slice
+// A request whose rows are cut into parts. Each part of each chain gets a team.
+struct Parts {
+  GradientRequest request;
+  std::uint32_t rows = 0;  // of one, and a multiple of 4
+  PartSums sums;
 };
 
 struct Launcher {
-  Layout (*layout)(const Problem& problem);
+  // A block may take so many bytes of shared memory. That changes where a chain is, and no bit.
+  Layout (*layout)(const Problem& problem, std::size_t shared_limit);
   // Returns before the kernel has finished.
   void (*launch)(const Problem& problem, const Wave& wave, const Pass& pass);
-  // The same two for slices.
-  Layout (*slice_layout)(const Problem& problem);
-  void (*launch_slice)(const Problem& problem, const Wave& wave, const Pass& pass,
-                       const Slice& slice);
+  // The same two for parts, whose teams stand in the place of the wave's chains.
+  Layout (*part_layout)(const Problem& problem, std::size_t shared_limit);
+  void (*launch_parts)(const Problem& problem, const Wave& teams, const Parts& parts);
 };
 
 const Launcher& score_launcher();

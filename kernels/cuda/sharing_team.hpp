@@ -96,9 +96,9 @@ class SharingTeam {
     }
   }
 
-  // Only measuring samples its rows.
-  template <class Draws, class Use>
-  SHOAL_INLINE void for_each_tile(const SampledRows<Draws>& rows, const Use& use) const {
+  // Rows that are a chain's own.
+  template <class Rows, class Use>
+  SHOAL_INLINE void for_each_tile(const Rows& rows, const Use& use) const {
     rows.for_each([&](std::uint32_t row) { use(RowTile<1>(table_, {row, 1})); });
   }
 

@@ -1,8 +1,5 @@
-// How a problem's chains are cut into blocks, units, waves and launches (docs/development/gpu.md).
-// The limits count work, not time. A slice has at least 8 rows, so past about 3e7 parameters it
-// grows with the network.
-// Slicing begins at about 44,000 rows for a full batch of 32 features, and 2600 for a network of
-// 100,000 parameters.
+// How a problem's chains are cut into blocks, units, waves and launches (docs/development/gpu.md),
+// and which engine takes them (docs/development/lock-step.md). The limits count work, not time.
 #pragma once
 
 #include <algorithm>
@@ -13,10 +10,13 @@
 #include "cuda/cuda_backend.hpp"
 #include "cuda/density_kernels.hpp"
 #include "cuda/launcher.hpp"
-#include "cuda/sliced_model.hpp"
 #include "cuda/tally_kernels.hpp"
+#include "shoal/lock_step/script.hpp"
 
 namespace shoal::cuda {
+
+// Fewer threads than this finish a step no sooner, since they leave a large card idle.
+inline constexpr std::size_t kBusyThreads = std::size_t{1} << 16U;
 
 inline const Launcher& launcher_of(const Problem& problem) {
   if (problem.family() == Family::kScore) return score_launcher();
@@ -24,35 +24,48 @@ inline const Launcher& launcher_of(const Problem& problem) {
   return *problem.model.custom->launcher;
 }
 
-// How a step or a measure is cut, if it is too long for one launch. All zeros if neither is.
-struct Slices {
-  bool of_steps = false;
-  bool of_measures = false;
-  std::uint32_t rows = 0;
-  Layout layout;
-  std::size_t tape_floats = 0;
+// Beside the products, a row costs each thread of its chain the loss and a team's sum.
+inline double loss_work(const Layout& layout) { return 16.0 * layout.threads_per_chain; }
+
+inline double row_work(const Problem& problem, const Layout& layout) {
+  return row_stride(problem.dimension) + loss_work(layout);
+}
+
+// In one request to a gradient source.
+inline std::uint32_t most_asked_rows(const Problem& problem) {
+  return std::max({problem.split.training_rows().count, problem.split.test, problem.batch});
+}
+
+// Which of a block's passes run in lock step.
+struct InLockStep {
+  bool steps = false;
+  bool measures = false;
+
+  [[nodiscard]] bool any() const { return steps || measures; }
 };
 
-// All of it follows from the problem and the limits, and nothing from the card.
+// What fixes the order of sums follows from the problem and the limits, and not from the card.
 class Sizes {
  public:
   // Of the free memory. The rest is for the driver, and for the rounding of allocations.
   static constexpr double kUsableShare = 0.9;
 
-  Sizes(const Problem& problem, const Limits& limits)
-      : layout(launcher_of(problem).layout(problem)),
+  Sizes(const Problem& problem, const Limits& limits, const CardSizes& card = {})
+      : layout(launcher_of(problem).layout(problem, card.shared_limit())),
         saved_bytes(Records::bytes_per_chain(problem.weight_slots(), problem.dimension) +
                     sizeof(Cursor<OneLane>)),
-        row_work(row_stride(problem.dimension) + kLossWork * layout.threads_per_chain),
-        step_work(problem.work_per_step() +
-                  problem.step_rows() * kLossWork * layout.threads_per_chain),
-        measure_work(step_work + problem.scored_rows() * row_work),
-        limits_(limits) {
-    plan_slices(problem);
-    const std::size_t floats = std::max(layout.global_floats, slices.layout.global_floats);
-    const std::uint64_t chain_bytes = saved_bytes + (floats + slices.tape_floats) * sizeof(float);
-    unit_chains = static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::uint64_t>(
-        limits.unit_bytes / chain_bytes, 1, std::min<std::uint64_t>(kLargestUnit, busy_chains()))));
+        step_work(problem.work_per_step() + problem.step_rows() * loss_work(layout)),
+        measure_work(step_work + problem.scored_rows() * row_work(problem, layout)),
+        problem_(&problem),
+        limits_(limits),
+        card_(card) {
+    const Layout on_any_card = launcher_of(problem).layout(problem, kSharedBytesOfAnyCard);
+    const std::uint64_t chain_bytes = saved_bytes + on_any_card.global_floats * sizeof(float);
+    const std::uint64_t listed_bytes =
+        in_lock_step(1).any() ? lock_step::list_stride_of(problem) * sizeof(std::uint32_t) : 0;
+    unit_chains = static_cast<std::uint32_t>(std::bit_floor(
+        std::clamp<std::uint64_t>(limits.unit_bytes / (chain_bytes + listed_bytes), 1,
+                                  std::min<std::uint64_t>(kLargestUnit, busy_chains()))));
     chunk_chains = std::min(unit_chains, DensityWave::kLargestChunk);
     table_bytes = static_cast<double>(problem.densities->tally_bytes());
     const auto count_bytes = [&](const auto& table) {
@@ -65,6 +78,33 @@ class Sizes {
     unit_bytes =
         static_cast<double>(unit_chains * chain_bytes + chunks * chunk_values * sizeof(double) +
                             problem.times() * sizeof(TimeTally));
+  }
+
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+  [[nodiscard]] std::size_t shared_limit() const { return card_.shared_limit(); }
+  // The most that one launch should have, on this card.
+  [[nodiscard]] double launch_work() const {
+    return limits_.launch_work * card_.multiprocessors / 32;
+  }
+  // Of a network's activations, which so stay in the cache from one product to the next.
+  [[nodiscard]] std::size_t tile_bytes() const {
+    constexpr std::size_t kLeast = std::size_t{32} << 20U;  // or the launches would be too short
+    return limits_.tile_bytes > 0 ? limits_.tile_bytes : std::max(kLeast, card_.cache_bytes);
+  }
+
+  // The rule, for a block of so many chains. Fewer are never less in lock step.
+  [[nodiscard]] InLockStep in_lock_step(std::uint64_t chains) const {
+    const double thread_work = step_work / layout.threads_per_chain;
+    const bool too_long = thread_work > limits_.most_thread_work;
+    const bool too_large =
+        problem_->family() == Family::kLayered && problem_->dimension > limits_.most_fused_weights;
+    const bool too_few =
+        chains * layout.threads_per_chain < limits_.fewest_fused_threads &&
+        thread_work > limits_.phase_work + limits_.chain_phase_work * static_cast<double>(chains);
+    const bool steps = problem_->takes_lock_step(too_long || too_large || too_few);
+    // Measures are too few to repay loading cuBLAS, unless one is too long for a launch.
+    const bool long_measures = measure_work / layout.threads_per_chain > limits_.most_thread_work;
+    return {steps, steps || (long_measures && problem_->engine != EngineChoice::kFused)};
   }
 
   // Enough to fill a card, and more only while that leaves many blocks to share.
@@ -83,21 +123,19 @@ class Sizes {
         (kUsableShare * free_bytes - table_bytes) / unit_bytes, 1.0, chains / unit_chains));
   }
 
-  // How many of each a wave takes before the host looks in again.
-  [[nodiscard]] std::uint32_t steps_at_once(std::uint64_t chains) const {
-    return slices.of_steps ? 1 : at_once(chains, step_work);
-  }
-  [[nodiscard]] std::uint32_t measures_at_once(std::uint64_t chains) const {
-    return at_once(chains, measure_work);
+  // How many steps or measures of this work a wave takes before the host looks in again.
+  [[nodiscard]] std::uint32_t at_once(std::uint64_t chains, double work, bool in_lock) const {
+    constexpr double kMostInLockStep = 2000;  // which take some tens of microseconds each
+    const auto busy = static_cast<double>(in_lock ? chains : std::max(chains, busy_chains()));
+    return static_cast<std::uint32_t>(
+        std::clamp(limits_.launch_work / (busy * work), 1.0, in_lock ? kMostInLockStep : 1e6));
   }
 
   Layout layout;
   std::uint64_t saved_bytes;  // of a paused chain
   // Of one chain, in the units of the limits.
-  double row_work;
   double step_work;
   double measure_work;
-  Slices slices;
   std::uint32_t unit_chains = 0;
   std::uint32_t chunk_chains = 0;
   std::size_t chunk_values = 0;
@@ -105,32 +143,8 @@ class Sizes {
   double unit_bytes = 0;
 
  private:
-  // Fewer threads than this finish a step no sooner, since they leave a large card idle.
-  static constexpr std::uint64_t kBusyThreads = std::uint64_t{1} << 16U;
   // In a block or a wave. So a kernel's numbers for threads, chains and counts fit 32 bits.
   static constexpr std::uint64_t kMostThreads = std::uint64_t{1} << 20U;
-
-  // What a row costs each thread of its chain beside the products: its loss, and a team's sum.
-  static constexpr double kLossWork = 16;
-
-  void plan_slices(const Problem& problem) {
-    constexpr double kFewestRows = 8;
-    constexpr double kTileRows = 32;
-    const double most = limits_.slice_work * layout.threads_per_chain / row_work;
-    const double rows = std::max(std::floor(most / kTileRows) * kTileRows, kFewestRows);
-    if (problem.step_rows() + problem.scored_rows() <= rows) return;
-    const bool of_steps = problem.step_rows() > rows;
-    const std::size_t gradients =
-        of_steps ? std::size_t{problem.step.algorithm->most_passes} * problem.step.batches : 1;
-    // Calls of sum_scores by measure_chain.
-    const std::size_t scoring_passes = std::max<std::size_t>(problem.strata.size(), 3);
-    slices = {.of_steps = of_steps,
-              .of_measures = true,
-              .rows = static_cast<std::uint32_t>(rows),
-              .layout = launcher_of(problem).slice_layout(problem),
-              .tape_floats = gradients * Tape::gradient_floats(problem.dimension) +
-                             (gradients + scoring_passes) * Tape::kScalarFloats};
-  }
 
   [[nodiscard]] std::uint64_t busy_chains() const {
     return kBusyThreads / layout.threads_per_chain;
@@ -139,12 +153,9 @@ class Sizes {
     return kMostThreads / layout.threads_per_chain;
   }
 
-  [[nodiscard]] std::uint32_t at_once(std::uint64_t chains, double work) const {
-    const auto busy = static_cast<double>(std::max(chains, busy_chains()));
-    return static_cast<std::uint32_t>(std::clamp(limits_.launch_work / (busy * work), 1.0, 1e6));
-  }
-
+  const Problem* problem_;
   Limits limits_;
+  CardSizes card_;
 };
 
 }  // namespace shoal::cuda

@@ -1,6 +1,7 @@
 // A GPU thread's place in its grid.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -16,6 +17,21 @@ inline constexpr std::uint32_t kBlockThreads = 128;
 // raise the occupancy.
 template <class Kernel>
 inline constexpr int kBlocksAtOnce = 3;
+
+// What a block gets without asking for more.
+inline constexpr std::size_t kSharedBytesOfAnyCard = std::size_t{48} << 10U;
+
+struct CardSizes {
+  unsigned multiprocessors = 32;
+  std::size_t shared_bytes = 0;  // of one of those
+  std::size_t cache_bytes = 0;   // its L2
+
+  // For a block. Two stay on a multiprocessor, beside the KiB that CUDA keeps for each.
+  [[nodiscard]] std::size_t shared_limit() const {
+    constexpr std::size_t kKept = 1024;
+    return std::max(shared_bytes / 2, kSharedBytesOfAnyCard + kKept) - kKept;
+  }
+};
 
 struct Thread {
   std::uint32_t block = 0;

@@ -1,7 +1,6 @@
 // The device's memory for a wave of up to so many chains.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -24,18 +23,10 @@ inline WaveShape wave_shape(const Problem& problem, const Layout& layout) {
        {1, sizeof(Cursor<OneLane>) / sizeof(std::uint32_t)}}};
 }
 
-inline std::size_t workspace_floats(const Layout& layout, std::size_t chains) {
-  return layout.global_floats *
-         (layout.global_by_warps ? groups_of(kWarpThreads, chains) * kWarpThreads : chains);
-}
-
 class WaveMemory {
  public:
   WaveMemory(unsigned gpu, const Problem& problem, const Sizes& sizes, std::uint32_t chains)
-      : workspace(zeros<float>(gpu, std::max(workspace_floats(sizes.layout, chains),
-                                             workspace_floats(sizes.slices.layout, chains)))),
-        tapes(zeros<float>(gpu, chains * sizes.slices.tape_floats)),
-        unfinished(zeros<std::uint32_t>(gpu, sizes.slices.of_measures ? 1 : 0)),
+      : workspace(zeros<float>(gpu, workspace_floats(sizes.layout, chains))),
         tallies(zeros<TimeTally>(gpu, groups_of(sizes.unit_chains, chains) * problem.times())),
         chunk_sums(zeros<double>(gpu, groups_of(sizes.chunk_chains, chains) * sizes.chunk_values)),
         capacity_(chains),
@@ -80,8 +71,6 @@ class WaveMemory {
 
   // Nothing in these outlasts a pass.
   DeviceVector<float> workspace;
-  DeviceVector<float> tapes;
-  DeviceVector<std::uint32_t> unfinished;
   DeviceVector<TimeTally> tallies;
   DeviceVector<double> chunk_sums;
 

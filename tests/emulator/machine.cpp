@@ -46,6 +46,10 @@ unsigned chosen_gpu() {
 
 Device& chosen_device() { return devices.at(chosen_gpu()); }
 
+void require_no_recording() {
+  if (emulator::recording != nullptr) throw std::logic_error("emulator: a graph cannot hold this");
+}
+
 void install(const std::vector<emulator::Card>& cards) {
   const std::scoped_lock lock(mutex);
   devices.clear();
@@ -86,9 +90,23 @@ void emulator::admit_launch(std::span<const std::byte> arguments, std::size_t bl
   if (hook) hook();
 }
 
-void finish_launches() { chosen_gpu(); }
+emulator::Card emulator::chosen_card() {
+  const std::scoped_lock lock(mutex);
+  return chosen_device().card;
+}
+
+void emulator::count(std::size_t Usage::* counter) {
+  const std::scoped_lock lock(mutex);
+  ++(chosen_device().usage.*counter);
+}
+
+void finish_launches() {
+  require_no_recording();
+  chosen_gpu();
+}
 
 void* allocate(std::size_t bytes) {
+  require_no_recording();
   const std::scoped_lock lock(mutex);
   auto& [card, usage] = chosen_device();
   if (static_cast<double>(usage.bytes + bytes) > std::min(card.bytes, card.really_free)) {
@@ -118,9 +136,9 @@ double free_device_bytes() {
   return chosen_device().card.bytes - static_cast<double>(chosen_device().usage.bytes);
 }
 
-unsigned multiprocessors() {
-  const std::scoped_lock lock(mutex);
-  return chosen_device().card.multiprocessors;
+CardSizes card_sizes() {
+  const emulator::Card card = emulator::chosen_card();
+  return {card.multiprocessors, card.shared_bytes};
 }
 
 unsigned count_devices() {

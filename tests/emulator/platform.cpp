@@ -18,7 +18,6 @@
 namespace shoal::cuda {
 namespace {
 
-constexpr std::size_t kSharedLimit = std::size_t{48} << 10U;
 constexpr std::chrono::seconds kPatience{60};
 
 // Shuffles travel in relaxed atomics. A lock would order the lanes' memory accesses, and so hide
@@ -103,7 +102,7 @@ void launch_on_grid(const std::function<void(const Thread&)>& kernel,
                     std::span<const std::byte> arguments, std::uint32_t blocks,
                     std::size_t shared_bytes, std::uint32_t first_block) {
   emulator::admit_launch(arguments, blocks);
-  if (blocks == 0 || shared_bytes > kSharedLimit) {
+  if (blocks == 0 || shared_bytes > card_sizes().shared_limit()) {
     throw SystemError("a GPU would refuse this launch", "Correct its size");
   }
   // Of the exact size, for AddressSanitizer, and as undefined as a GPU leaves it.

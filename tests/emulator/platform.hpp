@@ -13,6 +13,7 @@
 #include <type_traits>
 
 #include "cuda/thread.hpp"
+#include "machine.hpp"
 #include "shoal/backend/backend.hpp"
 
 #define SHOAL_OUT_OF_LINE inline
@@ -50,16 +51,20 @@ template <class Kernel>
 void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes,
             std::uint32_t first_block = 0) {
   static_assert(std::is_trivially_copyable_v<Kernel> && sizeof kernel <= 4096);
-  launch_on_grid(std::cref(kernel), std::as_bytes(std::span(&kernel, 1)), blocks, shared_bytes,
-                 first_block);
+  emulator::run_or_record([=] {
+    launch_on_grid(std::cref(kernel), std::as_bytes(std::span(&kernel, 1)), blocks, shared_bytes,
+                   first_block);
+  });
 }
 
 // These throw std::logic_error on a thread that has chosen no device.
 void finish_launches();
 void* allocate(std::size_t bytes);
 double free_device_bytes();
-unsigned multiprocessors();
+CardSizes card_sizes();
 DeviceInfo describe_device();
+
+inline double multiprocessor_limit() { return 0; }
 
 void release(unsigned gpu, void* address) noexcept;
 unsigned count_devices();

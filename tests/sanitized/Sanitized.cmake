@@ -49,7 +49,7 @@ shoal_compile_together(sanitized_product)
 
 shoal_host_sources(sources cluster config engine)
 list(TRANSFORM SHOAL_CPU_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/cpu/ OUTPUT_VARIABLE cpu_sources)
-add_executable(sanitized_tests ${sources} ${cpu_sources}
+add_executable(sanitized_tests ${sources} ${cpu_sources} ../kernels/lock_step/script.cpp
   encoding_test.cpp examine_test.cpp filters_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp
   resuming/cluster_test.cpp sanitized/simd_test.cpp sanitized/toy_test.cpp)
 string(TOUPPER ${SHOAL_NATIVE_SIMD} upper)

@@ -1,6 +1,5 @@
 // Takes the SIMD code through each team, algorithm and ragged edge, where the sanitizers see it.
-#include "../support.hpp"
-#include "engine/agreement.hpp"
+#include "../engines.hpp"
 
 namespace shoal::testing {
 namespace {
@@ -33,6 +32,19 @@ TEST_P(SimdTeams, AgreeWithThePortableCode) {
     const std::uint64_t chains = problem.family() == Family::kScore ? 19 : 3;
     EXPECT_EQ(find_lasting_mismatch(*simd, *cpu_backend(), problem, chains).value_or(""), "")
         << choice.algorithm;
+  }
+}
+
+// The networks have two parts of rows, and the other models several tiles.
+TEST_P(SimdTeams, AgreeWithItInLockStep) {
+  const auto simd = cpu::open_backend(*cpu::supported_targets().front(), 2);
+  for (const char* algorithm : {"toy", "mala"}) {
+    KernelChoice choice = GetParam();
+    choice.algorithm = algorithm;
+    choice.batch = choice.algorithm == "toy" ? 9 : kAllRows;
+    choice.rows = 801;
+    const Problem problem = in_lock_step(choice);
+    expect_fused_result(*simd, problem, problem.family() == Family::kScore ? 3 : 1);
   }
 }
 

@@ -5,14 +5,15 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build=$1 folder=$2
 limit_megabytes=60 # with code for every supported GPU
 
-rm -rf "${folder:?}"/{bin,libexec,lib,glibc,reference}
-mkdir -p "$folder"/{bin,libexec,lib,glibc}
+rm -rf "${folder:?}"/{benchmarks,bin,libexec,lib,glibc,reference}
+mkdir -p "$folder"/{benchmarks,bin,libexec,lib,glibc}
 for program in shoal tests/gpu_tests tests/program_tests; do
   name=${program##*/}
   strip -o "$folder/libexec/$name" "$build/$program"
   cp "$here/launch.sh" "$folder/bin/$name"
 done
-cp "$here/run.sh" "$here/../../LICENSE" "$folder"
+cp "$here/run.sh" "$here"/../../{LICENSE,examples/mnist.toml} "$folder"
+cp "$here"/../../benchmarks/*.{py,txt} "$folder/benchmarks"
 cp -r "$here/../../tests/reference" "$folder"
 
 ldd "$folder"/libexec/* | grep -o '/[^ ]*\.so[^ ]* ' | sort -u | while read -r library; do

@@ -59,6 +59,20 @@ job() {
   step "$label" "$share" 0 "$shoal" "$@" --quiet --out "$results/$label"
 }
 
+# bench NAME LIMIT [OPTIONS]
+bench() {
+  label=$1 share=$2
+  shift 2
+  step "$label" "$share" 25 "$shoal" bench --device cuda "$@"
+}
+
+# both_engines NAME [OPTIONS]
+both_engines() {
+  constant=$1
+  shift
+  for engine in fused lock-step; do bench "$constant; $engine" 15 --engine $engine "$@"; done
+}
+
 trap 'kill $! 2>/dev/null; say "Interrupted."; exit 130' HUP INT TERM
 : >"$summary"
 : >"$results/log.txt"
@@ -73,16 +87,45 @@ if ! step "a GPU answers" 120 0 "$shoal" bench --device cuda --workload tiny --c
 fi
 
 step "selftest" 60 1 "$shoal" selftest --device cuda
-step "bench on the GPU" 45 15 "$shoal" bench --device cuda
-for device in cuda cpu; do
-  step "few chains on $device" 20 15 "$shoal" bench --device $device --workload mlp --chains 1,16,256
-done
-job demo 30 run --device cuda --keep 16
-job certify 60 certify --device cuda
 step "kernels against the CPU" 90 1 "$folder/bin/gpu_tests"
-step "exact values" 60 1 "$folder/bin/program_tests" --gtest_filter='*Reference*'
-job network 30 run --device cuda --keep 16 --hidden 64,64
-step "bench on the CPU" 45 15 "$shoal" bench --device cpu
+step "exact values" 45 1 "$folder/bin/program_tests" --gtest_filter='*Reference*'
+
+bench "every workload" 45 --repeat 3
+bench "64 chains of network" 15 --workload network --chains 64 --time 300
+bench "without tensor cores" 15 --workload network,wide --no-tensor-cores
+step "without cuBLAS" 20 25 env SHOAL_CUBLAS=none "$shoal" bench --device cuda \
+  --workload network,wide --time 200
+
+say "Each constant of the rule belongs where the two engines' kernel speeds cross."
+both_engines "phase_work: a thread's work is 35 batch + 302 in mlp, and 48 batch + 512 in logistic" \
+  --workload mlp,logistic --chains 1 --batch 64,128,256,512,1024 --time 1000
+both_engines "chain_phase_work: it is (12800 - phase_work) / chains" \
+  --workload logistic --batch 256 --chains 512,2048,4096,16384 --time 200
+both_engines "fewest_fused_threads: a chain of mlp has 128" \
+  --workload mlp --batch full --chains 64,128,256,512,1024 --time 100
+both_engines "fewest_fused_threads: a chain of logistic has 1" \
+  --workload logistic --batch full --chains 8192,16384,32768,65536 --time 20
+both_engines "most_fused_weights" --workload wide --hidden 16,64,128,256 --chains 512 --time 10
+both_engines "most_thread_work: this step has 2.1e6, and must take well under a second" \
+  --workload network --chains 1 --time 5
+
+job certify 45 certify --device cuda
+if [ -d "${MNIST:-}" ]; then
+  job mnist 45 run "$folder/mnist.toml" --device cuda \
+    --data "$MNIST/train-images-idx3-ubyte.gz" --labels "$MNIST/train-labels-idx1-ubyte.gz" \
+    --test-data "$MNIST/t10k-images-idx3-ubyte.gz" --test-labels "$MNIST/t10k-labels-idx1-ubyte.gz"
+else
+  say "not run  mnist: set MNIST to the folder with its four files"
+fi
+job demo 20 run --device cuda --keep 16
+job both-clocks 20 run --device cuda --keep 16 --clock both --chains 64000
+if [ -n "${PYTHON:-}" ]; then
+  step "JAX and PyTorch" 110 12 "$PYTHON" "$folder/benchmarks/compare.py" "$shoal" --device cuda \
+    --quick --time-limit 90 --workload network --workload wide --workload network-64
+else
+  say "not run  JAX and PyTorch: set PYTHON to an interpreter that has them"
+fi
+step "bench on the CPU" 30 25 "$shoal" bench --device cpu
 
 sanitizer=$(PATH=$PATH:/usr/local/cuda/bin command -v compute-sanitizer)
 for tool in memcheck racecheck initcheck synccheck; do

@@ -82,9 +82,10 @@ class Worker {
 };
 
 struct DeviceInfo {
-  std::string kind;    // "cpu" or "cuda"
-  std::string name;    // for people
-  std::string driver;  // empty for a CPU
+  std::string kind;              // "cpu" or "cuda"
+  std::string name;              // for people
+  std::string driver;            // empty for a CPU
+  unsigned multiprocessors = 0;  // of one GPU
 };
 
 // A worker's place among those that run at once, which decides its share of the device.
@@ -106,10 +107,17 @@ class Backend {
   // On the thread that will use it. Null if another machine has no room for this slot.
   [[nodiscard]] virtual std::unique_ptr<Worker> make_worker(const Problem& problem,
                                                             WorkerSlot slot) const = 0;
-  // If the problem's many rows take it through other code than a small one runs: the same device,
-  // set to run small problems that way too.
-  [[nodiscard]] virtual std::unique_ptr<Backend> twin_to_check(const Problem& /*problem*/) const {
-    return nullptr;
+  // In float32, a second. A CPU measures it, which takes a moment. 0 if it is not known.
+  [[nodiscard]] virtual double multiply_add_limit() const { return 0; }
+  // Whether a block of so many chains takes its steps, or is measured, by the lock-step engine.
+  [[nodiscard]] virtual bool uses_lock_step(const Problem& /*problem*/,
+                                            std::uint64_t /*chains*/) const {
+    return false;
+  }
+  // How many simulations of one such block each it takes at once, from as many threads.
+  [[nodiscard]] virtual unsigned simulations_at_once(const Problem& /*problem*/,
+                                                     std::uint64_t /*chains*/) const {
+    return 1;
   }
 };
 

@@ -69,6 +69,8 @@ inline Layers view_of(const std::vector<Layer>& layers, const Layer* placed) {
   return view;
 }
 
+enum class EngineChoice : std::uint8_t { kAuto, kFused, kLockStep };
+
 struct Problem {
   std::shared_ptr<const Matrix> matrix;
   Split split;
@@ -89,6 +91,9 @@ struct Problem {
   std::uint32_t score_rows = kAllRows;
   float clip = 0;
   float loss_bound = 0;
+  // These two change only roundings.
+  EngineChoice engine = EngineChoice::kAuto;
+  bool tensor_cores = true;  // in gradients, where the ledger allows
 
   [[nodiscard]] std::uint32_t times() const {
     return static_cast<std::uint32_t>(clock.intervals.size());
@@ -122,6 +127,14 @@ struct Problem {
   [[nodiscard]] double work_per_step() const { return (step_rows() + 16) * row_stride(dimension); }
   [[nodiscard]] double work_per_chain() const {
     return (clock.mean_steps + times()) * work_per_step();
+  }
+
+  // Whether to run in lock step, where the back end's own rule says `by_rule`. The fused engine
+  // alone knows which rows the smallest chains draw (batch_takes_spare_words).
+  [[nodiscard]] bool takes_lock_step(bool by_rule) const {
+    if (family() == Family::kScore && dimension <= 2 && batch != kAllRows && batch <= 2)
+      return false;
+    return engine == EngineChoice::kAuto ? by_rule : engine == EngineChoice::kLockStep;
   }
 
   // `place` says where the back end keeps each table: it maps a vector to a pointer.

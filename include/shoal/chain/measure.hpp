@@ -76,9 +76,7 @@ SHOAL_INLINE void measure_chain(const Team& team, const Model& model, const Setu
   const float prior_share =
       static_cast<float>(split.prior) / static_cast<float>(split.training_rows().count);
 
-  if (adds_noise && has_read_all_rows(model)) {
-    save_weights(team, records, time, every_lane<Team>(), x);
-  }
+  if (adds_noise) save_weights(team, records, time, every_lane<Team>(), x);
   if (!team.leads()) return;
   if (adds_noise) store(records.value(time, Quantity::kKlPath), ledger);
   store(records.value(time, Quantity::kGradSq), gradient.squared_norm);

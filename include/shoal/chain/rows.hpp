@@ -1,6 +1,7 @@
 // The data as chains see it, and the two ways to go through its rows.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "shoal/lane.hpp"
@@ -69,6 +70,22 @@ struct SampledRows {
       // Shifting, not indexing, keeps the words in registers.
       words = {words[1], words[2], words[3], words[0]};
     }
+  }
+};
+
+// Rows whose numbers stand in a list, which is readable to a whole quad.
+struct ListedRows {
+  const std::uint32_t* numbers = nullptr;
+  std::uint32_t count = 0;
+
+  template <class Visit>
+  SHOAL_INLINE void for_each(const Visit& visit) const {
+    for (std::uint32_t i = 0; i < count; ++i) visit(numbers[i]);
+  }
+
+  [[nodiscard]] SHOAL_INLINE Quad<std::uint32_t> quad(std::uint32_t index) const {
+    const std::uint32_t* first = numbers + std::size_t{4} * index;
+    return {first[0], first[1], first[2], first[3]};
   }
 };
 

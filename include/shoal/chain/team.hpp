@@ -65,6 +65,21 @@ SHOAL_INLINE typename Team::Entry unless_padding(const Team& team, std::uint32_t
   }
 }
 
+// Calls visit(i, the table's row) for row first + i, with i below `count` rounded up to a quad.
+template <class Team, class Rows, class Visit>
+SHOAL_INLINE void for_each_row(const Team& team, const Rows& rows, std::uint32_t first,
+                               std::uint32_t count, const Visit& visit) {
+  if constexpr (requires { team.for_each_row(rows, first, count, visit); }) {
+    team.for_each_row(rows, first, count, visit);
+  } else {
+    team.for_each_index((count + 3) / 4, [&](std::uint32_t quad) {
+      const auto drawn = rows.quad(first / 4 + quad);
+      SHOAL_UNROLL
+      for (std::uint32_t j = 0; j < 4; ++j) visit(4 * quad + j, drawn[j]);
+    });
+  }
+}
+
 template <class Team, class Mask>
 SHOAL_INLINE void save_weights(const Team& team, const Records& records, std::uint32_t time,
                                Mask chosen, const typename Team::Vector& x) {

@@ -27,12 +27,6 @@ struct ChainState {
 template <class Lanes>
 using Cursor = ChainState<typename Lanes::Real, typename Lanes::Word>;
 
-// False for a model that takes several calls to read its rows, until the last.
-template <class Model>
-SHOAL_INLINE bool has_read_all_rows(const Model& /*model*/) {
-  return true;
-}
-
 template <class Team>
 SHOAL_INLINE auto every_lane() {
   return typename Team::Lanes::Word(0U) < typename Team::Lanes::Word(1U);

@@ -109,22 +109,6 @@ struct ScoreModels {
     return sums;
   }
 
-  // A proved bound on the gradient's norm, or infinity.
-  [[nodiscard]] double gradient_bound(double largest_row_norm, std::size_t /*layers*/) const {
-    return with_loss([](auto chosen) { return chosen.kLargestSlope; }) * largest_row_norm;
-  }
-
- private:
-  template <class First, class... Rest, class Use>
-  SHOAL_INLINE auto with_loss_among(const Use& use) const {
-    if constexpr (sizeof...(Rest) == 0) {
-      return use(First{});
-    } else {
-      if (loss == sizeof...(ScoreLosses) - sizeof...(Rest) - 1) return use(First{});
-      return with_loss_among<Rest...>(use);
-    }
-  }
-
   // Calls visit(k, point, risk) for each row of a group. The branches come before the rows, so that
   // a CPU overlaps those. Its callers start their sums at -0, whose addition compiles to nothing.
   template <class Real, std::size_t Count, class Visit>
@@ -144,6 +128,22 @@ struct ScoreModels {
         each(chosen, [](LossPoint<Real> point) { return point; });
       }
     });
+  }
+
+  // A proved bound on the gradient's norm, or infinity.
+  [[nodiscard]] double gradient_bound(double largest_row_norm, std::size_t /*layers*/) const {
+    return with_loss([](auto chosen) { return chosen.kLargestSlope; }) * largest_row_norm;
+  }
+
+ private:
+  template <class First, class... Rest, class Use>
+  SHOAL_INLINE auto with_loss_among(const Use& use) const {
+    if constexpr (sizeof...(Rest) == 0) {
+      return use(First{});
+    } else {
+      if (loss == sizeof...(ScoreLosses) - sizeof...(Rest) - 1) return use(First{});
+      return with_loss_among<Rest...>(use);
+    }
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include "shoal/chain/product.hpp"
 #include "shoal/chain/setup.hpp"
+#include "shoal/chain/team.hpp"
 #include "shoal/models/cross_entropy.hpp"
 #include "shoal/models/model_choice.hpp"
 
@@ -84,42 +85,6 @@ struct Network {
     }
   }
 
-  // Softmax's probabilities differ from a target's by at most sqrt(2).
-  [[nodiscard]] static double gradient_bound(double largest_row_norm, std::size_t layers) {
-    return layers == 1 ? std::numbers::sqrt2 * largest_row_norm
-                       : std::numeric_limits<double>::infinity();
-  }
-
- private:
-  // Past this, tanh is 1 in float32.
-  static constexpr float kTanhSaturation = 10;
-
-  // Calls visit(i, the table's row) for row first + i, with i below `count` rounded up to a quad.
-  template <class Team, class Rows, class Visit>
-  SHOAL_INLINE static void for_each_row(const Team& team, const Rows& rows, std::uint32_t first,
-                                        std::uint32_t count, const Visit& visit) {
-    if constexpr (requires { team.for_each_row(rows, first, count, visit); }) {
-      team.for_each_row(rows, first, count, visit);
-    } else {
-      team.for_each_index((count + 3) / 4, [&](std::uint32_t quad) {
-        const auto drawn = rows.quad(first / 4 + quad);
-        SHOAL_UNROLL
-        for (std::uint32_t j = 0; j < 4; ++j) visit(4 * quad + j, drawn[j]);
-      });
-    }
-  }
-
-  // False, with nothing done, unless the team can apply the activation as it writes the product.
-  template <class Team>
-  [[nodiscard]] SHOAL_INLINE bool multiply_rectified(const Team& team, const Product& product,
-                                                     Rectifier rectifier) const {
-    if constexpr (requires { team.multiply_rectified(product, rectifier); }) {
-      return activation == Activation::kRelu && team.multiply_rectified(product, rectifier);
-    } else {
-      return false;
-    }
-  }
-
   template <class Real>
   [[nodiscard]] SHOAL_INLINE Real activate(Real input) const {
     if (activation == Activation::kRelu) return rectified(input);
@@ -132,6 +97,27 @@ struct Network {
   [[nodiscard]] SHOAL_INLINE Real pass_back(Real slope, Real output) const {
     if (activation == Activation::kRelu) return rectified_slope(slope, output);
     return slope - slope * output * output;
+  }
+
+  // Softmax's probabilities differ from a target's by at most sqrt(2).
+  [[nodiscard]] static double gradient_bound(double largest_row_norm, std::size_t layers) {
+    return layers == 1 ? std::numbers::sqrt2 * largest_row_norm
+                       : std::numeric_limits<double>::infinity();
+  }
+
+ private:
+  // Past this, tanh is 1 in float32.
+  static constexpr float kTanhSaturation = 10;
+
+  // False, with nothing done, unless the team can apply the activation as it writes the product.
+  template <class Team>
+  [[nodiscard]] SHOAL_INLINE bool multiply_rectified(const Team& team, const Product& product,
+                                                     Rectifier rectifier) const {
+    if constexpr (requires { team.multiply_rectified(product, rectifier); }) {
+      return activation == Activation::kRelu && team.multiply_rectified(product, rectifier);
+    } else {
+      return false;
+    }
   }
 
   SHOAL_INLINE static Factor inputs_of(const Setup& setup, const Tile& tile, std::uint32_t index) {

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string>
 
 #include "cuda/advice.hpp"
@@ -63,6 +64,32 @@ inline void check(cudaError_t status, const char* doing,
                     remedy);
 }
 
+inline int chosen_device() {
+  int gpu = 0;
+  check(cudaGetDevice(&gpu), "reading the GPU's number");
+  return gpu;
+}
+
+inline unsigned read_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, chosen_device()), "reading the GPU's properties");
+  return static_cast<unsigned>(value);
+}
+
+// Multiply-adds a second in float32, at the top clock and without tensor cores.
+inline double multiprocessor_limit() {
+  const unsigned architecture = 10 * read_attribute(cudaDevAttrComputeCapabilityMajor) +
+                                read_attribute(cudaDevAttrComputeCapabilityMinor);
+  const double lanes = architecture >= 70 && architecture <= 80 ? 64 : 128;
+  return lanes * 1e3 * read_attribute(cudaDevAttrClockRate);
+}
+
+inline CardSizes card_sizes() {
+  return {read_attribute(cudaDevAttrMultiProcessorCount),
+          read_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+          read_attribute(cudaDevAttrL2CacheSize)};
+}
+
 template <class Kernel>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksAtOnce<Kernel>)
     run_kernel(const __grid_constant__ Kernel kernel, std::uint32_t first_block) {
@@ -70,11 +97,23 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksAtOnce<Kernel>)
   kernel(Thread{first_block + blockIdx.x, threadIdx.x, reinterpret_cast<float*>(shared)});
 }
 
+// Where this thread's launches go, which is elsewhere while it records a graph.
+inline thread_local cudaStream_t own_stream = cudaStreamPerThread;
+// Held while any thread records one, and by the calls that may wait for a whole device, which would
+// spoil it.
+inline std::mutex recording_mutex;
+
 // Returns at once.
 template <class Kernel>
 void launch(const Kernel& kernel, std::uint32_t blocks, std::size_t shared_bytes,
             std::uint32_t first_block = 0) {
-  run_kernel<<<blocks, kBlockThreads, shared_bytes, cudaStreamPerThread>>>(kernel, first_block);
+  if (shared_bytes > kSharedBytesOfAnyCard) {
+    // Always the same amount, since other threads may launch this kernel with other sizes.
+    check(cudaFuncSetAttribute(run_kernel<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(card_sizes().shared_limit())),
+          "asking for shared memory");
+  }
+  run_kernel<<<blocks, kBlockThreads, shared_bytes, own_stream>>>(kernel, first_block);
   check(cudaGetLastError(), "launching a kernel");
 }
 
@@ -84,6 +123,7 @@ inline void finish_launches() {
 
 // Null if the memory has run out.
 inline void* allocate(std::size_t bytes) {
+  const std::scoped_lock lock(recording_mutex);
   void* address = nullptr;
   const cudaError_t status = cudaMalloc(&address, bytes);
   if (status == cudaErrorMemoryAllocation) {
@@ -98,6 +138,7 @@ inline void* allocate(std::size_t bytes) {
 inline void release(unsigned gpu, void* address) noexcept {
   if (cudaSetDevice(static_cast<int>(gpu)) != cudaSuccess) return;
   cudaStreamSynchronize(cudaStreamPerThread);
+  const std::scoped_lock lock(recording_mutex);
   cudaFree(address);
 }
 
@@ -106,19 +147,6 @@ inline double free_device_bytes() {
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
   return static_cast<double>(free);
-}
-
-inline int chosen_device() {
-  int gpu = 0;
-  check(cudaGetDevice(&gpu), "reading the GPU's number");
-  return gpu;
-}
-
-inline unsigned multiprocessors() {
-  int count = 0;
-  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, chosen_device()),
-        "reading the GPU's properties");
-  return static_cast<unsigned>(count);
 }
 
 inline Versions versions() {

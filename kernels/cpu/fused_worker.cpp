@@ -1,4 +1,4 @@
-#include "cpu/cpu_worker.hpp"
+#include "cpu/fused_worker.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,6 @@
 namespace shoal::cpu {
 namespace {
 
-constexpr double kWorkPerReport = 1 << 23;  // for each lane
 constexpr double kSortingWorkPerTime = 64;
 
 std::uint32_t chains_at_once(const Target& target, const Problem& problem) {
@@ -39,9 +38,9 @@ void sort_by_steps(std::uint64_t first_chain, std::span<const std::uint32_t> ste
     chains[places[steps[i] - fewest]++] = first_chain + i;
 }
 
-class CpuWorker final : public Worker, Pausable {
+class FusedWorker final : public Worker, Pausable {
  public:
-  CpuWorker(const Target& target, const Problem& problem, unsigned threads)
+  FusedWorker(const Target& target, const Problem& problem, unsigned threads)
       : target_(&target),
         problem_(&problem),
         model_(Models::make(problem.model)),
@@ -79,9 +78,7 @@ class CpuWorker final : public Worker, Pausable {
   }
 
  private:
-  // A change to what `state` holds, or to the running order, needs a new number here.
-  [[nodiscard]] std::string layout() const { return std::string("cpu 1 ") + target_->name; }
-
+  // A change to what this holds, or to the running order, needs a new label.
   template <class Archive>
   void state(Archive&& archive) {
     archive(done_, tally_, densities_, pause_.step, pause_.last, pause_.ledger, pause_.words);
@@ -89,11 +86,11 @@ class CpuWorker final : public Worker, Pausable {
   }
 
   [[nodiscard]] std::size_t snapshot_bytes() const override {
-    return worker_bytes(*target_, *problem_);
+    return fused_bytes(*target_, *problem_);
   }
 
   [[nodiscard]] std::string snapshot() override {
-    std::string bytes = encode(layout());
+    std::string bytes = fused_label(*target_);
     state([&](const auto&... parts) { bytes += encode(parts...); });
     return bytes;
   }
@@ -103,8 +100,8 @@ class CpuWorker final : public Worker, Pausable {
     tally_ = Tally(problem_->times());
     pause_ = {};
     densities_.begin();
-    Decoder decoder(snapshot);
-    if (!snapshot.empty() && decoder.next<std::string>() == layout()) state(decoder);
+    const std::string label = fused_label(*target_);
+    if (snapshot.starts_with(label)) state(Decoder(snapshot.substr(label.size())));
   }
 
   PackJob job_for(ProgressCallback& callback) {
@@ -123,8 +120,7 @@ class CpuWorker final : public Worker, Pausable {
             .callback = &callback,
             .block = this,
             .pause = &pause_,
-            .steps_per_report =
-                static_cast<std::uint32_t>(1 + kWorkPerReport / problem_->work_per_step()),
+            .steps_per_report = steps_per_report(*problem_),
             .tally = tally_.data()};
   }
 
@@ -166,15 +162,19 @@ class CpuWorker final : public Worker, Pausable {
 
 }  // namespace
 
-std::size_t worker_bytes(const Target& target, const Problem& problem) {
+std::string fused_label(const Target& target) {
+  return encode(std::string("cpu 1 ") + target.name);
+}
+
+std::size_t fused_bytes(const Target& target, const Problem& problem) {
   return chains_at_once(target, problem) *
              Records::bytes_per_chain(problem.weight_slots(), problem.dimension) +
          workspace_floats(target, problem) * sizeof(float) + 2 * problem.densities->tally_bytes();
 }
 
-std::unique_ptr<Worker> make_worker(const Target& target, const Problem& problem,
-                                    unsigned threads) {
-  return std::make_unique<CpuWorker>(target, problem, threads);
+std::unique_ptr<Worker> make_fused_worker(const Target& target, const Problem& problem,
+                                          unsigned threads) {
+  return std::make_unique<FusedWorker>(target, problem, threads);
 }
 
 }  // namespace shoal::cpu

@@ -1,0 +1,20 @@
+// Runs a block on the CPU in lock step, a group of chains at a time.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "cpu/target.hpp"
+
+namespace shoal::cpu {
+
+// What its snapshots begin with.
+std::string lock_step_label(const Target& target);
+
+std::size_t lock_step_bytes(const Target& target, const Problem& problem);
+
+std::unique_ptr<Worker> make_lock_step_worker(const Target& target, const Problem& problem,
+                                              unsigned threads);
+
+}  // namespace shoal::cpu

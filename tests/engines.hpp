@@ -1,0 +1,48 @@
+// Holds one engine against the other.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/agreement.hpp"
+#include "support.hpp"
+
+namespace shoal::testing {
+
+// The CPU's fused engine, whatever the problem asks for. It shares no replay, tape or gradient
+// source with the lock-step engines.
+class FusedCpu final : public Backend {
+ public:
+  explicit FusedCpu(Problem problem) : problem_(std::move(problem)) {
+    problem_.engine = EngineChoice::kFused;
+  }
+
+  [[nodiscard]] DeviceInfo info() const override { return cpu_->info(); }
+  [[nodiscard]] std::uint64_t block_chains(const Problem& /*problem*/,
+                                           std::uint64_t chains) const override {
+    return cpu_->block_chains(problem_, chains);
+  }
+  [[nodiscard]] unsigned workers(const Problem& /*problem*/) const override { return 1; }
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Problem& /*problem*/,
+                                                    WorkerSlot slot) const override {
+    return cpu_->make_worker(problem_, slot);
+  }
+
+ private:
+  Problem problem_;
+  std::unique_ptr<Backend> cpu_ = cpu_backend(1);
+};
+
+inline Problem in_lock_step(KernelChoice choice) {
+  choice.engine = EngineChoice::kLockStep;
+  return probe_problem(choice);
+}
+
+inline void expect_fused_result(const Backend& backend, const Problem& problem,
+                                std::uint64_t chains) {
+  ASSERT_TRUE(backend.uses_lock_step(problem, chains));
+  EXPECT_EQ(find_lasting_mismatch(backend, FusedCpu(problem), problem, chains).value_or(""), "")
+      << problem.step.algorithm->title << ", " << chains << " chains";
+}
+
+}  // namespace shoal::testing
