@@ -82,7 +82,15 @@ def prepare(device: str, block_rows: int, generator: str, workload: Workload) ->
         x, ledger, *_ = chains[0]
         return jnp.stack([ledger, (x * x).sum(1)])
 
-    advance = partial(jax.jit(steps), table)
+    compiled = jax.jit(steps)
+
+    def advance(chains: Chains) -> Chains:
+        later: Chains = compiled(table, chains)
+        # A core that ran ahead into the next call could leave XLA no thread for the other's sum.
+        if layout.shares > 1:
+            later[1].block_until_ready()
+        return later
+
     return large_side(workload, layout, start, advance, observe, generator)
 
 
