@@ -126,6 +126,22 @@ TEST_P(CudaProducts, StayNearTheCpuOnTensorCores) {
   expect_fused_result(gpu(), in_lock_step(choice), 2);
 }
 
+TEST_F(CudaTest, SparseRowsAgreeWithTheSameRowsHeldDense) {
+  for (KernelChoice choice :
+       {KernelChoice{.width = 2, .batch = 3},
+        KernelChoice{.model = "logistic", .width = 131, .centred = true, .algorithm = "mala"},
+        KernelChoice{.model = "softmax", .width = 21, .batch = 11, .bias = true},
+        KernelChoice{.model = "mlp",
+                     .width = 19,
+                     .hidden = {17},
+                     .bias = true,
+                     .algorithm = "underdamped",
+                     .rows = 71}}) {
+    choice.sparse = true;
+    expect_fused_result(gpu(), probe_problem(choice), 2);
+  }
+}
+
 TEST_F(CudaTest, AUsersModelAgreesInLockStep) {
   const auto own = CustomModel::of<Neuron>("neuron", &cuda::neuron_launcher());
   for (const std::uint64_t batch : {0, 37}) {

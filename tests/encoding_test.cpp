@@ -61,10 +61,17 @@ TEST(Encoding, AColumnOfManyWordsKeepsOnlyThoseThatRecur) {
   EXPECT_EQ(prepared(prior, {"w1,a"}).inputs.size(), 256U);
 }
 
-TEST(Encoding, AMissingNumberIsThePriorRowsMedian) {
-  const Dataset data = prepared({"1,a", "3,b", ",a", "50,a"}, {"?,a", "90,b", "90,b"}, kUnscaled);
-  EXPECT_THAT(row_of(data, 2), ElementsAre(3));
-  EXPECT_THAT(row_of(data, 4), ElementsAre(3));
+TEST(Encoding, AMissingNumberIsThePriorRowsMedianAndIsMarkedIfOneOfThemLacksItToo) {
+  const Strings prior{"1,a", "3,b", ",a", "50,a"};
+  const Strings others{"?,a", "90,b", "90,b"};
+  const Dataset data = prepared(prior, others, kUnscaled);
+  EXPECT_THAT(row_of(data, 1), ElementsAre(3, 0));
+  EXPECT_THAT(row_of(data, 2), ElementsAre(3, 1));
+  EXPECT_THAT(row_of(data, 4), ElementsAre(3, 1));
+  EXPECT_EQ(row_of(prepared(prior, others), 4).back(), 1.5);
+  EXPECT_THAT(row_of(prepared({"1,a", "3,b", "4,a"}, others, kUnscaled), 3), ElementsAre(3));
+  EXPECT_THAT(row_of(prepared(prior, others, {.standardize = false, .plain_inputs = true}), 4),
+              ElementsAre(3));
 }
 
 TEST(Encoding, WithoutPriorRowsNothingIsLearnt) {

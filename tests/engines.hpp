@@ -9,11 +9,25 @@
 
 namespace shoal::testing {
 
+inline Problem held_dense(Problem problem) {
+  const Matrix& given = *problem.matrix;
+  if (!given.is_sparse()) return problem;
+  const std::size_t stride = row_stride(given.width);
+  Matrix dense{AlignedVector<float>(given.targets.size() * stride), given.targets, given.width};
+  for (std::size_t row = 0; row < given.targets.size(); ++row) {
+    float* values = &dense.features[row * stride];
+    given.for_each_value(row, [&](std::size_t i, float value) { values[i] = value; });
+    if (given.width <= kInlineTargetColumn) values[kInlineTargetColumn] = given.targets[row];
+  }
+  problem.matrix = std::make_shared<const Matrix>(std::move(dense));
+  return problem;
+}
+
 // The CPU's fused engine, whatever the problem asks for. It shares no replay, tape or gradient
 // source with the lock-step engines.
 class FusedCpu final : public Backend {
  public:
-  explicit FusedCpu(Problem problem) : problem_(std::move(problem)) {
+  explicit FusedCpu(Problem problem) : problem_(held_dense(std::move(problem))) {
     problem_.engine = EngineChoice::kFused;
   }
 

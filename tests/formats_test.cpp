@@ -13,6 +13,7 @@ TEST(Libsvm, ReadsWhatItsWritersWrite) {
       read_bytes("# made by me\n+1 qid:4 3:0.5 1:-2 # first\n\n-1\r\n2\t2:nan 3:1000000.25 \n");
   EXPECT_EQ(cells_of(table), "-2,0,0.5,+1/0,0,0,-1/0,?,1000000.25,2");
   EXPECT_THAT(table.lines, ElementsAre(2, 4, 5));
+  EXPECT_EQ(cells_of(read_bytes("C# 1:5#a 2:1\nC 2:6# b\n")), "5,0,C#/0,6,C");
   EXPECT_EQ(names_of(read_bytes("1 0:5 1:6\n")), (Strings{"0", "1"}));
 }
 
@@ -29,9 +30,8 @@ TEST(Libsvm, AFaultIsNamedWithItsPlace) {
            {"1 18446744073709551617:1", "is past the limit"}}) {
     EXPECT_THAT(refusal_of(fmt::format("1 1:1 2:2 3:3\n{}\n", row)), HasSubstr(fault));
   }
-  std::string wide;
-  for (int i = 0; i < 2000; ++i) wide += "1 1000000:1\n";
-  EXPECT_THAT(refusal_of(wide), HasSubstr("f, line 1001: 1001 rows of 1000000 columns"));
+  EXPECT_THAT(refusal_of("1 1:1 2:1\n0 1:1 3:1\n", {.most_values = 3}),
+              HasSubstr("f, line 2: the file has more than"));
   EXPECT_THAT(refusal_of("1 1:1\n", {.target = "1"}), HasSubstr("do not apply"));
   EXPECT_THAT(refusal_of("1 1:1\n", {.dialect = {.header = 1}}), HasSubstr("do not apply"));
 }

@@ -69,10 +69,8 @@ double contraction(const LeastSquares& model, const Problem& problem, const Step
 // Weighed as the risk is.
 double mean_row_length(const Dataset& data, RowRange draws) {
   const Matrix& matrix = *data.matrix;
-  return data.mean_over(draws, [&](std::size_t row) {
-    const float* first = &matrix.features[row * row_stride(matrix.width)];
-    return std::sqrt(length_sq(std::vector<double>(first, first + matrix.width)));
-  });
+  return data.mean_over(draws,
+                        [&](std::size_t row) { return std::sqrt(matrix.squared_length(row)); });
 }
 
 // For any batch and noise. The start is within (the first move) / (1 - rate) of the limit in W2,

@@ -25,14 +25,14 @@ LeastSquares least_squares_of(const Problem& problem) {
   LeastSquares model;
   std::vector<double> pull(matrix.width);
   for (std::size_t row = 0; row < count; ++row) {
-    const float* features = &matrix.features[row * row_stride(matrix.width)];
     const double residual =
         matrix.targets[row] - (centre_scores.empty() ? 0.0 : centre_scores[row]);
-    model.rows.insert(model.rows.end(), features, features + matrix.width);
+    model.rows.resize(model.rows.size() + matrix.width);
     model.residuals.push_back(residual);
-    for (std::size_t i = 0; i < matrix.width; ++i) {
-      pull[i] += residual * features[i] / static_cast<double>(count);
-    }
+    matrix.for_each_value(row, [&](std::size_t i, float value) {
+      model.rows[row * matrix.width + i] = value;
+      pull[i] += residual * value / static_cast<double>(count);
+    });
   }
   std::vector<double> hessian = gram_matrix(model.rows, matrix.width);
   for (double& entry : hessian) entry /= static_cast<double>(count);

@@ -11,12 +11,18 @@ namespace {
 
 Problem on_rows(const Problem& whole, std::span<const std::uint32_t> rows) {
   const Matrix& all = *whole.matrix;
-  const std::size_t stride = row_stride(all.width);
-  Matrix some{.width = all.width};
-  some.features.resize(rows.size() * stride);
+  Matrix some{.width = all.width, .usual_values = all.usual_values};
+  if (all.is_sparse()) some.starts = {0};
   for (const std::size_t row : rows) {
-    std::copy_n(&all.features[row * stride], stride, &some.features[some.targets.size() * stride]);
     some.targets.push_back(all.targets[row]);
+    if (all.is_sparse()) {
+      some.values.insert(some.values.end(), all.values.begin() + all.starts[row],
+                         all.values.begin() + all.starts[row + 1]);
+      some.starts.push_back(static_cast<std::uint32_t>(some.values.size()));
+    } else {
+      const float* first = &all.features[row * row_stride(all.width)];
+      some.features.insert(some.features.end(), first, first + row_stride(all.width));
+    }
   }
   return {.matrix = std::make_shared<const Matrix>(std::move(some)),
           .split = {.test = static_cast<std::uint32_t>(rows.size())},
@@ -38,12 +44,14 @@ std::vector<double> row_risks(const Problem& problem, const float* weights,
   const Models::Any model = Models::make(problem.model);
   std::vector<double> risks(problem.split.test);
   for (std::size_t row = 0; row < risks.size(); ++row) {
-    const Features features = Custom::features(table, row);
+    const auto features = [&] { return Custom::features(table, row); };
     const float target = table.targets[row];
     if (const auto* own = std::get_if<Custom>(&model)) {
-      risks[row] = Custom::bounded_risk(own->functions.risk(view, features, target));
+      risks[row] = Custom::bounded_risk(own->functions.risk(view, features(), target));
     } else if (const auto* linear = std::get_if<GeneralizedLinear>(&model)) {
-      risks[row] = linear->risk(dot(view, features), target);
+      const float score = problem.matrix->is_sparse() ? table.sparse_product(row, weights, 1)
+                                                      : dot(view, features());
+      risks[row] = linear->risk(score, target);
     } else {
       const std::uint32_t each = problem.layers.back().outputs;
       risks[row] = class_error(&outputs[row * each], each, target);

@@ -142,6 +142,8 @@ Rows data_rows(Settings& s) {
      kOfAll, kReads},
     {"categorical", texts(columns.categorical, "COLUMN,..."),
      "Columns of categories that have numbers among them", kOfAll, kReads},
+    {"plain-inputs", flag(columns.plain_inputs),
+     "Give no missing number an input of its own, and every LIBSVM index one", kOfAll, kReads},
     {"use", texts(columns.use, "COLUMN,..."), "Inputs that would be left out as ids or dates",
      kOfAll, kReads},
     {"group", text(columns.group, "COLUMN|none"),

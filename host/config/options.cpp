@@ -87,6 +87,7 @@ Request make_request(Command::Bit command, Values from_file, const Values& given
   if (given.contains("test-fraction")) from_file.erase("test-labels");
   Request request{{.training = {.folder = folder}, .test = {.folder = folder}, .custom = custom},
                   given};
+  request.settings.columns.plain_inputs = custom != nullptr;  // it may know its inputs by place
   Values& values = request.values;
   values.merge(from_file);
   if (values.contains("warm-start") && values.contains("no-warm-start")) {

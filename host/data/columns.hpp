@@ -71,8 +71,9 @@ struct ColumnChoice {
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
   std::vector<std::string> use;
-  std::string group;     // or kNoGroups, or empty to find them
-  std::string order_by;  // or kByRow, or empty
+  std::string group;          // or kNoGroups, or empty to find them
+  std::string order_by;       // or kByRow, or empty
+  bool plain_inputs = false;  // one for each column of numbers and each LIBSVM index, and no other
   // In place of all those: the columns of the training table, to be found again in this one.
   const Columns* like = nullptr;
   bool may_lack_target = false;  // in some rows

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -32,12 +33,35 @@ struct Sheet {
   std::function<void(std::uint32_t row, Line& cells)> read;
 };
 
+std::uint64_t mixed_in(std::uint64_t hash, double cell) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  hash = (std::rotl(hash, 29) ^ std::rotl(std::bit_cast<std::uint64_t>(cell), 32)) * kOdd + 1;
+  return hash ^ hash >> 31U;
+}
+
+// Sparse rows are folded into so few columns that most cells hold one feature, or none. Copies stay
+// copies, and near ones differ in about as large a share of their cells.
+std::size_t folded_width(const RawTable& table) {
+  return std::clamp<std::size_t>(8 * table.sparse.cells.size() / table.rows(), 64, 4096);
+}
+
+void fold_row(const RawTable& table, std::size_t row, std::span<double> cells) {
+  std::ranges::fill(cells, 0);
+  for (const auto& [feature, value] : table.sparse.of(row)) {
+    const std::uint64_t hash = mixed_in(feature, 1);
+    const double factor = 1 + static_cast<double>(hash >> 40U) * 0x1p-24;
+    cells[hash % cells.size()] += std::isnan(value) ? kAbsent : factor * value;
+  }
+}
+
 // A class agrees by chance more often than shuffling shows, so only a quantity counts as a column.
 Sheet sheet_of(const RawTable& table) {
-  const std::size_t features = table.columns.features.size();
+  const std::size_t features =
+      table.sparse.empty() ? table.columns.features.size() : folded_width(table);
   const bool quantity = has_more_numbers_than(kMostLikelyClasses, table);
   return {features + (quantity ? 1 : 0), [&table, features, quantity](auto row, Line& cells) {
-            for (std::size_t i = 0; i < features; ++i) {
+            if (!table.sparse.empty()) fold_row(table, row, std::span(cells).first(features));
+            for (std::size_t i = 0; table.sparse.empty() && i < features; ++i) {
               const double value = table.feature(row, i);
               cells[i] = std::isnan(value) ? kAbsent : value + 0.0;  // the sum turns -0 into 0
             }
@@ -108,12 +132,6 @@ class Sample {
   std::vector<Line> columns_;
   std::size_t rows_;
 };
-
-std::uint64_t mixed_in(std::uint64_t hash, double cell) {
-  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
-  hash = (std::rotl(hash, 29) ^ std::rotl(std::bit_cast<std::uint64_t>(cell), 32)) * kOdd + 1;
-  return hash ^ hash >> 31U;
-}
 
 using Links = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
 

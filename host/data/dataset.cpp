@@ -107,10 +107,7 @@ ClassShare Dataset::commonest_class(RowRange some) const {
 double Dataset::largest_row_norm() const {
   double largest = 0;
   for (std::size_t row = 0; row < split.training_rows().count; ++row) {
-    const float* values = &matrix->features[row * row_stride(matrix->width)];
-    double squared = 0;
-    for (std::uint32_t i = 0; i < matrix->width; ++i) squared += std::pow(values[i], 2);
-    largest = std::max(largest, squared);
+    largest = std::max(largest, matrix->squared_length(row));
   }
   return std::sqrt(largest);
 }
@@ -140,9 +137,10 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
 
   const std::span prior_rows(order.data(), data.split.prior);
   // Filters take the pixels as they are.
-  static_cast<Encoding&>(data) =
-      learn_encoding(table, prior_rows,
-                     preparation.filters.empty() ? preparation : Preparation{.standardize = false});
+  static_cast<Encoding&>(data) = learn_encoding(
+      table, prior_rows,
+      preparation.filters.empty() ? preparation
+                                  : Preparation{.standardize = false, .plain_inputs = true});
   learn_maps(data, table, prior_rows, preparation);
   if (preparation.standardize && targets.scalable) {
     std::vector<double> values;

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "cpu/memory.hpp"
+#include "shoal/backend/memory.hpp"
 #include "shoal/errors.hpp"
 #include "shoal/random/stream.hpp"
 
@@ -33,6 +35,14 @@ void check_size(const RawTable& table, std::size_t rows, std::size_t width) {
                                  table.source, rows, width, kMaxMatrixValues),
                      "Use a random subset of the rows, with --rows");
   }
+  const double bytes =
+      static_cast<double>(rows * sizeof(float)) * row_stride(static_cast<std::uint32_t>(width));
+  if (constexpr double kSurelyFree = 1e7; bytes > kSurelyFree && bytes > cpu::free_memory()) {
+    throw InputError(
+        fmt::format("{}: its {} rows of {} inputs need {} of memory, and {} is free", table.source,
+                    rows, width, as_size(bytes), as_size(cpu::free_memory())),
+        "Use a random subset of the rows, with --rows");
+  }
 }
 
 // For each input that is a category, the number that its word has in this table.
@@ -41,7 +51,7 @@ std::vector<double> category_codes(const RawTable& table, const Encoding& encodi
   std::unordered_map<std::string_view, double> numbers;
   const TableColumn* indexed = nullptr;
   for (const Input& input : encoding.inputs) {
-    const TableColumn& column = table.columns.features[encoding.first_feature + input.feature];
+    const TableColumn& column = table.columns.features[encoding.place_of(input.feature)];
     if (input.kind == Input::Kind::kCategory && indexed != &column) {
       indexed = &column;
       numbers = {};
@@ -58,7 +68,9 @@ std::vector<double> category_codes(const RawTable& table, const Encoding& encodi
 // NaN for a missing number that cannot be filled in.
 double encode(const Input& input, double value, double code) {
   if (input.kind == Input::Kind::kUnused) return 0;
-  if (input.kind == Input::Kind::kCategory) {
+  if (input.kind == Input::Kind::kMissing) {
+    value = std::isnan(value) ? 1 : 0;
+  } else if (input.kind == Input::Kind::kCategory) {
     value = (std::isnan(value) ? input.category.empty() : value == code) ? 1 : 0;
   } else if (std::isnan(value)) {
     value = input.fill.value_or(value);
@@ -73,7 +85,7 @@ double encode(const Input& input, double value, double code) {
 // The rows come in a random order, which the processor cannot foresee.
 void prefetch(const RawTable& table, std::size_t row) {
   constexpr std::size_t kFloatsInCacheLine = 16;
-  const std::size_t width = table.bytes.empty() ? table.columns.features.size() : 0;
+  const std::size_t width = table.features.empty() ? 0 : table.columns.features.size();
   for (std::size_t i = 0; i < width; i += kFloatsInCacheLine) {
     __builtin_prefetch(&table.features[row * width + i]);
   }
@@ -99,7 +111,7 @@ std::vector<float> encode_columns(const RawTable& table, std::span<const std::ui
     if (place + 2 < rows.size()) prefetch(table, rows[place + 2]);
     const std::size_t row = rows[place];
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const std::size_t feature = encoding.first_feature + inputs[i].feature;
+      const std::size_t feature = encoding.place_of(inputs[i].feature);
       const double value = encode(inputs[i], table.feature(row, feature), codes[i]);
       if (!(std::abs(value) <= kLargestValue)) {
         refuse(table.place(row, table.columns.features[feature].name), table.feature(row, feature));
@@ -108,6 +120,46 @@ std::vector<float> encode_columns(const RawTable& table, std::span<const std::ui
     }
   }
   return values;
+}
+
+float scaled_target(const RawTable& table, std::size_t row, double value, const Scaling& scaling) {
+  const double target = (value - scaling.offset) / scaling.divisor;
+  const bool fits = std::abs(target) <= kLargestValue && std::isfinite(scaling.divisor);
+  if (!fits) refuse(table.place(row, table.target_name()), value);
+  return static_cast<float>(target);
+}
+
+constexpr std::uint32_t kNotEncoded = UINT32_MAX;
+
+// For each of the table's features, its place among the encoding's.
+std::vector<std::uint32_t> encoded_places(const RawTable& table, const Encoding& encoding) {
+  std::vector<std::uint32_t> encoded(table.columns.features.size(), kNotEncoded);
+  for (std::uint32_t i = 0; i < encoding.columns.features.size(); ++i)
+    encoded[encoding.place_of(i)] = i;
+  return encoded;
+}
+
+// Each feature is one input, which keeps its zeros. The reader's limit on values keeps their count
+// within 32 bits.
+Matrix encode_sparse_rows(const RawTable& table, std::span<const std::uint32_t> order,
+                          const Encoding& encoding, bool bias) {
+  const auto inputs = static_cast<std::uint32_t>(encoding.inputs.size());
+  const auto encoded = encoded_places(table, encoding);
+  Matrix matrix{.width = inputs + (bias ? 1 : 0),
+                .starts = {0},
+                .usual_values = encoding.sparse_values + (bias ? 1 : 0)};
+  for (const std::size_t row : order) {
+    table.for_each_nonzero(row, [&](std::size_t feature, double cell) {
+      if (encoded[feature] == kNotEncoded) return;
+      const double value = encode(encoding.inputs[encoded[feature]], cell, kNoSuchWord);
+      if (!(std::abs(value) <= kLargestValue))
+        refuse(table.place(row, table.columns.features[feature].name), cell);
+      matrix.values.push_back({encoded[feature], static_cast<float>(value)});
+    });
+    if (bias) matrix.values.push_back({inputs, 1});
+    matrix.starts.push_back(static_cast<std::uint32_t>(matrix.values.size()));
+  }
+  return matrix;
 }
 
 // By the array's shape, and otherwise square.
@@ -173,6 +225,12 @@ Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
   constexpr std::size_t kValuesAtOnce = 1 << 17;
   require_image_size(encoding.filters, table.row_shape, table.source);
   require_image_size(encoding.filters, table.test_row_shape, table.test_source);
+  if (encoding.sparse_values > 0) {
+    Matrix matrix = encode_sparse_rows(table, order, encoding, bias);
+    for (const std::size_t row : order)
+      matrix.targets.push_back(scaled_target(table, row, targets[row], target_scaling));
+    return matrix;
+  }
   const std::size_t inputs = encoding.width();
   check_size(table, order.size(), inputs + (bias ? 1 : 0));
   Matrix matrix{.width = static_cast<std::uint32_t>(inputs + (bias ? 1 : 0))};
@@ -191,13 +249,9 @@ Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
       float* values = &matrix.features[(first + i) * stride];
       std::copy_n(made.data() + i * inputs, inputs, values);
       if (bias) values[inputs] = 1;
-      const double target = (targets[rows[i]] - target_scaling.offset) / target_scaling.divisor;
-      const bool fits = std::abs(target) <= kLargestValue && std::isfinite(target_scaling.divisor);
-      if (!fits) refuse(table.place(rows[i], table.target_name()), targets[rows[i]]);
-      matrix.targets[first + i] = static_cast<float>(target);
-      if (matrix.width <= kInlineTargetColumn) {
-        values[kInlineTargetColumn] = static_cast<float>(target);
-      }
+      const float target = matrix.targets[first + i] =
+          scaled_target(table, rows[i], targets[rows[i]], target_scaling);
+      if (matrix.width <= kInlineTargetColumn) values[kInlineTargetColumn] = target;
     }
   };
   // Plain columns take little time, and so the same bad cell is always the one that is named.
@@ -218,7 +272,7 @@ std::vector<Gaps> count_gaps(const RawTable& table, std::span<const std::uint32_
   std::vector<std::vector<bool>> known(features.size());
   for (std::size_t i = 0; i < features.size(); ++i) {
     const std::set<std::string_view> categories(features[i].words.begin(), features[i].words.end());
-    for (const std::string& word : table.columns.features[encoding.first_feature + i].words) {
+    for (const std::string& word : table.columns.features[encoding.place_of(i)].words) {
       known[i].push_back(categories.contains(word));
     }
   }
@@ -226,9 +280,18 @@ std::vector<Gaps> count_gaps(const RawTable& table, std::span<const std::uint32_
   std::vector<bool> wanted(table.rows());
   for (const std::size_t row : rows) wanted[row] = true;
   std::vector<Gaps> gaps(features.size());
+  if (encoding.sparse_values > 0) {
+    const auto encoded = encoded_places(table, encoding);
+    for (const std::size_t row : rows) {
+      table.for_each_nonzero(row, [&](std::size_t feature, double value) {
+        if (std::isnan(value) && encoded[feature] != kNotEncoded) ++gaps[encoded[feature]].missing;
+      });
+    }
+    return gaps;
+  }
   for (std::size_t row = 0; row < table.rows() && table.bytes.empty(); ++row) {
     for (std::size_t i = 0; wanted[row] && i < features.size(); ++i) {
-      const double value = table.feature(row, encoding.first_feature + i);
+      const double value = table.feature(row, encoding.place_of(i));
       if (std::isnan(value)) {
         ++gaps[i].missing;
       } else if (!known[i].empty() && !known[i][static_cast<std::size_t>(value)]) {

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <utility>
 
+#include "data/text.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -110,20 +112,24 @@ std::map<std::string, std::size_t> common_categories(const TableColumn& column,
   return {ranked.begin(), ranked.end()};
 }
 
+// Of an input that is 0 or 1.
+Scaling scaling_of_share(std::size_t ones, std::size_t all, const Preparation& preparation) {
+  const double share = static_cast<double>(ones) / static_cast<double>(all);
+  return {preparation.standardize || preparation.center ? share : 0,
+          preparation.standardize ? 1 / kCoinStep : 1};
+}
+
 void learn_categories(Encoding& encoding, const TableColumn& column, const Values& codes,
                       const Preparation& preparation) {
   const std::size_t feature = encoding.columns.features.size() - 1;
   const auto categories = common_categories(column, codes);
   if (categories.empty()) encoding.inputs.push_back({feature, Input::Kind::kUnused});
   for (const auto& [name, count] : categories) {
-    const double share = static_cast<double>(count) / static_cast<double>(codes.size());
-    encoding.inputs.push_back(
-        {.feature = feature,
-         .kind = Input::Kind::kCategory,
-         .category = name,
-         .scaling = {preparation.standardize || preparation.center ? share : 0,
-                     preparation.standardize ? 1 / kCoinStep : 1},
-         .constant = count == codes.size()});
+    encoding.inputs.push_back({.feature = feature,
+                               .kind = Input::Kind::kCategory,
+                               .category = name,
+                               .scaling = scaling_of_share(count, codes.size(), preparation),
+                               .constant = count == codes.size()});
     if (!name.empty()) encoding.columns.features.back().words.push_back(name);
   }
 }
@@ -142,17 +148,78 @@ void require_prior_rows(const RawTable& table, Rows prior_rows) {
       "Raise --prior-fraction");
 }
 
-// A LIBSVM file shows its width only by the indices that occur, so the prior rows must set it.
-std::pair<std::size_t, std::size_t> used_features(const RawTable& table, Rows prior_rows) {
-  std::size_t end = table.columns.features.size();
-  if (!table.columns.sparse || end == 0) return {0, end};
-  const auto occurs = [&](std::size_t feature) {
-    return std::ranges::any_of(prior_rows,
-                               [&](std::size_t row) { return table.feature(row, feature) != 0; });
-  };
-  const std::size_t first = table.columns.features.front().name == "0" && !occurs(0) ? 1 : 0;
-  while (end > first && !occurs(end - 1)) --end;
-  return {first, end};
+// What the prior rows of a LIBSVM file show. It states no width, so they must set it.
+class PriorIndices {
+ public:
+  PriorIndices(const RawTable& table, Rows prior_rows)
+      : table_(&table), counts_(table.columns.features.size()), squares_(counts_.size()) {
+    for (const std::size_t row : prior_rows) {
+      table.for_each_nonzero(row, [&](std::size_t feature, double value) {
+        ++counts_[feature];
+        if (!std::isnan(value)) squares_[feature] += value * value;
+        end_ = std::max(end_, feature + 1);
+        ++values_;
+      });
+    }
+    values_ /= static_cast<double>(prior_rows.size());
+  }
+
+  // Of a row, on average, or 0 if rows like these are better held dense.
+  [[nodiscard]] double sparse_values() const {
+    constexpr double kDensest = 0.1;
+    const double highest = end_ == 0 ? 0 : index_of(end_ - 1);
+    return highest > kGaplessIndices && values_ < kDensest * highest ? values_ : 0;
+  }
+
+  // Those that occur, and the gaps up to `gapless` among them. Index 0 is no gap.
+  [[nodiscard]] std::vector<std::uint32_t> places(double gapless) const {
+    std::vector<std::uint32_t> used;
+    for (std::uint32_t i = 0; i < end_; ++i) {
+      if (counts_[i] > 0 || (index_of(i) > 0 && index_of(i) <= gapless)) used.push_back(i);
+    }
+    return used;
+  }
+
+  // The root mean square of the values that are not zero. The deviation would magnify rare ones.
+  [[nodiscard]] double size_of(std::size_t place) const {
+    const double size = std::sqrt(squares_[place] / counts_[place]);
+    return size > 0 ? size : 1;
+  }
+
+  // 1 if the table counts from index 0 and the prior rows do not.
+  [[nodiscard]] std::size_t shift() const {
+    return !counts_.empty() && index_of(0) == 0 && counts_[0] == 0 ? 1 : 0;
+  }
+
+ private:
+  [[nodiscard]] double index_of(std::size_t place) const {
+    return parse_number(table_->columns.features[place].name).value_or(0);
+  }
+
+  const RawTable* table_;
+  std::vector<std::uint32_t> counts_;
+  std::vector<double> squares_;
+  std::size_t end_ = 0;
+  double values_ = 0;
+};
+
+void learn_column(Encoding& encoding, const TableColumn& column, const Values& values,
+                  const Preparation& preparation) {
+  const std::size_t feature = encoding.columns.features.size() - 1;
+  const auto missing = static_cast<std::size_t>(
+      std::ranges::count_if(values, [](double value) { return std::isnan(value); }));
+  // Only other rows could tell whether such a column has numbers or words.
+  const bool blank = !values.empty() && missing == values.size();
+  Content content = column.is_text() ? column.content : Content::kNumbers;
+  if (blank && content != Content::kCategorical) content = Content::kUnknown;
+  encoding.columns.features.back().content = content;
+  if (blank) return encoding.inputs.push_back({feature, Input::Kind::kUnused});
+  if (column.is_text()) return learn_categories(encoding, column, values, preparation);
+  encoding.inputs.push_back(learn_number(feature, values, preparation));
+  if (missing == 0 || preparation.plain_inputs) return;
+  encoding.inputs.push_back({.feature = feature,
+                             .kind = Input::Kind::kMissing,
+                             .scaling = scaling_of_share(missing, values.size(), preparation)});
 }
 
 }  // namespace
@@ -170,32 +237,41 @@ Scaling standardizing(std::span<const double> values) {
 
 Encoding learn_encoding(const RawTable& table, Rows prior_rows, const Preparation& preparation) {
   require_prior_rows(table, prior_rows);
-  const auto [first, end] = used_features(table, prior_rows);
   const Columns& all = table.columns;
-  Encoding encoding{.columns = {all.named, all.count, {}, all.target, all.sparse, all.grouping},
-                    .first_feature = first};
+  Encoding encoding{.columns = {all.named, all.count, {}, all.target, all.sparse, all.grouping}};
+  std::optional<PriorIndices> indices;
   if (all.sparse) {
-    encoding.columns.count = end - first + 1;
-    encoding.columns.target = TableColumn{table.target_name(), end - first};
+    indices.emplace(table, prior_rows);
+    const bool keeps_zeros =
+        !preparation.plain_inputs && !preparation.center && !preparation.components;
+    encoding.sparse_values = keeps_zeros ? indices->sparse_values() : 0;
+    const double gapless = preparation.plain_inputs ? kMostColumns : kGaplessIndices;
+    encoding.places = indices->places(encoding.sparse_values > 0 ? 0 : gapless);
+  } else {
+    encoding.places.resize(all.features.size());
+    std::iota(encoding.places.begin(), encoding.places.end(), 0U);
   }
+  auto& features = encoding.columns.features;
+  features.reserve(encoding.places.size());
   Values values(prior_rows.size());
-  for (std::size_t i = first; i < end; ++i) {
-    const TableColumn& column = all.features[i];
-    std::ranges::transform(prior_rows, values.begin(),
-                           [&](std::size_t row) { return table.feature(row, i); });
-    // Only other rows could tell whether such a column has numbers or words.
-    const bool blank = !values.empty() &&
-                       std::ranges::all_of(values, [](double value) { return std::isnan(value); });
-    Content content = column.is_text() ? column.content : Content::kNumbers;
-    if (blank && content != Content::kCategorical) content = Content::kUnknown;
-    encoding.columns.features.push_back({column.name, column.index - first, content});
-    if (blank) {
-      encoding.inputs.push_back({i - first, Input::Kind::kUnused});
-    } else if (column.is_text()) {
-      learn_categories(encoding, column, values, preparation);
-    } else {
-      encoding.inputs.push_back(learn_number(i - first, values, preparation));
+  for (const std::size_t place : encoding.places) {
+    const TableColumn& column = all.features[place];
+    features.push_back(
+        {column.name, column.index - (indices ? indices->shift() : 0), Content::kNumbers});
+    if (indices && encoding.sparse_values > 0) {
+      Input& input = encoding.inputs.emplace_back(Input{.feature = features.size() - 1, .fill = 0});
+      input.scaling.divisor =
+          preparation.standardize ? indices->size_of(place) : preparation.divisor;
+      if (preparation.standardize && preparation.compress_tails) input.limit = kRobustLimit;
+      continue;
     }
+    std::ranges::transform(prior_rows, values.begin(),
+                           [&](std::size_t row) { return table.feature(row, place); });
+    learn_column(encoding, column, values, preparation);
+  }
+  if (all.sparse) {
+    encoding.columns.count = features.empty() ? 1 : features.back().index + 2;
+    encoding.columns.target = TableColumn{table.target_name(), encoding.columns.count - 1};
   }
   return encoding;
 }

@@ -32,8 +32,9 @@ struct Compression {
 };
 
 struct Input {
-  // A category's value is 1 in its rows and 0 elsewhere. An unused column's is always 0.
-  enum class Kind : std::uint8_t { kNumber, kCategory, kUnused };
+  // A category's value is 1 in its rows and 0 elsewhere, and kMissing's is 1 where the number
+  // before it is missing. An unused column's is always 0.
+  enum class Kind : std::uint8_t { kNumber, kCategory, kUnused, kMissing };
 
   std::size_t feature = 0;  // its place among the features
   Kind kind = Kind::kNumber;
@@ -51,12 +52,18 @@ struct Encoding {
   // Those that are used, with no word and no content that only other rows have shown.
   Columns columns;
   std::vector<Input> inputs;  // in the order of the weights, unless they are mapped
-  // The place of the first of them among the table's own features.
-  std::size_t first_feature = 0;
+  // Their places among the training table's own features. Empty for a table that was matched to
+  // them.
+  std::vector<std::uint32_t> places;
+  // If positive, zeros stay zeros and the rows stay sparse. A prior row has so many others.
+  double sparse_values = 0;
   // The inputs go through these two, in this order.
   Filters filters;
   Components components;
 
+  [[nodiscard]] std::size_t place_of(std::size_t feature) const {
+    return places.empty() ? feature : places[feature];
+  }
   [[nodiscard]] bool is_mapped() const { return !components.centre.empty(); }
   // Of what the model gets, without the bias.
   [[nodiscard]] std::size_t width() const {

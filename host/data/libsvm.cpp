@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -21,8 +22,10 @@ std::string_view take_token(std::string_view& line) {
   const auto* begin = std::ranges::find_if_not(line, is_blank);
   const std::string_view token(begin, std::find_if(begin, line.end(), is_blank));
   line = {token.end(), line.end()};
-  if (token.starts_with('#')) return line = {};
-  return token;
+  // A comment may touch a value, but a label may be C#.
+  const std::size_t comment = token.starts_with('#') ? 0 : token.find('#', token.find(':'));
+  if (comment != std::string_view::npos) line = {};
+  return token.substr(0, comment);
 }
 
 struct Pair {
@@ -86,6 +89,8 @@ struct SparseRows {
   EntryQueue entries;
   std::size_t lowest = 1;
   std::size_t highest = 0;
+  std::size_t pairs = 0;
+  std::vector<bool> occurs = std::vector<bool>(kMostColumns + 1);  // by index
 };
 
 void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
@@ -104,7 +109,7 @@ void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
   for (token = labelled ? take_token(line) : token; !token.empty(); token = take_token(line)) {
     if (token.starts_with("qid:")) continue;
     const auto pair = parse_pair(token);
-    if (!pair || !pair->value) {
+    if (!pair || !pair->value || std::abs(*pair->value) > std::numeric_limits<float>::max()) {
       throw fault(fmt::format(", pair {}: {} is not an index and a finite number",
                               indices.size() + 1, in_quotes(token)),
                   "Write it as 3:12.5 is written");
@@ -116,6 +121,8 @@ void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
     }
     indices.push_back(pair->index);
     sparse.entries.push(pair->index, *pair->value);
+    ++sparse.pairs;
+    sparse.occurs[pair->index] = true;
     sparse.lowest = std::min(sparse.lowest, pair->index);
     sparse.highest = std::max(sparse.highest, pair->index);
   }
@@ -126,26 +133,44 @@ void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
   }
 }
 
-// The features' first index, and the columns.
-std::pair<std::size_t, Columns> columns_for(const SparseRows& sparse, const Columns* like) {
-  std::size_t first = sparse.lowest;
-  if (like != nullptr) {
-    first = like->sparse && !like->features.empty() && like->features.front().name == "0" ? 0 : 1;
+// The indices that are features, in order. Those that no row has are left out, but for the first
+// ones, which an encoding may want.
+std::vector<std::size_t> feature_indices(const SparseRows& sparse, const ColumnChoice& choice) {
+  std::vector<std::size_t> indices;
+  if (const Columns* like = choice.like) {
+    for (const TableColumn& column : like->features) {
+      const auto named = like->sparse ? parse_number(column.name) : std::nullopt;
+      indices.push_back(named
+                            ? static_cast<std::size_t>(std::clamp<double>(*named, 0, kMostColumns))
+                            : indices.size() + 1);
+    }
+    return indices;
   }
-  const std::size_t count = like != nullptr ? like->features.size() : sparse.highest + 1 - first;
+  for (std::size_t index = sparse.lowest; index <= sparse.highest; ++index) {
+    if (choice.plain_inputs || index <= kGaplessIndices || sparse.occurs[index])
+      indices.push_back(index);
+  }
+  return indices;
+}
+
+Columns columns_for(const std::vector<std::size_t>& indices, const Columns* like) {
+  const std::size_t count = indices.empty() ? 0 : std::ranges::max(indices) + 1 - indices.front();
   Columns columns{.count = count + 1, .target = TableColumn{"label", count}, .sparse = true};
-  for (std::size_t i = 0; i < count; ++i) {
-    columns.features.push_back(like != nullptr ? like->features[i] : TableColumn{});
-    columns.features.back().name = std::to_string(first + i);
-    columns.features.back().index = i;
+  columns.features.reserve(indices.size());
+  for (const std::size_t index : indices) {
+    columns.features.push_back(like != nullptr ? like->features[columns.features.size()]
+                                               : TableColumn{});
+    columns.features.back().name = std::to_string(index);
+    columns.features.back().index = index - indices.front();
   }
-  return {first, columns};
+  return columns;
 }
 
 // The training rows of a LIBSVM file may well lack an index, but a table states all its columns.
-void note_other_indices(RawTable& table, const SparseRows& sparse, std::size_t first,
-                        const Columns& like) {
-  const std::size_t end = first + like.features.size();
+void note_other_indices(RawTable& table, const SparseRows& sparse,
+                        const std::vector<std::size_t>& indices, const Columns& like) {
+  const std::size_t first = !indices.empty() && indices.front() == 0 ? 0 : 1;
+  const std::size_t end = indices.empty() ? first : indices.back() + 1;
   if (like.sparse && sparse.lowest >= first && sparse.highest < end) return;
   const std::string ranges =
       fmt::format("{} has indices from {} to {}, and the features are {} to {}", table.source,
@@ -185,29 +210,49 @@ RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
   std::vector<std::size_t> indices;
   for (std::string_view line; lines.next(line);) {
     read_row(line, lines, sparse, indices);
-    const std::size_t width = choice.like != nullptr ? choice.like->features.size() : 0;
     const auto rows = static_cast<double>(sparse.rows.size());
-    const auto columns = static_cast<double>(std::max(width, sparse.highest));
-    if (fits_limits(rows, columns, choice)) continue;
-    require_within_limits(rows, columns, choice,
-                          fmt::format("{}, line {}", lines.source(), lines.number()));
+    if (fits_limits(rows, 1, choice) && sparse.pairs <= choice.most_values) continue;
+    throw InputError(fmt::format("{}, line {}: the file has more than {} rows or {} pairs",
+                                 lines.source(), lines.number(), kMostRows, choice.most_values),
+                     "Give a random subset of the rows");
   }
-  auto [first, columns] = columns_for(sparse, choice.like);
-  const std::size_t count = columns.features.size();
+  indices = feature_indices(sparse, choice);
+  constexpr auto kNoFeature = std::numeric_limits<std::uint32_t>::max();
+  std::vector<std::uint32_t> feature_of(sparse.highest + 1, kNoFeature);
+  for (std::uint32_t i = 0; i < indices.size(); ++i) {
+    if (indices[i] < feature_of.size()) feature_of[indices[i]] = i;
+  }
+  constexpr std::size_t kFewCells = 1 << 22;
+  const std::size_t cells = sparse.rows.size() * indices.size();
+  const bool stays_sparse =
+      cells > std::min(std::max(kFewCells, 8 * sparse.pairs), choice.most_values);
+
+  Columns columns = columns_for(indices, choice.like);
+  std::vector<TableColumn> features;  // which the builder must not know of, or it would fill them
+  if (stays_sparse) std::swap(features, columns.features);
   TableBuilder builder(
       {.source = lines.source(), .format = "LIBSVM text", .columns = std::move(columns)}, choice);
-  if (choice.like != nullptr) note_other_indices(builder.table(), sparse, first, *choice.like);
-  builder.table().features.reserve(sparse.rows.size() * count);
+  RawTable& table = builder.table();
+  if (choice.like != nullptr) note_other_indices(table, sparse, indices, *choice.like);
+  SparseCells kept;
+  stays_sparse ? kept.cells.reserve(sparse.pairs) : table.features.reserve(cells);
   for (; !sparse.rows.empty(); sparse.rows.pop_front()) {
     const SparseRows::Row& waiting = sparse.rows.front();
     const std::size_t row = builder.add_row(waiting.line, 0);
-    set_target(builder.table(), row, waiting.label, choice);
+    set_target(table, row, waiting.label, choice);
     for (std::size_t i = 0; i < waiting.size; ++i) {
       const auto [index, value] = sparse.entries.pop();
-      if (index >= first && index < first + count) builder.set_number(row, index - first, value);
+      const std::uint32_t feature = feature_of[index];
+      if (feature == kNoFeature) continue;
+      if (!stays_sparse) builder.set_number(row, feature, value);
+      if (stays_sparse && value != 0) kept.cells.push_back({feature, value});
     }
+    if (stays_sparse) kept.end_row();
   }
-  return builder.finish();
+  RawTable whole = builder.finish();
+  if (stays_sparse) whole.columns.features = std::move(features);
+  whole.sparse = std::move(kept);
+  return whole;
 }
 
 }  // namespace shoal

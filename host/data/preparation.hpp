@@ -23,6 +23,7 @@ struct Preparation {
   std::vector<std::string> filters;
   std::optional<std::uint64_t> components;
   double whiten = 0;
+  bool plain_inputs = false;  // as the choice of columns has it
 };
 
 }  // namespace shoal

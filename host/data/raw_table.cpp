@@ -15,6 +15,14 @@ void widen_bytes(RawTable& table) {
   table.bytes.clear();
 }
 
+void add_rows(SparseCells& to, const RawTable& from) {
+  for (std::size_t row = 0; row < from.rows(); ++row) {
+    from.for_each_nonzero(
+        row, [&](std::uint32_t index, double value) { to.cells.push_back({index, value}); });
+    to.end_row();
+  }
+}
+
 template <class List>
 void append(List& to, const List& from) {
   to.insert(to.end(), from.begin(), from.end());
@@ -64,6 +72,17 @@ std::string RawTable::place(std::size_t row, std::string_view column) const {
 }
 
 void RawTable::append_test_rows(RawTable test) {
+  if (!sparse.empty() || !test.sparse.empty()) {
+    if (sparse.empty()) {
+      SparseCells own;
+      add_rows(own, *this);
+      sparse = std::move(own);
+    }
+    add_rows(sparse, test);
+    features = test.features = {};
+    remainders = test.remainders = {};
+    bytes = test.bytes = {};
+  }
   if (bytes.empty() != test.bytes.empty()) {
     widen_bytes(*this);
     widen_bytes(test);

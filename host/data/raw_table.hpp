@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "data/columns.hpp"
+#include "data/sparse_cells.hpp"
 
 namespace shoal {
 
@@ -23,6 +24,7 @@ struct RawTable {
   // By feature and row, what float32 rounded off a large number. Either list may end early.
   std::vector<std::vector<float>> remainders;
   std::string bytes;
+  SparseCells sparse;                // in place of those three
   std::vector<std::string> targets;  // empty strings where there is none
   std::vector<std::size_t> lines;    // where each row stands in its source
   std::string_view row_noun = "line";
@@ -49,10 +51,22 @@ struct RawTable {
   // The groups of the training file.
   [[nodiscard]] std::size_t training_draws() const;
   [[nodiscard]] double feature(std::size_t row, std::size_t index) const {
+    if (!sparse.empty()) return sparse.at(row, index);
     const std::size_t cell = row * columns.features.size() + index;
     if (!bytes.empty()) return static_cast<unsigned char>(bytes[cell]);
     const bool rounded = index < remainders.size() && row < remainders[index].size();
     return rounded ? double{features[cell]} + remainders[index][row] : features[cell];
+  }
+  // Calls visit(index, value) for a row's features that are not zero.
+  template <class Visit>
+  void for_each_nonzero(std::size_t row, const Visit& visit) const {
+    if (!sparse.empty()) {
+      for (const auto& [index, value] : sparse.of(row)) visit(index, value);
+      return;
+    }
+    for (std::uint32_t index = 0; index < columns.features.size(); ++index) {
+      if (const double value = feature(row, index); value != 0) visit(index, value);
+    }
   }
   [[nodiscard]] std::string target_name() const {
     return columns.target ? columns.target->name : "";

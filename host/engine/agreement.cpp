@@ -127,6 +127,9 @@ RawTable probe_table(const KernelChoice& choice) {
                 table.features.data() + row * features);
     table.targets[row] = fmt::format("{}", real.targets[from]);
   }
+  for (std::size_t i = 0; i < table.features.size() && choice.sparse; ++i) {
+    if (std::abs(table.features[i]) < 1) table.features[i] = 0;
+  }
   // Single rows, which are enough to be sampled, and then groups of two sizes.
   for (std::uint32_t row = 0, group = 0; row < table.rows() && choice.grouped; ++row) {
     table.groups.push_back(group);
@@ -211,6 +214,17 @@ std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice) {
   return choices;
 }
 
+Matrix as_sparse(const Matrix& dense) {
+  Matrix sparse{.targets = dense.targets, .width = dense.width, .starts = {0}, .usual_values = 1};
+  for (std::size_t row = 0; row < dense.targets.size(); ++row) {
+    dense.for_each_value(row, [&](std::uint32_t index, float value) {
+      if (value != 0) sparse.values.push_back({index, value});
+    });
+    sparse.starts.push_back(static_cast<std::uint32_t>(sparse.values.size()));
+  }
+  return sparse;
+}
+
 Problem probe_problem(const KernelChoice& choice) {
   const AlgorithmDescriptor& algorithm = algorithm_named(choice.algorithm);
   const bool mlp = model_of(choice).hidden_layers;
@@ -246,6 +260,7 @@ Problem probe_problem(const KernelChoice& choice) {
     settings.constants.sgd = {2, 1};
   Plan plan = make_plan(settings, probe_table(choice));
   Problem& problem = plan.problem;
+  if (choice.sparse) problem.matrix = std::make_shared<const Matrix>(as_sparse(*problem.matrix));
   problem.engine = choice.engine;
   problem.tensor_cores = choice.tensor_cores;
   problem.schedule = {
@@ -315,6 +330,9 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .endpoint_noise = plan.step().endpoint_noise > 0};
   if (plan.model().hidden_layers) choice.hidden = hidden_widths(plan.settings);
   if (plan.model().is_custom()) choice.custom = &plan;
+  constexpr std::uint32_t kWidestSparseProbe = 1000;  // which is made dense first
+  choice.sparse = problem.matrix->is_sparse();
+  if (choice.sparse) choice.width = std::min(choice.width, kWidestSparseProbe);
   const auto require = [&](std::uint64_t chains) {
     const auto mismatch = find_lasting_mismatch(tested, reference, probe_problem(choice), chains);
     if (!mismatch) return;

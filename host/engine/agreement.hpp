@@ -36,6 +36,7 @@ struct KernelChoice {
   EngineChoice engine = EngineChoice::kFused;
   bool tensor_cores = false;
   std::uint32_t rows = 45;
+  bool sparse = false;
 };
 
 // The choice with each algorithm, and each of its paths, that plain SGLD does not take.
@@ -44,6 +45,9 @@ std::vector<KernelChoice> with_other_algorithms(const KernelChoice& choice);
 // A few steps on mild synthetic data. The user's own problem may be chaotic, and would then turn
 // two roundings into a false alarm.
 Problem probe_problem(const KernelChoice& choice);
+
+// The same rows, without their zeros.
+Matrix as_sparse(const Matrix& dense);
 
 // Describes the first difference beyond rounding, if there is one.
 std::optional<std::string> find_mismatch(const Backend& tested, const Backend& reference,

@@ -10,8 +10,15 @@
 namespace shoal {
 
 template <class Archive>
+void serialize(Archive& archive, SparseValue& one) {
+  archive(one.index, one.value);
+}
+
+// A dense one's bytes name users' saved work, and must not change.
+template <class Archive>
 void serialize(Archive& archive, Matrix& matrix) {
   archive(matrix.features, matrix.targets, matrix.width);
+  if (matrix.features.empty()) archive(matrix.starts, matrix.values, matrix.usual_values);
 }
 
 // All but the matrix, which is large and serves many problems.

@@ -14,7 +14,8 @@ namespace {
 using SavedJson = nlohmann::json;
 using Json = nlohmann::ordered_json;
 
-constexpr std::array<std::string_view, 3> kInputKindNames{"number", "category", "unused"};
+constexpr std::array<std::string_view, 4> kInputKindNames{"number", "category", "unused",
+                                                          "missing"};
 
 Json column_json(const TableColumn& column, const Scaling& scaling) {
   Json json{{"name", column.name},
@@ -151,6 +152,7 @@ Json data_json(const Dataset& data) {
           {"header", data.columns.named},
           {"columns", data.columns.count},
           {"sparse", data.columns.sparse},
+          {"sparse_values", data.sparse_values},
           {"target", column_json(data.columns.target.value_or(TableColumn{}), data.target_scaling)},
           {"features", features},
           {"map", map_json(data)}};
@@ -184,6 +186,9 @@ Dataset read_data_json(const SavedJson& json) {
     if (!input.category.empty()) features.back().words.push_back(input.category);
   }
   if (json.contains("map") && !json.at("map").is_null()) read_map(json.at("map"), data);
+  data.sparse_values = json.value("sparse_values", 0.0);
+  require(data.sparse_values <= 0 || (data.inputs.size() == features.size() && !data.is_mapped()),
+          "sparse rows do not have one input for each feature");
   return data;
 }
 

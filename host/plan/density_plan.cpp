@@ -101,7 +101,9 @@ std::string axis_name(const Plan& plan, Axis axis) {
   if (axis.index >= data.width()) return numbered + " (bias)";
   if (!data.columns.named || data.is_mapped()) return numbered;
   const Input& input = data.inputs[axis.index];
-  return fmt::format("{} ({}{})", numbered, data.columns.features[input.feature].name,
+  const std::string& name = data.columns.features[input.feature].name;
+  if (input.kind == Input::Kind::kMissing) return fmt::format("{} ({} is missing)", numbered, name);
+  return fmt::format("{} ({}{})", numbered, name,
                      input.kind == Input::Kind::kCategory ? " = " + input.category : "");
 }
 

@@ -209,9 +209,7 @@ std::shared_ptr<const ReparameterizationTable> centred_on(const Problem& problem
   if (problem.family() == Family::kScore) {
     const Matrix& matrix = *problem.matrix;
     for (std::size_t row = 0; row < matrix.targets.size(); ++row) {
-      const float* features = &matrix.features[row * row_stride(matrix.width)];
-      reparameterization.centre_scores.push_back(
-          static_cast<float>(std::inner_product(centre.begin(), centre.end(), features, 0.0)));
+      reparameterization.centre_scores.push_back(static_cast<float>(matrix.product(row, centre)));
     }
   }
   return std::make_shared<const ReparameterizationTable>(std::move(reparameterization));

@@ -194,9 +194,11 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
          "Standardizing magnifies the pixels that are nearly always blank. Images usually want "
          "--scale 255 --center."});
   }
+  Preparation preparation = settings.preparation;
+  preparation.plain_inputs = settings.columns.plain_inputs;
   plan.data =
-      prepare_dataset(table, targets_for(model, table, settings), settings.preparation,
-                      settings.seed, static_cast<unsigned>(settings.device.threads.value_or(0)));
+      prepare_dataset(table, targets_for(model, table, settings), preparation, settings.seed,
+                      static_cast<unsigned>(settings.device.threads.value_or(0)));
   plan.findings.insert(plan.findings.end(), plan.data.findings.begin(), plan.data.findings.end());
   plan.problem = {.matrix = plan.data.matrix,
                   .split = plan.data.split,

@@ -7,6 +7,7 @@ namespace {
 constexpr double kSharedProduct = 0.08e-9;    // for each weight, where many chains or rows share it
 constexpr double kGatheredProduct = 0.17e-9;  // where each chain of a pack has its own rows
 constexpr double kCalledProduct = 1.5e-9;     // in a user's model
+constexpr double kSparseValue = 3e-9;         // to find its weights
 constexpr double kPackLoss = 1.6e-9;          // for each row
 constexpr double kScalarLoss = 20e-9;
 constexpr double kNoise = 1.3e-9;  // for each weight
@@ -20,11 +21,15 @@ bool reads_all_rows(const Problem& problem) {
 }  // namespace
 
 std::uint64_t pack_chains(const Problem& problem) {
-  return problem.family() == Family::kScore ? 16 : 1;
+  return problem.family() == Family::kScore && !problem.matrix->is_sparse() ? 16 : 1;
 }
 
 double row_cost(const Problem& problem) {
   const double losses = problem.loss_bound > 0 ? 2.3 : 1;
+  if (problem.matrix->is_sparse()) {
+    return kSparseValue * problem.matrix->usual_values + kGatheredProduct * problem.row_weights() +
+           kScalarLoss * losses;
+  }
   if (problem.family() == Family::kScore) {
     return (reads_all_rows(problem) ? kSharedProduct : kGatheredProduct) *
                row_stride(problem.dimension) +

@@ -122,10 +122,7 @@ double typical_row_length(const Plan& plan) {
   const Matrix& matrix = *plan.problem.matrix;
   const std::size_t rows = plan.data.split.prior;
   double squares = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const float* features = &matrix.features[row * row_stride(matrix.width)];
-    for (std::size_t i = 0; i < matrix.width; ++i) squares += std::pow(features[i], 2);
-  }
+  for (std::size_t row = 0; row < rows; ++row) squares += matrix.squared_length(row);
   return std::sqrt(squares > 0 ? squares / static_cast<double>(rows) : matrix.width);
 }
 

@@ -98,7 +98,9 @@ class Search {
   const Plan& prepare(const PriorFamily& family) {
     // The priors are the same on every machine.
     Plan plan = plan_family(base_, family, *table_, request_->settings.budget * kBudgetCores);
-    meter_.charge(kCostOfPreparing * static_cast<double>(plan.problem.matrix->features.size()) *
+    const Matrix& matrix = *plan.problem.matrix;
+    meter_.charge(kCostOfPreparing *
+                  static_cast<double>(matrix.features.size() + matrix.values.size()) *
                   request_->machine.host_price());
     plan.problem.split.test = 0;
     if (plan.warm) {

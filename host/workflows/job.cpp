@@ -22,7 +22,9 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kResumePatience{5};
 
 constexpr const char* kOrigin = "taken from";
-constexpr const char* kCounts = "counts";                    // absent if the work counted rows
+constexpr const char* kCounts = "counts";  // absent if the work counted rows
+constexpr const char* kInputs = "inputs";  // absent if they were plain without being asked to
+constexpr const char* kPlainInputs = "plain-inputs";
 constexpr const char* kMultiprocessors = "multiprocessors";  // absent if a search took none
 
 Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& device) {
@@ -32,7 +34,8 @@ Checkpoint first_checkpoint(const Call& call, const Texts& facts, const Device& 
                                  {"build", build_name()},
                                  {"executable", digest_of_program(call.custom)},
                                  {"arithmetic", device.arithmetic},
-                                 {kCounts, "independent draws"}},
+                                 {kCounts, "independent draws"},
+                                 {kInputs, "marked"}},
                         .facts = facts};
   if (const unsigned count = device.backend->info().multiprocessors; count > 0) {
     checkpoint.call[kMultiprocessors] = std::to_string(count);
@@ -69,6 +72,18 @@ void recall(const Checkpoint& checkpoint, Call& call) {
   const fs::path folder = recorded.at("folder");
   if (fs::is_directory(folder, ignored) && !fs::equivalent(folder, ".", ignored))
     call.folder = folder;
+}
+
+Call with_saved_inputs(Call call, const Settings& settings) {
+  std::optional<fs::path> folder = call.resumed_from;
+  if (!folder) folder = settings.out;
+  std::error_code ignored;
+  if (!folder || !fs::is_regular_file(*folder / kCheckpointFile, ignored)) return call;
+  const Checkpoint saved = read_checkpoint(*folder);
+  if (!saved.call.contains(kInputs) && (!saved.entries.empty() || !saved.notes.empty())) {
+    call.options.try_emplace(kPlainInputs, Value{"--plain-inputs", "true"});
+  }
+  return call;
 }
 
 Job::Job(const Call& call, const Request& request, const Texts& facts, Device& device,
@@ -134,6 +149,12 @@ void Job::take_up(Checkpoint earlier, const fs::path& from) {
   const auto was = [&](const char* name) { return earlier.call.at(name); };
   for (const char* name : {"program", "command"}) {
     if (was(name) != now.at(name)) refuse(fmt::format("the {} was {}", name, was(name)));
+  }
+  if (!earlier.call.contains(kInputs)) {
+    checkpoint_.call.erase(kInputs);
+    for (const auto& fact : checkpoint_.facts) {
+      if (fact.first.ends_with(kPlainInputs)) earlier.facts.insert(fact);
+    }
   }
   if (const auto changes = differences(earlier.facts, checkpoint_.facts); !changes.empty())
     refuse(changes);

@@ -20,6 +20,10 @@ namespace shoal {
 // another program wrote it.
 void recall(const Checkpoint& checkpoint, Call& call);
 
+// The migration of work that 0.1.0 left in the call's folder: it goes on with the inputs that it
+// began with, which --plain-inputs gives.
+Call with_saved_inputs(Call call, const Settings& settings);
+
 class Job {
  public:
   // Locks the folder, takes up the checkpoint there or writes the first, and gives the device its

@@ -82,7 +82,8 @@ Request chosen_run(const Call& call, const Request& given, const Settings& chose
 
 }  // namespace
 
-FinishedRun run(const Call& call) {
+FinishedRun run(const Call& given) {
+  const Call call = with_saved_inputs(given, given.request().settings);
   const Request request = call.request();
   Plan plan = make_plan(request.settings, call.read_rows(request.settings));
   Device device = call.open_device(request.settings.device);
@@ -99,7 +100,8 @@ FinishedRun run(const Call& call) {
   });
 }
 
-FinishedRun certify(const Call& call) {
+FinishedRun certify(const Call& given) {
+  const Call call = with_saved_inputs(given, given.request().settings);
   const Request request = call.request();
   search::Request wanted = search_request(request);
   search::require_valid(wanted);

@@ -130,6 +130,7 @@ Failure check_agreement(const Backend& backend, const Backend& reference,
     for (std::size_t i = size.width % 3, fused = choices.size(); i < fused; i += 3) {
       choices.push_back(choices[i]);
       choices.back().engine = EngineChoice::kLockStep;
+      choices.back().sparse = i % 2 == 1;
     }
     for (const KernelChoice& choice : choices) {
       const Problem problem = probe_problem(choice);

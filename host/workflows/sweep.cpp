@@ -192,13 +192,16 @@ SweepOutcome run_grid(const Call& call, SweepResults& results, Planner& planner,
 
 }  // namespace
 
-SweepOutcome workflows::sweep(const Call& call) {
-  if (!call.config) {
+SweepOutcome workflows::sweep(const Call& given) {
+  if (!given.config) {
     throw InputError("sweep needs a configuration file",
                      "Write: sweep CONFIG.toml, with a [grid] of `option = [values]` in it");
   }
-  const Grid grid =
-      make_grid(read_sweep_file(*call.config), call.options, call.custom, call.folder);
+  const auto grid_of = [file = read_sweep_file(*given.config)](const Call& call) {
+    return make_grid(file, call.options, call.custom, call.folder);
+  };
+  const Call call = with_saved_inputs(given, grid_of(given).points.front().request.settings);
+  const Grid grid = grid_of(call);
   if (!call.table) refuse_streams(grid);
   const Request& common = grid.points.front().request;
   Device device = call.open_device(common.settings.device);

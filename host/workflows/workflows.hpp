@@ -26,9 +26,9 @@ struct FinishedRun {
   std::filesystem::path folder;  // empty if the call wrote none
 };
 
-FinishedRun run(const Call& call);
-FinishedRun certify(const Call& call);
-SweepOutcome sweep(const Call& call);
+FinishedRun run(const Call& given);
+FinishedRun certify(const Call& given);
+SweepOutcome sweep(const Call& given);
 // `call` has the options that were given to `resume`. Nothing, if the work there is finished.
 std::variant<std::monostate, FinishedRun, SweepOutcome> resume(std::filesystem::path from,
                                                                Call call);

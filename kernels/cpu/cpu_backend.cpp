@@ -95,7 +95,8 @@ class CpuBackend final : public Backend {
   // one sends few tallies between machines.
   [[nodiscard]] std::uint64_t block_chains(const Problem& problem,
                                            std::uint64_t chains) const override {
-    const double fewest = problem.family() == Family::kScore ? PackPause::kWidestPack : 1;
+    const bool packs = problem.family() == Family::kScore && !problem.matrix->is_sparse();
+    const double fewest = packs ? PackPause::kWidestPack : 1;
     const double work = std::max(
         kWorkPerBlock, kWorkPerTallyByte * static_cast<double>(problem.densities->tally_bytes()));
     const double shortest = std::clamp(work / problem.work_per_chain(), fewest, kMostBlockChains);
@@ -108,7 +109,7 @@ class CpuBackend final : public Backend {
   // Fewer than there are threads, if their records would crowd the memory.
   [[nodiscard]] unsigned workers(const Problem& problem) const override {
     const auto needed = static_cast<double>(
-        std::max(fused_bytes(*target_, problem),
+        std::max(problem.matrix->is_sparse() ? 0 : fused_bytes(*target_, problem),
                  steps_in_lock(problem, 1) ? lock_step_bytes(*target_, problem) : 0));
     const double free = free_memory();
     require_memory(needed, free, "memory");

@@ -28,7 +28,10 @@ using lock_step::Act;
 
 // Chains of one score fill the columns of a product together. A network fills them alone.
 std::uint32_t group_chains(const Target& target, const Problem& problem) {
-  if (problem.family() != Family::kScore || problem.batch != kAllRows) return 1;
+  if (problem.family() != Family::kScore || problem.batch != kAllRows ||
+      problem.matrix->is_sparse()) {
+    return 1;
+  }
   return std::clamp<std::uint32_t>(2 * target.lanes, kMostScoreChains / 2, kMostScoreChains);
 }
 

@@ -6,6 +6,7 @@
 #include "cpu/core_team.hpp"
 #include "cpu/run_chains.hpp"
 #include "cpu/score_tiles.hpp"
+#include "cpu/sparse_team.hpp"
 
 #ifndef SHOAL_PORTABLE
 #include "cpu/simd_products.hpp"
@@ -23,30 +24,44 @@ namespace shoal::cpu::SHOAL_TARGET {
       *job.model);
 }
 
+namespace {
+
+template <class Team, class Model>
+SHOAL_INLINE void sum_chain_by_chain(const Team& team, const Model& model, const PartJob& job) {
+  using Vector = typename Team::Vector;
+  for (std::uint32_t chain = 0; chain < job.request.chains; ++chain) {
+    const GradientRequest own = job.request.of_chains(chain, 1);
+    auto* weights = reinterpret_cast<Vector>(const_cast<float*>(own.weights));
+    auto* gradient = reinterpret_cast<Vector>(own.gradients);
+    const auto sums =
+        sum_requested(team, OutOfLine<Model>{model}, *job.setup, own, weights, gradient);
+    if (own.losses != nullptr) *own.losses = sums.loss.value;
+    if (own.risks != nullptr) *own.risks = sums.risk.value;
+  }
+}
+
+}  // namespace
+
 [[gnu::flatten]] void sum_part(const PartJob& job) {
+  const Table& table = job.setup->table;
+  const CoreTeam<Packs> team(job.setup->dimension, 1, job.workspace);
   std::visit(
       [&]<class Model>(const Model& model) {
+        if constexpr (Model::kFamily != Family::kPerExample) {
+          if (table.starts != nullptr)
+            return sum_chain_by_chain(SparseCoreTeam(team, table), model, job);
+        }
         if constexpr (Model::kFamily == Family::kScore) {
           ScoreTiles<Packs, Model>(model, *job.setup, job.workspace).answer(job.request);
         } else {
-          using Vector = CoreTeam<Packs>::Vector;
-          const CoreTeam<Packs> team(job.setup->dimension, 1, job.workspace);
-          for (std::uint32_t chain = 0; chain < job.request.chains; ++chain) {
-            const GradientRequest own = job.request.of_chains(chain, 1);
-            auto* weights = reinterpret_cast<Vector>(const_cast<float*>(own.weights));
-            auto* gradient = reinterpret_cast<Vector>(own.gradients);
-            const auto sums =
-                sum_requested(team, OutOfLine<Model>{model}, *job.setup, own, weights, gradient);
-            if (own.losses != nullptr) *own.losses = sums.loss.value;
-            if (own.risks != nullptr) *own.risks = sums.risk.value;
-          }
+          sum_chain_by_chain(team, model, job);
         }
       },
       *job.model);
 }
 
 [[gnu::flatten]] void network_outputs(const PackJob& job, const float* weights, float* outputs) {
-  const CoreTeam<Packs> team(job);
+  const SparseCoreTeam team{CoreTeam<Packs>(job), job.setup.table};  // which takes dense rows too
   const Layer last = job.setup.layers.last();
   float* padded = team.floats(team.vector(0));
   std::memcpy(padded, weights, job.setup.dimension * sizeof(float));

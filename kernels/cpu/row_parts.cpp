@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 
 #include "cpu/core_team.hpp"
 #include "cpu/score_tiles.hpp"
@@ -11,8 +12,8 @@ namespace shoal::cpu {
 namespace {
 
 std::size_t part_workspace_floats(const Problem& problem) {
-  return problem.family() == Family::kScore ? score_workspace_floats(problem.dimension)
-                                            : core_tile_floats(problem.host_setup());
+  const bool tiles = problem.family() == Family::kScore && !problem.matrix->is_sparse();
+  return tiles ? score_workspace_floats(problem.dimension) : core_tile_floats(problem.host_setup());
 }
 
 // With many slots the threads meet seldom, and a slow one holds up no other.
@@ -42,6 +43,13 @@ RowParts::RowParts(const Target& target, const Problem& problem, std::uint32_t c
       scores_(std::size_t{2} * slots_ * chains),
       totals_(std::size_t{2} * chains),
       workspaces_(threads_, AlignedVector<float>(part_workspace_floats(problem))) {}
+
+std::uint32_t RowParts::part_rows(const Problem& problem) {
+  const std::uint32_t dense = problem.family() == Family::kScore ? 2048 : 512;
+  if (!problem.matrix->is_sparse()) return dense;
+  return std::max(dense, std::bit_ceil(static_cast<std::uint32_t>(2 * problem.dimension /
+                                                                  problem.row_weights())));
+}
 
 std::size_t RowParts::floats_for_each_thread(const Problem& problem, std::uint32_t chains) {
   return chains * core_vector_floats(problem.dimension) + part_workspace_floats(problem);

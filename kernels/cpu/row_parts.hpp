@@ -17,9 +17,7 @@ class RowParts final : public GradientSource {
   RowParts(const Target& target, const Problem& problem, std::uint32_t chains, unsigned threads);
 
   // Enough that adding a part's sums costs little beside making them.
-  static std::uint32_t part_rows(const Problem& problem) {
-    return problem.family() == Family::kScore ? 2048 : 512;
-  }
+  static std::uint32_t part_rows(const Problem& problem);
   static std::size_t floats_for_each_thread(const Problem& problem, std::uint32_t chains);
 
   void evaluate(const GradientRequest& request) override;

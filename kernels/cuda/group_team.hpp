@@ -121,6 +121,18 @@ class GroupTeam {
     wait_for_all();
   }
 
+  [[nodiscard]] SHOAL_INLINE float total(float share) const {
+    if constexpr (Threads > 1) share = warp_total(share);
+    if constexpr (kWarps > 1) {
+      if (thread_ % kWarpThreads == 0) workspace_[thread_ / kWarpThreads] = share;
+      wait_for_all();
+      share = 0;
+      for (std::uint32_t warp = 0; warp < kWarps; ++warp) share += workspace_[warp];
+    }
+    wait_for_all();
+    return share;
+  }
+
  private:
   static constexpr std::uint32_t kWarps = Threads / kWarpThreads;
   static constexpr std::uint32_t kTileRows = Threads == kBlockThreads ? 32 : 16;
@@ -136,18 +148,6 @@ class GroupTeam {
   template <class Visit>
   SHOAL_INLINE void for_own_indices(std::uint32_t count, const Visit& visit) const {
     for (std::uint32_t i = thread_; i < count; i += Threads) visit(i);
-  }
-
-  [[nodiscard]] SHOAL_INLINE float total(float share) const {
-    if constexpr (Threads > 1) share = warp_total(share);
-    if constexpr (kWarps > 1) {
-      if (thread_ % kWarpThreads == 0) workspace_[thread_ / kWarpThreads] = share;
-      wait_for_all();
-      share = 0;
-      for (std::uint32_t warp = 0; warp < kWarps; ++warp) share += workspace_[warp];
-    }
-    wait_for_all();
-    return share;
   }
 
   const Setup* setup_;

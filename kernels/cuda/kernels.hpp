@@ -152,11 +152,17 @@ struct PartKernel {
         parts.request.of_chains(entry % chains, 1).of_rows(entry / chains * parts.rows, parts.rows);
     const std::uint32_t dimension = wave.setup.dimension;
     const auto team = Policy::team(wave, thread, entry);
+    constexpr bool kInPlace = requires { Policy::kWorksInPlace; };
     auto weights = team.vector(0);
     auto gradient = team.vector(1);
-    team.for_each([&](std::uint32_t i) { weights[i] = i < dimension ? own.weights[i] : 0; });
+    if constexpr (kInPlace) {
+      weights.first = const_cast<float*>(own.weights);
+      gradient.first = parts.sums.gradient(entry);
+    } else {
+      team.for_each([&](std::uint32_t i) { weights[i] = i < dimension ? own.weights[i] : 0; });
+    }
     const auto sums = sum_requested(team, model, wave.setup, own, weights, gradient);
-    if (own.gradients != nullptr) {
+    if (!kInPlace && own.gradients != nullptr) {
       team.for_each([&](std::uint32_t i) { parts.sums.gradient(entry)[i] = gradient[i]; });
     }
     if (team.leads()) store_quad(parts.sums.scores(entry), {sums.loss.value, sums.risk.value});

@@ -11,6 +11,7 @@
 #include "cuda/group_team.hpp"
 #include "cuda/launcher.hpp"
 #include "cuda/sharing_team.hpp"
+#include "cuda/sparse_team.hpp"
 #include "cuda/staging_team.hpp"
 #include "cuda/warp_team.hpp"
 #include "shoal/chain/register_team.hpp"
@@ -126,6 +127,16 @@ struct NetworkWarpInSharedMemory : InSharedMemory<GroupTeam<kWarpThreads>, kWarp
 struct BlockInSharedMemory : InSharedMemory<GroupTeam<kBlockThreads>, kBlockThreads> {};
 struct BlockInGlobalMemory : InGlobalMemory<GroupTeam<kBlockThreads>, kBlockThreads> {};
 
+// A sparse row meets few weights, so these read the request's own, and write the part's sums in
+// place.
+template <std::uint32_t Threads>
+struct OnSparseRows : InGlobalMemory<SparseTeam<Threads>, Threads> {
+  static constexpr bool kWorksInPlace = true;
+  static Layout layout(const Setup& setup, std::uint32_t /*vectors*/) {
+    return InGlobalMemory<SparseTeam<Threads>, Threads>::layout(setup, 0);
+  }
+};
+
 template <class Policy>
 bool fits(const Setup& setup, std::uint32_t vectors, std::size_t shared_limit) {
   return shared_bytes(Policy::layout(setup, vectors)) <= shared_limit;
@@ -181,6 +192,10 @@ inline constexpr std::uint32_t kPartVectors = 2;
 // registers' team knows.
 template <Family ModelFamily, class Use>
 void with_part_policy(const Setup& setup, std::size_t shared_limit, const Use& use) {
+  if constexpr (ModelFamily != Family::kPerExample) {
+    constexpr std::uint32_t kThreads = ModelFamily == Family::kScore ? kWarpThreads : kBlockThreads;
+    if (setup.table.starts != nullptr) return use(OnSparseRows<kThreads>{});
+  }
   if constexpr (ModelFamily == Family::kScore) {
     if (setup.dimension <= kInlineTargetColumn) return use(ThreadInRegisters<2>{});
     if (setup.dimension <= ThreadSharingRows::kWidest) return use(ThreadSharingRows{});

@@ -17,7 +17,8 @@ lock_step::Group group_of(const Problem& problem) {
 }
 
 bool wants_blas(const Problem& problem, const Sizes& sizes) {
-  return problem.family() == Family::kLayered && sizes.limits().cublas;
+  return problem.family() == Family::kLayered && !problem.matrix->is_sparse() &&
+         sizes.limits().cublas;
 }
 
 }  // namespace

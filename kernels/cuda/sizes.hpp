@@ -28,7 +28,7 @@ inline const Launcher& launcher_of(const Problem& problem) {
 inline double loss_work(const Layout& layout) { return 16.0 * layout.threads_per_chain; }
 
 inline double row_work(const Problem& problem, const Layout& layout) {
-  return row_stride(problem.dimension) + loss_work(layout);
+  return problem.row_weights() + loss_work(layout);
 }
 
 // In one request to a gradient source.

@@ -77,7 +77,7 @@ void exercise(std::string_view data, std::string_view labels) {
     std::vector<std::uint32_t> order(again.rows());
     std::iota(order.begin(), order.end(), 0U);
     Encoding encoding = dataset;
-    encoding.first_feature = 0;
+    encoding.places.clear();
     check_finite(encode_rows(again, order, encoding, std::vector<double>(again.rows()), {}, true));
     count_gaps(again, order, encoding);
   } catch (const InputError& error) {

@@ -118,6 +118,28 @@ TEST_F(Stored, ARunThatCountedVisitsResumesAndCountsPatients) {
   EXPECT_EQ(read("visits_interrupted/curves.csv"), read("out/curves.csv"));
 }
 
+// The release had no input for a missing number, so its work is that of --plain-inputs.
+TEST_F(Stored, WorkOnATableWithMissingNumbersGoesOnWithItsOwnInputs) {
+  std::string table = "a,b,y\n";
+  for (int i = 0; i < 300; ++i) {
+    table += fmt::format("{}.5,{},{}\n", i % 101, i % 3 == 0 ? "" : fmt::format("0.{}", i), i % 2);
+  }
+  write("holes.csv", table);
+  const std::string command = std::string(kManyChains) + " --data holes.csv";
+  run_unbroken(command + " --plain-inputs");
+  interrupt(command + " --plain-inputs");
+  Checkpoint released = read_checkpoint(path_of("out"));
+  released.call.erase("inputs");
+  released.options.erase("plain-inputs");
+  released.facts.erase("--plain-inputs");
+  write_checkpoint(released, path_of("out"));
+  interrupt(command);
+  expect_done("resume out");
+  expect_as_unbroken();
+  expect_done(command + " --out out");
+  EXPECT_EQ(result()["data"]["features"].back()["kind"], "missing");
+}
+
 TEST_F(Stored, ASearchResumes) {
   resume_with_its_work("certify_interrupted");
   expect_curves_of("certify", "certify_interrupted");

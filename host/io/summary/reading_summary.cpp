@@ -61,7 +61,7 @@ std::string describe_gaps(const Encoding& encoding, std::span<const Gaps> gaps) 
   Count missing_words;
   Count unknown;
   for (const Input& input : encoding.inputs) {
-    if (input.kind == Input::Kind::kUnused) continue;
+    if (input.kind == Input::Kind::kUnused || input.kind == Input::Kind::kMissing) continue;
     const Gaps& gap = gaps[input.feature];
     if (input.kind == Input::Kind::kNumber) filled.add(input.feature, gap.missing);
     if (input.kind == Input::Kind::kCategory && input.category.empty()) {
@@ -76,7 +76,9 @@ std::string describe_gaps(const Encoding& encoding, std::span<const Gaps> gaps) 
     return line_about(encoding.columns, tally.features,
                       fmt::format("{} {}", counted(tally.cells, noun), what));
   };
-  return line(filled, "missing number", "filled in with the prior rows' median") +
+  return line(
+             filled, "missing number",
+             encoding.sparse_values > 0 ? "taken for 0" : "filled in with the prior rows' median") +
          line(missing_words, "missing word", "made a category") +
          line(unknown, "cell", "in none of the prior rows' categories");
 }
@@ -86,6 +88,7 @@ std::string describe_reading(const Dataset& data) {
   FeatureSet compressed;
   FeatureSet constant;
   FeatureSet unused;
+  FeatureSet marked;
   std::size_t categories = 0;
   for (const Input& input : data.inputs) {
     if (input.kind == Input::Kind::kCategory) {
@@ -93,14 +96,20 @@ std::string describe_reading(const Dataset& data) {
       ++categories;
     }
     if (input.kind == Input::Kind::kUnused) unused.insert(input.feature);
+    if (input.kind == Input::Kind::kMissing) marked.insert(input.feature);
     if (input.compression) compressed.insert(input.feature);
     if (input.constant) constant.insert(input.feature);
   }
   const Columns& columns = data.columns;
-  return describe_classes(data) +
+  const char* sparse =
+      data.sparse_values > 0
+          ? "        held sparse, with the indices that the prior rows have, and not centred\n"
+          : "";
+  return describe_classes(data) + sparse +
          line_about(columns, text,
                     fmt::format("encoded as {} of 0 or 1", counted(categories, "input"))) +
          describe_gaps(data, data.gaps) +
+         line_about(columns, marked, "with an input that marks where it is missing") +
          line_about(columns, compressed, "heavy tails compressed") +
          line_about(columns, constant, "constant in the prior rows") +
          line_about(columns, unused, "unused, being empty or all different in the prior rows");

@@ -19,6 +19,36 @@ struct Matrix {
   AlignedVector<float> features;
   std::vector<float> targets;
   std::uint32_t width = 0;
+  // For sparse rows, in place of the features.
+  std::vector<std::uint32_t> starts;
+  std::vector<SparseValue> values;
+  double usual_values = 0;  // of a prior row, since sizes that follow from it may shape the prior
+
+  [[nodiscard]] bool is_sparse() const { return !starts.empty(); }
+
+  // Calls visit(index, value) for a row's features, of which it may pass over zeros.
+  template <class Visit>
+  void for_each_value(std::size_t row, const Visit& visit) const {
+    if (is_sparse()) {
+      for (std::size_t k = starts[row]; k < starts[row + 1]; ++k)
+        visit(values[k].index, values[k].value);
+    } else {
+      for (std::uint32_t i = 0; i < width; ++i) visit(i, features[row * row_stride(width) + i]);
+    }
+  }
+
+  [[nodiscard]] double squared_length(std::size_t row) const {
+    double sum = 0;
+    for_each_value(row, [&](std::uint32_t /*index*/, double value) { sum += value * value; });
+    return sum;
+  }
+
+  template <class Weights>
+  [[nodiscard]] double product(std::size_t row, const Weights& weights) const {
+    double sum = 0;
+    for_each_value(row, [&](std::uint32_t i, float value) { sum += weights[i] * value; });
+    return sum;
+  }
 };
 
 // Offsets into a Matrix are signed 32-bit words, because SIMD gathers take those.
@@ -122,16 +152,27 @@ struct Problem {
     return rows;
   }
 
+  // Roughly the weights that one row meets.
+  [[nodiscard]] double row_weights() const {
+    if (!matrix->is_sparse()) return row_stride(dimension);
+    const double outputs = layers.empty() ? 1 : layers.front().outputs;
+    return dimension - (matrix->width - matrix->usual_values) * outputs;
+  }
+
   // Roughly the multiply-adds of one step, for sizing blocks and launches. Drawing a normal costs
   // about as much as sixteen rows do.
-  [[nodiscard]] double work_per_step() const { return (step_rows() + 16) * row_stride(dimension); }
+  [[nodiscard]] double work_per_step() const {
+    return step_rows() * row_weights() + 16.0 * row_stride(dimension);
+  }
   [[nodiscard]] double work_per_chain() const {
     return (clock.mean_steps + times()) * work_per_step();
   }
 
-  // Whether to run in lock step, where the back end's own rule says `by_rule`. The fused engine
-  // alone knows which rows the smallest chains draw (batch_takes_spare_words).
+  // Whether to run in lock step, where the back end's own rule says `by_rule`. Sparse rows always
+  // do, and the fused engine alone knows which rows the smallest chains draw
+  // (batch_takes_spare_words).
   [[nodiscard]] bool takes_lock_step(bool by_rule) const {
+    if (matrix->is_sparse()) return true;
     if (family() == Family::kScore && dimension <= 2 && batch != kAllRows && batch <= 2)
       return false;
     return engine == EngineChoice::kAuto ? by_rule : engine == EngineChoice::kLockStep;
@@ -143,9 +184,10 @@ struct Problem {
     const auto place_any = [&](const auto& table) {
       return table.empty() ? nullptr : place(table);
     };
-    return {.table = {place(matrix->features), place(matrix->targets),
+    return {.table = {place_any(matrix->features), place(matrix->targets),
                       place_any(reparameterization->centre_scores), matrix->width,
-                      row_stride(matrix->width)},
+                      matrix->is_sparse() ? 1 : row_stride(matrix->width),
+                      place_any(matrix->starts), place_any(matrix->values)},
             .split = split,
             .strata = place_any(strata),
             .layers = view_of(layers, place_any(layers)),

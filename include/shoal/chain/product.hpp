@@ -17,6 +17,7 @@ struct Factor {
   [[nodiscard]] SHOAL_INLINE std::uint32_t offset(std::uint32_t stored_row) const {
     return offsets != nullptr ? offsets[stored_row] : stored_row * stride;
   }
+  [[nodiscard]] SHOAL_INLINE bool is_sparse_table() const { return values == nullptr; }
   [[nodiscard]] SHOAL_INLINE Factor transpose() const {
     return {values, stride, !transposed, offsets};
   }

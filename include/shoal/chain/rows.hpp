@@ -16,12 +16,46 @@ SHOAL_INLINE constexpr std::uint32_t row_stride(std::uint32_t width) {
 // A row of at most this many features has its target next, so that one load fetches both.
 inline constexpr std::uint32_t kInlineTargetColumn = 2;
 
+struct SparseValue {
+  std::uint32_t index = 0;
+  float value = 0;
+};
+
+struct SparseRow {
+  const SparseValue* first;
+  const SparseValue* last;
+
+  [[nodiscard]] SHOAL_INLINE const SparseValue* begin() const { return first; }
+  [[nodiscard]] SHOAL_INLINE const SparseValue* end() const { return last; }
+  [[nodiscard]] SHOAL_INLINE std::uint32_t size() const {
+    return static_cast<std::uint32_t>(last - first);
+  }
+};
+
 struct Table {
   const float* features = nullptr;  // row-major; a bias is a last feature equal to 1
   const float* targets = nullptr;
   const float* centre_scores = nullptr;  // each row times the prior's centre, or null for zeros
   std::uint32_t width = 0;
   std::uint32_t stride = 0;
+  // Sparse rows have these two in place of the features. Their stride is 1, so that a row's offset
+  // is its number. Only the lock-step engine reads them.
+  const std::uint32_t* starts = nullptr;  // of each row's values, and the end of the last
+  const SparseValue* values = nullptr;
+
+  [[nodiscard]] SHOAL_INLINE SparseRow values_of(std::uint32_t row) const {
+    return {values + starts[row], values + starts[row + 1]};
+  }
+
+  // Of a sparse row with weights that lie `spacing` apart.
+  [[nodiscard]] SHOAL_INLINE float sparse_product(std::uint32_t row, const float* weights,
+                                                  std::uint32_t spacing) const {
+    float sum = 0;
+    for (const SparseValue one : values_of(row)) {
+      sum += one.value * weights[std::size_t{one.index} * spacing];
+    }
+    return sum;
+  }
 };
 
 // Every row of a range, the same for all chains.
