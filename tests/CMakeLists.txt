@@ -28,7 +28,7 @@ shoal_register_tests(library_tests)
 shoal_add_test_program(program_tests
   certify_test.cpp cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
   input_test.cpp inputs_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp repeat_command_test.cpp
-  claims_test.cpp report_test.cpp sweep_test.cpp terminal_plot_test.cpp)
+  claims_test.cpp ordinary_files_test.cpp report_test.cpp sweep_test.cpp terminal_plot_test.cpp)
 target_link_libraries(program_tests PRIVATE shoal_cuda_absent)
 target_compile_definitions(program_tests PRIVATE
   SHOAL_PROGRAM="$<TARGET_FILE:shoal>" SHOAL_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference"

@@ -277,7 +277,8 @@ TEST_F(Cli, ShowsTimeLeftAndStopsOnInterrupt) {
 
 TEST_F(Cli, Latin1NamesReachTheResultAndControlCodesNeverTheTerminal) {
   write("t.csv", "gr\xF6sse,y\n1,\x1B[2J\n2,b\n");
-  const Finished run = shoal(std::string("run --data t.csv --chains 9 --out out") + kAsItStands);
+  const Finished run =
+      shoal(std::string("run --data t.csv --encoding latin1 --chains 9 --out out") + kAsItStands);
   EXPECT_EQ(run.out.find('\x1B'), std::string::npos);
   EXPECT_EQ(result()["data"]["features"][0]["name"], "gr\u00F6sse");
 }

@@ -21,13 +21,14 @@ TEST(Labels, TheLaterInSortedOrderIsPlusOne) {
 }
 
 TEST(Labels, SpellingsOfOneNumberAreOneClass) {
-  EXPECT_EQ(binary_targets({.targets = {"1", "1.0", "+1", "0"}}, {}).values,
+  EXPECT_EQ(binary_targets({.targets = {"1", "1.0", "+1", "0"}, .lines = {1, 2, 3, 4}}, {}).values,
             (std::vector<double>{1, 1, 1, -1}));
 }
 
 TEST(Labels, LetterCaseAndSpacesMakeNoClassAndTheCommonestSpellingIsShown) {
   const Targets targets = class_targets({.targets = {"Z\u00C4H", "not  ill", "Not ill", "z\u00E4h",
-                                                     "not ill.", "z\u00E4h", "Not ill"}});
+                                                     "not ill.", "z\u00E4h", "Not ill"},
+                                         .lines = {1, 2, 3, 4, 5, 6, 7}});
   EXPECT_EQ(targets.values, (std::vector<double>{1, 0, 0, 1, 0, 1, 0}));
   EXPECT_EQ(targets.classes, (Strings{"Not ill", "z\u00E4h"}));
 }

@@ -59,6 +59,10 @@ TEST(Numpy, HalfFloatsBooleansAndStrings) {
   const std::string words = bytes_of<std::uint32_t>({'n', 0xF6, 'y', 0});
   EXPECT_EQ(cells_of(read_bytes(rows, {}, npy("<U2", "2,", words))), "1,n\u00F6/2,y");
   EXPECT_EQ(cells_of(read_bytes(rows, {}, npy("|S2", "2L, 1L", {'n', 'o', 'y', 0}))), "1,no/2,y");
+  const std::string windows = npy("|S1", "2,", "\x80y");
+  EXPECT_THAT(refusal_of(rows, {}, windows), HasSubstr("l, label 1: the text is not UTF-8"));
+  EXPECT_EQ(cells_of(read_bytes(rows, {.dialect = {.encoding = "windows-1252"}}, windows)),
+            "1,\u20AC/2,y");
   EXPECT_EQ(cells_of(read_bytes(rows, {}, npy("<f4", "2,", bytes_of<float>({0.1, 2})))),
             "1,0.1/2,2");
 }

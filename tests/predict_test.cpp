@@ -97,7 +97,7 @@ TEST_F(Predict, ARegressionComesBackInTheTargetsUnitsHoweverTheColumnsStand) {
 
 TEST_F(Predict, NumbersAsColumnNamesAreNeverTakenForARow) {
   std::string table = "400,410,kind\n";
-  for (int i = 0; i < 10; ++i) table += "1,2,caf\xE8\n2,1,caf\xE9\n";
+  for (int i = 0; i < 10; ++i) table += "1,2,caf\u00E8\n2,1,caf\u00E9\n";
   write("t.csv", table);
   EXPECT_THAT(shoal("run --data t.csv").err, HasSubstr("may be a header"));
   run_ok("--data t.csv --target kind --scale none --chains 99 --beta 1000 --prior-std 1");

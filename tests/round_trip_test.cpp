@@ -103,7 +103,8 @@ std::string encoded(Chance& chance, const std::string& utf8) {
     const auto byte = static_cast<unsigned char>(utf8[i]);
     codes.push_back(byte == 0xC3 ? static_cast<unsigned char>(utf8[++i]) + 0x40 : byte);
   }
-  return chance.any({utf8, "\uFEFF" + utf8, bytes_of<std::uint8_t>(codes),
+  return chance.any({utf8, "\uFEFF" + utf8,
+                     std::string("\xFF\xFE\0\0", 4) + bytes_of<std::uint32_t>(codes),
                      "\xFF\xFE" + bytes_of<std::uint16_t>(codes),
                      "\xFE\xFF" + bytes_of<std::uint16_t>(codes, true)});
 }

@@ -52,7 +52,8 @@ TEST(TextTable, EachKindOfCellIsReadAsMeant) {
            {"Li, A;1;a\nWu, B;2;b\n", "li, a,1,a/wu, b,2,b"},
            {"?,NA,0\nnan,,1\n1,2,1\n", "?,?,0/?,?,1/1,2,1"},
            {"c,y\n#f00,1\n#0f0,0\n#N/A,1\n", "#f00,1/#0f0,0/?,1"},
-           {"c,y\nCAF\u00C9,1\ncafe\u0301 ,0\ncaf\xE9,1\n", "caf\u00E9,1/caf\u00E9,0/caf\u00E9,1"},
+           {"c,y\nCAF\u00C9,1\ncafe\u0301 ,0\ncaf\u00E9,1\n",
+            "caf\u00E9,1/caf\u00E9,0/caf\u00E9,1"},
            {"t,y\n1700000001.25,0\n1700000002,1\n", "1700000001.25,0/1700000002,1"},
            {"1 12:30 5\n2 13:30 6\n", "1,12:30,5/2,13:30,6"}}) {
     EXPECT_EQ(cells_of(read_bytes(text)), cells) << text;
@@ -118,12 +119,7 @@ TEST(TextTable, WhatIsInDoubtIsRefusedAndAnOptionSettlesIt) {
                           "line 3, column \"doors\": \"5more\"",
                           "--categorical 1",
                           {.categorical = {"Doors"}},
-                          "2,a/5more,b/2,a"},
-                         {"\"x\" \"y\"\n\"1\" 7 0\n\"2\" 8 1\n\"3\" 9 1\n",
-                          "column 1 has no name",
-                          "--ignore 1",
-                          {.ignore = {"1"}},
-                          "7,0/8,1/9,1"}}) {
+                          "2,a/5more,b/2,a"}}) {
     EXPECT_THAT(refusal_of(one.text), AllOf(HasSubstr(one.doubt), HasSubstr(one.option)));
     EXPECT_EQ(cells_of(read_bytes(one.text, one.choice)), one.cells);
   }
@@ -131,7 +127,7 @@ TEST(TextTable, WhatIsInDoubtIsRefusedAndAnOptionSettlesIt) {
 
 TEST(TextTable, AFaultIsNamedWithItsPlace) {
   std::string prices = "price,y\n";
-  for (int i = 0; i < 20; ++i) prices += fmt::format("${}.50,a\n", i);
+  for (int i = 0; i < 20; ++i) prices += fmt::format("{}{}.50,a\n", i == 9 ? "\u00A3" : "$", i);
   const std::string long_start = repeated("1,2,a\r\n", 100'000);
   for (const auto& [text, fault] : std::vector<std::pair<std::string, const char*>>{
            {"1,2,x3,4,0\n1,2,3,4,1\n", "f, line 1, column 3: \"x3\" is not a finite number"},
@@ -145,11 +141,11 @@ TEST(TextTable, AFaultIsNamedWithItsPlace) {
            {"x;y\n1,5;a\n2,5;a\n3.5;b\n", "f, line 4, column \"x\": \"3.5\" has a decimal point"},
            {"x,y\n1,\"a\"b\n2,c\n", "f, line 2: in column 2, \"b\" follows a closing quote"},
            {"x,y\nm,kg\n1,2\n3,4\n", "if it gives their units"},
-           {prices, "f, line 2, column \"price\": \"$0.50\" and the values below"},
+           {prices, "f: column \"price\" has amounts such as \"$0.50\""},
            {long_start + "1,two,a\n", "f, line 100001, column 2: \"two\""},
            {long_start + "1,\"2,500\",a\n", "f, line 100001, column 2: \"2,500\" may mean"},
            {long_start + '\0', "f, line 100001: a zero byte"},
-           {std::string("\xFF\xFEx\0\n\0y", 7), "f, line 2: the UTF-16 is broken"},
+           {std::string("\xFF\xFEx\0\n\0y", 7), "f, line 2: the text is not UTF-16LE"},
            {gzipped(long_start).substr(0, 500), "f is a gzip archive that is cut short"},
            {repeated("1,", 1'000'000), "f, line 1: the row has more than 1000000 cells"}}) {
     EXPECT_THAT(refusal_of(text), HasSubstr(fault)) << text.substr(0, 50);
@@ -186,8 +182,8 @@ TEST(TextTable, SaysWhatItPassedOver) {
 }
 
 TEST(Findings, NameTwoSpellingsThatAreReadAsOneCategory) {
-  EXPECT_THAT(texts_of(read_bytes("gene,y\nAA,1\nAa,0\naa,0\n").findings),
-              ElementsAre(HasSubstr("line 3, column \"gene\": \"Aa\" is read as \"AA\"")));
+  EXPECT_THAT(texts_of(read_bytes("c,y\nRED,1\nRed,0\nred,0\n").findings),
+              ElementsAre(HasSubstr("line 3, column \"c\": \"Red\" is read as \"RED\"")));
 }
 
 TEST(Findings, NameAColumnThatFloat32Blurs) {

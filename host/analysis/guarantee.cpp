@@ -32,7 +32,8 @@ std::string confidence_phrase(double delta) {
 }
 
 bool is_in_headline(const Finding& finding) {
-  return finding.kind == kRefuted || finding.kind == kRowShare || finding.kind == kDiverged;
+  return finding.kind == kRefuted || finding.kind == kRowShare || finding.kind == kClassCodes ||
+         finding.kind == kDiverged;
 }
 
 bool is_refuted(std::span<const Finding> findings) {
@@ -49,6 +50,14 @@ std::string texts_of_kind(std::span<const Finding> findings, std::string_view ki
   std::string texts;
   for (const Finding& finding : findings) {
     if (finding.kind == kind) texts += (texts.empty() ? "" : std::string{between}) + finding.text;
+  }
+  return texts;
+}
+
+std::string caveats_of(std::span<const Finding> findings, char between) {
+  std::string texts;
+  for (const Finding& finding : findings) {
+    if (finding.kind == kRowShare || finding.kind == kClassCodes) texts += between + finding.text;
   }
   return texts;
 }
@@ -81,8 +90,7 @@ std::string headline(const Guarantee& guarantee, std::span<const Finding> findin
   const std::string claim =
       fmt::format("{}, {} {}{}{}", confidence_phrase(guarantee.delta), subject,
                   risk_claim(guarantee.risk, guarantee.certificate), between, guarantee.scope);
-  const std::string row_share = texts_of_kind(findings, kRowShare, between);
-  return row_share.empty() ? claim : claim + between + row_share;
+  return claim + caveats_of(findings, between);
 }
 
 std::string divergence_sentence(std::uint64_t diverged, std::uint64_t chains,

@@ -34,15 +34,18 @@ struct Guarantee {
 };
 
 // Findings of these kinds are part of the headline.
-inline constexpr const char* kRefuted = "refuted";     // in place of the guarantee
-inline constexpr const char* kRowShare = "row_share";  // after it
-inline constexpr const char* kDiverged = "diverged";   // beside it
+inline constexpr const char* kRefuted = "refuted";         // in place of the guarantee
+inline constexpr const char* kRowShare = "row_share";      // after it
+inline constexpr const char* kClassCodes = "class_codes";  // the same
+inline constexpr const char* kDiverged = "diverged";       // beside it
 
 bool is_in_headline(const Finding& finding);
 bool is_refuted(std::span<const Finding> findings);
 std::vector<std::string> texts_of(std::span<const Finding> findings);
 // Empty if there is none.
 std::string texts_of_kind(std::span<const Finding> findings, std::string_view kind, char between);
+// Those that follow the claim, each after `between`.
+std::string caveats_of(std::span<const Finding> findings, char between);
 
 std::string confidence_phrase(double delta);
 

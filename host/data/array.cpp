@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "data/lines.hpp"
 #include "data/table_builder.hpp"
 #include "shoal/errors.hpp"
 
@@ -198,8 +199,12 @@ void read_array_labels(InputFile& file, const ArrayHeader& header, RawTable& tab
   std::size_t row = 0;
   read_values(file, header, extent, [&](std::string_view bytes) {
     for (std::size_t at = 0; at < bytes.size(); at += header.type.bytes) {
-      set_target(table, row++, decode_label(bytes.substr(at, header.type.bytes), header.type),
-                 choice);
+      std::string label = decode_label(bytes.substr(at, header.type.bytes), header.type);
+      if (header.type.kind == ElementType::Kind::kBytes) {
+        label = decoded(label, choice.dialect.encoding,
+                        fmt::format("{}, label {}", file.path(), row + 1));
+      }
+      set_target(table, row++, label, choice);
     }
   });
 }

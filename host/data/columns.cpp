@@ -77,6 +77,21 @@ std::vector<TableColumn> columns_named(const Names& names) {
   return all;
 }
 
+// pandas and R save a data frame's row names so, and in a sorted file they give the labels away.
+void leave_out_row_names(std::vector<TableColumn>& all, const TableColumn& target) {
+  for (TableColumn& column : all) {
+    if (&column == &target || !(column.name.empty() || column.name.starts_with("Unnamed: ")))
+      return;
+    if (column.wish != Wish::kNone) continue;
+    column.wish = Wish::kIgnore;
+    column.findings.push_back(
+        {"row_names",
+         fmt::format("Column {} has no name, so it is taken for row names and left out "
+                     "of the inputs. If it is an input, name it.",
+                     column.index + 1)});
+  }
+}
+
 void follow_choice(Columns& columns, const Names& names, const ColumnChoice& choice,
                    const std::string& source) {
   const NameIndex index(names);
@@ -105,11 +120,10 @@ void follow_choice(Columns& columns, const Names& names, const ColumnChoice& cho
   if (!choice.order_by.empty() && choice.order_by != kByRow) {
     columns.order = find_other(choice.order_by, "--order-by");
   }
+  leave_out_row_names(all, target);
   add_keys(columns, all);
   for (const TableColumn& column : all) {
     if (column.wish == Wish::kIgnore) continue;
-    // A data frame's row numbers are saved so, and in a sorted file they give the
-    // labels away.
     if (column.name.empty()) {
       throw InputError(
           fmt::format("{}: column {} has no name in the header", source, column.index + 1),
@@ -213,7 +227,7 @@ void inherit_contents(Columns& columns, const Columns& like) {
 }  // namespace
 
 std::string name_key(std::string_view name) {
-  std::string spaced(name);
+  std::string spaced(without_single_quotes(name));
   std::ranges::replace(spaced, '_', ' ');
   return folded(spaced);
 }

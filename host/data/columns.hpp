@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,10 +16,11 @@
 
 namespace shoal {
 
-// A column holds numbers or words and never both, unless the user has called it categorical.
-enum class Content : std::uint8_t { kUnknown, kNumbers, kWords, kCategorical };
-inline constexpr std::array<std::string_view, 4> kContentNames{"unknown", "numbers", "words",
-                                                               "categorical"};
+// Numbers are categories in a column that the user has called categorical, or that mixes them with
+// many words.
+enum class Content : std::uint8_t { kUnknown, kNumbers, kWords, kCategorical, kMixed };
+inline constexpr std::array<std::string_view, 5> kContentNames{"unknown", "numbers", "words",
+                                                               "categorical", "mixed"};
 
 // What --ignore or --use says of a column.
 enum class Wish : std::uint8_t { kNone, kIgnore, kUse };
@@ -27,13 +29,15 @@ struct TableColumn {
   std::string name;       // its number, from 1, where there is no header
   std::size_t index = 0;  // from 0
   Content content = Content::kUnknown;
-  std::vector<std::string> words;  // folded. A cell holds its word's place in this list
+  std::vector<std::string> words;  // by category_key. A cell holds its word's place in this list
   Wish wish = Wish::kNone;
-  std::vector<Finding> findings;  // until the column is known to be no id
+  std::vector<Finding> findings;            // until the column is known to be no id
+  std::shared_ptr<const InputError> doubt;  // the same
 
-  [[nodiscard]] bool is_text() const {
-    return content == Content::kWords || content == Content::kCategorical;
+  [[nodiscard]] bool takes_any_cell() const {
+    return content == Content::kCategorical || content == Content::kMixed;
   }
+  [[nodiscard]] bool is_text() const { return content == Content::kWords || takes_any_cell(); }
 };
 
 // What makes rows one independent draw.
@@ -57,6 +61,7 @@ struct Columns {
   // Those that may say whose a row is, or from when. Any cell will do in them, and some are
   // features too.
   std::vector<TableColumn> keys;
+  Reading reading;
 
   // So many features, and nothing else.
   static Columns numbered(std::size_t features);
@@ -78,7 +83,11 @@ struct ColumnChoice {
   bool may_lack_target = false;  // in some rows
   Dialect dialect;
   std::size_t most_values = kMostValues;
+  SpellingRule spellings;
 
+  [[nodiscard]] SpellingRule spelling_rule() const {
+    return like == nullptr ? spellings : like->reading.spellings;
+  }
   // All that the options give.
   [[nodiscard]] std::vector<std::string> named_columns() const;
 };

@@ -14,9 +14,10 @@ namespace {
 
 bool is_blank(char character) { return character == ' ' || character == '\t'; }
 
-// As trimmed(), but quick where there is nothing to trim.
+// Quick where there is nothing to take off.
 std::string_view tidy(std::string_view cell) {
-  return cell.empty() || is_blank(cell.front()) || is_blank(cell.back()) ? trimmed(cell) : cell;
+  const bool bare = !cell.empty() && cell.front() > '\'' && cell.back() > ' ';
+  return bare ? cell : without_single_quotes(trimmed(cell));
 }
 
 }  // namespace
@@ -25,6 +26,7 @@ bool RecordReader::next(RecordView& record) {
   std::string_view line;
   if (!lines_->next(line)) return false;
   record.cells.clear();
+  record.quoted.clear();
   record.fault.clear();
   record.line = lines_->number();
   record.starts_with_hash = trimmed(line).starts_with('#');
@@ -40,7 +42,7 @@ bool RecordReader::next(RecordView& record) {
 bool RecordReader::next(CsvRecord& record) {
   RecordView view;
   if (!next(view)) return false;
-  record = {{view.cells.begin(), view.cells.end()}, view.line, view.starts_with_hash, view.fault};
+  record = view.as<std::string>();
   return true;
 }
 
@@ -86,14 +88,16 @@ void RecordReader::split_quoted(std::string_view line, RecordView& record) {
       record.fault = fmt::format("in column {}, {} follows a closing quote", ends_.size() + 1,
                                  in_quotes(plain));
     }
-    unquoted_ += plain;
+    if (!quoted) unquoted_ += plain;
     line.remove_prefix(plain.size());
-    ends_.push_back(unquoted_.size());
+    ends_.emplace_back(unquoted_.size(), quoted);
     require_few_cells(ends_.size());
   } while (take_separator(line));
   std::size_t begin = 0;
-  for (const std::size_t end : ends_) {
-    record.cells.push_back(tidy(std::string_view(unquoted_).substr(begin, end - begin)));
+  for (const auto& [end, quoted] : ends_) {
+    const std::string_view text = std::string_view(unquoted_).substr(begin, end - begin);
+    record.cells.push_back(tidy(text));
+    record.quoted.push_back(quoted ? text : "");
     begin = end;
   }
 }

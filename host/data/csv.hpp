@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "data/lines.hpp"
+#include "data/text.hpp"
 
 namespace shoal {
 
@@ -17,6 +19,24 @@ struct BasicRecord {
   bool starts_with_hash = false;
   // What is wrong with its quotes. That is no error yet: the line may be a title or a comment.
   std::string fault;
+  std::vector<Text> quoted;  // what stands between each cell's double quotes. It may end early
+
+  [[nodiscard]] bool is_quoted(std::size_t cell) const {
+    return cell < quoted.size() && !quoted[cell].empty();
+  }
+  // With the spaces that its quotes hold.
+  [[nodiscard]] std::string_view verbatim(std::size_t cell) const {
+    return is_quoted(cell) && trimmed(quoted[cell]) == cells[cell] ? quoted[cell] : cells[cell];
+  }
+
+  template <class Other>
+  [[nodiscard]] BasicRecord<Other> as() const {
+    return {{cells.begin(), cells.end()},
+            line,
+            starts_with_hash,
+            fault,
+            {quoted.begin(), quoted.end()}};
+  }
 
   // The number of cells, less the empty ones at the end.
   [[nodiscard]] std::size_t filled() const {
@@ -48,7 +68,8 @@ class RecordReader {
   Lines* lines_;
   char separator_;
   std::string unquoted_;
-  std::vector<std::size_t> ends_;  // of the cells in it
+  std::vector<std::pair<std::size_t, bool>>
+      ends_;  // of the cells in it, and whether each is quoted
 };
 
 // Throws InputError if the record's quotes are at fault.

@@ -7,7 +7,9 @@
 #include <span>
 #include <utility>
 
+#include "base/wording.hpp"
 #include "data/leaks.hpp"
+#include "data/survey.hpp"
 #include "data/text.hpp"
 
 namespace shoal {
@@ -25,6 +27,10 @@ std::string scope_of(const RawTable& table) {
     scope =
         "averaged over unseen distinct rows, each counting once, if those and the table's distinct "
         "rows are independent draws from one source.";
+  }
+  if (table.rows_without_target > 0) {
+    scope += fmt::format(" Only rows that have a target are covered: the table has {} without one.",
+                         counted(table.rows_without_target, "row"));
   }
   if (!table.ordered) return scope;
   return fmt::format(
@@ -57,6 +63,25 @@ Timeline timeline_of(const RawTable& table, const Targets& targets, const Arrang
     timeline.times.push_back(row >= rows ? NAN : (dated ? table.times[row] : row));
   }
   return timeline;
+}
+
+// The prior rows must show that such a column holds categories, since they alone set the encoding.
+void require_words_in_prior_rows(const RawTable& table, std::span<const std::uint32_t> prior_rows) {
+  for (std::size_t i = 0; i < table.columns.features.size(); ++i) {
+    const TableColumn& column = table.columns.features[i];
+    if (column.content != Content::kMixed) continue;
+    std::vector<std::string> cells;
+    for (const std::size_t row : prior_rows) {
+      const double code = table.feature(row, i);
+      if (!std::isnan(code)) cells.push_back(column.words[static_cast<std::size_t>(code)]);
+    }
+    if (cells.empty() || survey_cells(cells).words > 0) continue;
+    throw InputError(
+        fmt::format("{}: column {} has only numbers in the prior rows, and words in others",
+                    table.source, table.shown(column.name)),
+        fmt::format("Say --categorical {0} or --ignore {0}, or replace the words",
+                    column.index + 1));
+  }
 }
 
 void count_classes(Dataset& data) {
@@ -130,6 +155,7 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
   data.test_source = table.test_source;
   data.test_format = table.test_format;
   data.findings = table.findings;
+  data.findings.insert(data.findings.end(), targets.findings.begin(), targets.findings.end());
   if (auto leak = find_leaks(table, targets, data)) data.findings.push_back(*std::move(leak));
   data.scope = scope_of(table);
   data.timeline = timeline_of(table, targets, data);
@@ -139,10 +165,12 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
   if (preparation.label_noise) add_label_noise(targets, *preparation.label_noise, seed);
 
   const std::span prior_rows(order.data(), data.split.prior);
+  require_words_in_prior_rows(table, prior_rows);
   // Filters take the pixels as they are.
   static_cast<Encoding&>(data) =
       learn_encoding(table, prior_rows,
                      preparation.filters.empty() ? preparation : Preparation{.standardize = false});
+  data.columns.reading = table.columns.reading;
   learn_maps(data, table, prior_rows, preparation);
   if (preparation.standardize && targets.scalable) {
     std::vector<double> values;

@@ -7,16 +7,41 @@
 #include <string_view>
 #include <utility>
 
+#include "data/text.hpp"
+
 namespace shoal {
 namespace {
 
-constexpr std::array kDateSpellings{
-    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d",  "%d.%m.%Y",     "%d/%m/%Y",      "%m/%d/%Y",
-    "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%y",  "%d/%m/%y",     "%m/%d/%y",      "%d-%m-%y",
-    "%m-%d-%y", "%y-%m-%d", "%d %b %Y",  "%d-%b-%Y",     "%d-%b-%y",      "%d. %b %Y",
-    "%d/%b/%Y", "%b %d %Y", "%b %d, %Y", "%a, %d %b %Y", "%A, %b %d, %Y", "%Y%m%d",
-    "%Y-%m",    "%Y/%m",    "%m/%Y",     "%b %Y",        "%b-%Y"};
-constexpr std::array kClockSpellings{"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M", "%H%M%S"};
+constexpr std::array kDateSpellings{"%Y-%m-%d",     "%Y/%m/%d",      "%Y.%m.%d",
+                                    "%d.%m.%Y",     "%d/%m/%Y",      "%m/%d/%Y",
+                                    "%d-%m-%Y",     "%m-%d-%Y",      "%d.%m.%y",
+                                    "%d/%m/%y",     "%m/%d/%y",      "%d-%m-%y",
+                                    "%m-%d-%y",     "%y-%m-%d",      "%d %b %Y",
+                                    "%d-%b-%Y",     "%d-%b-%y",      "%d. %b %Y",
+                                    "%d/%b/%Y",     "%b %d %Y",      "%b %d, %Y",
+                                    "%a, %d %b %Y", "%A, %b %d, %Y", "%Y%m%d",
+                                    "%Y-%m",        "%Y/%m",         "%m/%Y",
+                                    "%b %Y",        "%b-%Y",         "%d %b, %Y",
+                                    "%d %b %y",     "%d%b%Y",        "%b. %d, %Y",
+                                    "%b-%d-%Y",     "%Y-%b-%d",      "%Y %b %d",
+                                    "%m.%d.%Y",     "%d. %m. %Y",    "%y/%m/%d",
+                                    "%a %d %b %Y",  "%a %b %d %Y",   "%a %b %d %H:%M:%S %Y",
+                                    "%Y年%m月%d日"};
+constexpr std::array kClockSpellings{"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M",
+                                     "%H%M%S",      "%H%M",     "%H.%M",    "at %H:%M"};
+
+// Folded, and with "9" for "9th".
+std::string plain_date(const std::string& word) {
+  std::string text = folded(word);
+  for (const char* ending : {"st", "nd", "rd", "th"}) {
+    const std::size_t place = text.find(ending);
+    if (place != std::string::npos && place > 0 && text[place - 1] >= '0' &&
+        text[place - 1] <= '9') {
+      text.erase(place, 2);
+    }
+  }
+  return text;
+}
 
 double parse_date(const std::string& word, const char* spelling) {
   constexpr int kEarliestYear = -200;  // from 1900
@@ -49,7 +74,7 @@ std::vector<double> parse_dates(std::span<const std::string> words) {
   // From all over the file, since its first days may leave open which number is the month.
   std::vector<std::string> some;
   for (std::size_t i = 0; i < words.size(); i += 1 + words.size() / kJudged) {
-    some.push_back(words[i]);
+    some.push_back(plain_date(words[i]));
   }
   // Where two spellings fit, the one that keeps the file in better order.
   const auto fit = [&](const char* spelling) {
@@ -60,10 +85,24 @@ std::vector<double> parse_dates(std::span<const std::string> words) {
                      rises};
   };
   const char* best = std::ranges::max(kDateSpellings, {}, fit);
-  return 2 * fit(best).first > std::ssize(some) ? dates_by(words, best) : std::vector<double>{};
+  // Cells that were typed in another way take the first spelling that fits them.
+  const auto parse = [&](const std::string& word) {
+    const std::string plain = plain_date(word);
+    double date = parse_date(plain, best);
+    for (const char* other : kDateSpellings) {
+      if (std::isnan(date)) date = parse_date(plain, other);
+    }
+    return date;
+  };
+  const auto is_date = [&](const std::string& word) { return !std::isnan(parse(word)); };
+  if (2 * std::ranges::count_if(some, is_date) <= std::ssize(some)) return {};
+  std::vector<double> dates(words.size());
+  std::ranges::transform(words, dates.begin(), parse);
+  return dates;
 }
 
 bool is_date_number(double value) {
+  if (value > 1e13) value = std::floor(value / 1e6);
   const double month = std::fmod(std::floor(value / 100), 100);
   const double day = std::fmod(value, 100);
   return value > 19e6 && value < 21e6 && month >= 1 && month <= 12 && day >= 1 && day <= 31;

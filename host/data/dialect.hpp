@@ -4,10 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "data/numbers.hpp"
+#include "data/spellings.hpp"
 
 namespace shoal {
 
@@ -28,6 +31,14 @@ struct Dialect {
   std::optional<std::size_t> header;  // its line, from 1, or kNoHeader
   std::optional<Separator> separator;
   std::optional<DecimalMark> decimal;
+  std::string encoding;  // as iconv names it, and empty for UTF-8
+};
+
+// How the training table was read, and so how new rows are.
+struct Reading {
+  Dialect dialect;  // without the header, which new rows may lack
+  SpellingRule spellings;
+  std::map<std::size_t, std::string> units;  // by the column's index
 };
 
 }  // namespace shoal

@@ -50,11 +50,8 @@ std::vector<double> load_whole(std::string_view bytes, const ElementType& type) 
 
 // NumPy pads a string with zeros.
 std::string decode_text(std::string_view element, const ElementType& type) {
-  if (type.kind == Kind::kLatin1) {
-    element = element.substr(0, element.find('\0'));
-    if (is_utf8(element)) return std::string(element);
-  }
-  const ElementType unit{Kind::kUnsigned, type.kind == Kind::kUtf32 ? 4U : 1U, type.big_endian};
+  if (type.kind == Kind::kBytes) return std::string(element.substr(0, element.find('\0')));
+  const ElementType unit{Kind::kUnsigned, 4, type.big_endian};
   std::string text;
   for (const double code : decode_numbers(element, unit)) {
     if (code == 0) break;

@@ -31,11 +31,13 @@ void leave_out_keys(RawTable& table, const Keys& keys) {
   std::set<std::size_t> indices;
   std::vector<std::string> ids;
   std::vector<std::string> dates;
+  std::vector<std::string> texts;
   for (const KeyColumn& key : keys) {
     const bool plain = key.role == KeyColumn::Role::kNone && &key != group;
     if (plain || key.column.wish != Wish::kNone) continue;
     indices.insert(key.column.index);
-    (key.role == KeyColumn::Role::kDate ? dates : ids).push_back(key.column.name);
+    auto& others = key.role == KeyColumn::Role::kFreeText ? texts : ids;
+    (key.role == KeyColumn::Role::kDate ? dates : others).push_back(key.column.name);
   }
   table.drop_features(indices);
   const auto note = [&](const char* kind, const auto& names, std::string_view reason) {
@@ -50,6 +52,7 @@ void leave_out_keys(RawTable& table, const Keys& keys) {
   }
   note("id", ids, "an id, a name or an address says nothing of new rows");
   note("date", dates, "new rows will have other dates");
+  note("free_text", texts, "free text makes no categories");
 }
 
 // Each row's first row with the same value. Rows without one may well be one group.
@@ -187,12 +190,16 @@ void note_times(RawTable& table, const Keys& keys, const ColumnChoice& choice) {
 
 void examine(RawTable& table, const ColumnChoice& choice) {
   const bool training = choice.like == nullptr;
+  table.columns.reading.spellings = choice.spelling_rule();
   const Keys keys = take_key_columns(table, training);
   if (training) leave_out_keys(table, keys);
   // Only now, since they quote cells, and those of an id must not reach a result.
-  for (TableColumn& column : table.columns.features) {
-    for (Finding& finding : std::exchange(column.findings, {})) {
-      table.findings.push_back(std::move(finding));
+  for (auto* columns : {&table.columns.keys, &table.columns.features}) {
+    for (TableColumn& column : *columns) {
+      if (column.doubt) throw InputError(*column.doubt);
+      for (Finding& finding : std::exchange(column.findings, {})) {
+        table.findings.push_back(std::move(finding));
+      }
     }
   }
   find_groups(table, keys, choice);

@@ -10,6 +10,8 @@ namespace shoal {
 
 // Reads a table of text, however it was saved.
 RawTable read_text_table(Lines& lines, const ColumnChoice& choice);
+// The option's, or else the training file's. Empty for UTF-8.
+std::string encoding_for(InputFile& file, const ColumnChoice& choice);
 
 // LIBSVM's sparse text: on each line a label, and then index:value for what is not zero.
 

@@ -52,7 +52,8 @@ Evidence weigh(std::span<const CsvRecord> records, const ColumnChoice& choice) {
     const std::string key = folded(first[i]);
     if (numbers > words) {
       ++evidence.words_above_numbers;
-    } else if (distinct.contains(key) || known.contains(key)) {
+    } else if (distinct.contains(key) ||
+               known.contains(category_key(first[i], choice.spelling_rule()))) {
       ++evidence.recurring;
     } else if (words > 0 && 2 * distinct.size() <= words) {
       ++evidence.novel;
@@ -86,8 +87,19 @@ std::optional<bool> judge_numbers(const Cells& first) {
   return false;
 }
 
+// Under an empty cell, as a data frame's rows are.
+bool has_numbered_rows(std::span<const CsvRecord> records) {
+  constexpr std::size_t kRowsToJudgeBy = 4;
+  if (records.size() <= kRowsToJudgeBy || !records.front().cells.front().empty()) return false;
+  for (std::size_t row = 0; row < kRowsToJudgeBy; ++row) {
+    if (records[row + 1].cells.front() != std::to_string(row)) return false;
+  }
+  return true;
+}
+
 std::optional<bool> judge(std::span<const CsvRecord> records, const ColumnChoice& choice) {
   const Cells& first = records.front().cells;
+  if (has_numbered_rows(records)) return true;
   const Evidence seen = weigh(records, choice);
   if (seen.words_above_numbers > 0) {
     // A stray word in a row must be reported as one, and not cost the row in silence.

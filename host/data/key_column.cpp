@@ -1,6 +1,7 @@
 #include "data/key_column.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -65,6 +66,32 @@ std::optional<std::string_view> stem_of(std::string_view word) {
   return word.substr(0, digits);
 }
 
+// "9817-bgeae" and "5863-ahgcc" have one shape, whose letters and digits may differ.
+bool have_one_long_shape(const std::vector<std::string>& words) {
+  constexpr std::size_t kShortest = 8;
+  const auto is_digit = [](unsigned char one) { return std::isdigit(one) != 0; };
+  const auto is_letter = [](unsigned char one) { return std::isalpha(one) != 0; };
+  const auto shape = [](unsigned char one) { return std::isalnum(one) != 0 ? 'a' : one; };
+  const auto is_code = [&](const std::string& word) {
+    return std::ranges::any_of(word, is_digit) && std::ranges::any_of(word, is_letter);
+  };
+  const auto is_alike = [&](const std::string& word) {
+    return std::ranges::equal(word, words.front(), {}, shape, shape);
+  };
+  return words.front().size() >= kShortest && std::ranges::all_of(words, is_alike) &&
+         2 * std::ranges::count_if(words, is_code) > std::ssize(words);
+}
+
+// Sentences that seldom recur. Those that do are no sign that their rows belong together.
+bool has_free_text(const TableColumn& column, const Spread& spread) {
+  const auto is_sentence = [](const std::string& word) {
+    return std::ranges::count(word, ' ') >= 3;
+  };
+  return column.content != Content::kCategorical && spread.distinct >= kFewestToJudge / 2 &&
+         2 * spread.distinct > spread.values.size() &&
+         2 * std::ranges::count_if(column.words, is_sentence) > std::ssize(column.words);
+}
+
 bool has_words_of_ids(const TableColumn& column, std::size_t rows) {
   const auto& words = column.words;
   const auto mostly = [&](const auto& is_so) {
@@ -76,7 +103,8 @@ bool has_words_of_ids(const TableColumn& column, std::size_t rows) {
   const auto stem = stem_of(words.front());
   const auto is_numbered = [&](const std::string& word) { return stem && stem_of(word) == stem; };
   return (rows >= kFewestToJudge && 2 * words.size() > rows) ||
-         (words.size() >= kFewestToJudge && std::ranges::all_of(words, is_numbered));
+         (words.size() >= kFewestToJudge &&
+          (std::ranges::all_of(words, is_numbered) || have_one_long_shape(words)));
 }
 
 // Prices differ from each other too, so an id must also rise or fill its range. A name that says
@@ -115,6 +143,7 @@ Role role_of(const KeyColumn& key, const RawTable& table) {
   if (named == kContact && spread.distinct > 3 && (text || spread.lowest > kLeastPhoneNumber)) {
     return Role::kId;
   }
+  if (text && has_free_text(key.column, spread)) return Role::kFreeText;
   // The only feature of a small experiment may well count up.
   const bool id = text ? has_words_of_ids(key.column, table.rows())
                        : table.columns.features.size() > 1 && has_numbers_of_ids(spread, table);

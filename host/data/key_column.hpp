@@ -13,11 +13,11 @@ namespace shoal {
 
 // Dates as people write them.
 
-// Each word's seconds from 1970, by the one spelling that fits most of them, and NaN where it does
-// not. Empty if it fits too few. The words are folded, and in the order of their first rows.
+// Each word's seconds from 1970, by the spelling that fits most of them or else by another, and NaN
+// where none does. Empty if too few are dates. The words are in the order of their first rows.
 std::vector<double> parse_dates(std::span<const std::string> words);
 
-// As 20240131 is.
+// As 20240131 and 20240131093000 are.
 bool is_date_number(double value);
 
 struct KeyColumn {
@@ -26,6 +26,7 @@ struct KeyColumn {
     kId,        // rows that share a value belong together
     kPersonal,  // they need not
     kDate,
+    kFreeText,
   };
 
   TableColumn column;

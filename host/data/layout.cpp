@@ -42,6 +42,10 @@ bool is_lone_title(const CsvRecord& record, SampleRows rows, std::size_t width,
                    const ColumnChoice& choice) {
   const std::string& text = record.cells.front();
   if (width == 1 || record.filled() != 1 || !is_word(text)) return false;
+  const auto has_it = [&](const TableColumn& column) {
+    return std::ranges::count(column.words, category_key(text, choice.spelling_rule())) > 0;
+  };
+  if (choice.like != nullptr && std::ranges::any_of(choice.like->features, has_it)) return false;
   const std::size_t separators = std::ranges::count_if(text, [](char character) {
     return character == ',' || character == ';' || character == '\t';
   });
@@ -74,7 +78,11 @@ std::optional<CsvRecord> names_in_comment(SampleRows all, std::size_t first_line
 bool lacks_name_of_row_names(const CsvRecord& header, SampleRows rows, std::size_t width) {
   if (header.cells.size() + 1 != width || width < 3 || rows.size() < 3) return false;
   std::set<std::string_view> names;
-  for (const CsvRecord& row : rows) names.insert(row.cells.front());
+  for (const CsvRecord& row : rows) {
+    const std::string& name = row.cells.front();
+    if (is_written_number(name) && name.find_first_of(".,") != std::string::npos) return false;
+    names.insert(name);
+  }
   return names.size() == rows.size() && std::ranges::all_of(header.cells, is_word);
 }
 

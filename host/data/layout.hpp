@@ -43,6 +43,10 @@ struct Layout {
 Layout find_layout(const std::vector<CsvRecord>& records, const ColumnChoice& choice,
                    const std::string& source);
 
+inline bool is_plain_comment(std::string_view first_cell) {
+  return first_cell == "#" || first_cell.starts_with("# ") || first_cell.starts_with("##");
+}
+
 // A line that begins with # is a comment unless it could be a row, as one of colours could. So is
 // the fence round a table that was copied from Markdown.
 template <class Text>
@@ -52,7 +56,7 @@ bool is_comment(const BasicRecord<Text>& record, std::size_t width) {
   if (first == "#N/A") return false;
   const bool fits = record.fault.empty() && record.cells.size() >= width &&
                     record.filled() <= width && record.filled() > 1;
-  return !fits || first == "#" || first.starts_with("# ") || first.starts_with("##");
+  return !fits || is_plain_comment(first);
 }
 
 }  // namespace shoal

@@ -15,19 +15,21 @@ namespace shoal {
 namespace {
 
 constexpr std::size_t kReadAhead = std::size_t{1} << 18U;
+constexpr const char* kNameTheEncoding =
+    "Save it as UTF-8, or name its encoding, as in --encoding windows-1252";
 
-std::shared_ptr<void> open_converter(const char* from) {
-  iconv_t converter = iconv_open("UTF-8", from);
+std::shared_ptr<void> open_converter(const std::string& from) {
+  iconv_t converter = iconv_open("UTF-8", from.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw SystemError(fmt::format("this system's iconv cannot read {}", from),
-                      "Save the file as UTF-8");
+    throw InputError(fmt::format("the encoding {} is unknown to this system", in_quotes(from)),
+                     "Give --encoding a name that `iconv -l` lists, such as windows-1252");
   }
   return {converter, iconv_close};
 }
 
 // Removes from `text` what it converts, which is all up to a broken or unfinished character.
 std::string convert(iconv_t converter, std::string_view& text) {
-  std::string utf8(2 * text.size(), '\0');
+  std::string utf8(4 * text.size(), '\0');
   char* from = const_cast<char*>(text.data());
   char* to = utf8.data();
   std::size_t left = text.size();
@@ -38,18 +40,19 @@ std::string convert(iconv_t converter, std::string_view& text) {
   return utf8;
 }
 
-// Line by line, so that the result does not depend on where a chunk ends.
-void append_as_utf8(std::string& text, std::string_view lines) {
-  if (is_utf8(lines)) {
-    text += lines;
-    return;
+// Takes the mark off the file. Empty if it has none.
+std::string encoding_by_mark(InputFile& file) {
+  using std::string_view_literals::operator""sv;
+  for (const auto& [mark, name] : {std::pair{"\xEF\xBB\xBF"sv, "UTF-8"},
+                                   {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                   {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                   {"\xFF\xFE"sv, "UTF-16LE"},
+                                   {"\xFE\xFF"sv, "UTF-16BE"}}) {
+    if (file.peek(mark.size()) != mark) continue;
+    file.read(mark.size());
+    return name;
   }
-  const auto from_latin1 = open_converter("ISO-8859-1");
-  while (!lines.empty()) {
-    std::string_view line = lines.substr(0, lines.find('\n') + 1);
-    lines.remove_prefix(line.size());
-    text += is_utf8(line) ? std::string(line) : convert(from_latin1.get(), line);
-  }
+  return "";
 }
 
 void unify_line_ends(std::string& chunk, bool& after_return) {
@@ -64,29 +67,44 @@ void unify_line_ends(std::string& chunk, bool& after_return) {
 
 }  // namespace
 
-Lines::Lines(InputFile& file) : file_(&file), source_(file.path()) {
-  if (file.peek(3) == "\xEF\xBB\xBF") {
-    file.read(3);
-  } else if (file.peek(2) == "\xFF\xFE" || file.peek(2) == "\xFE\xFF") {
-    from_utf16_ = open_converter(file.read(2) == "\xFF\xFE" ? "UTF-16LE" : "UTF-16BE");
-  }
+std::string decoded(std::string_view bytes, const std::string& encoding, const std::string& place) {
+  const std::string name = encoding.empty() ? "UTF-8" : encoding;
+  std::string text = convert(open_converter(name).get(), bytes);
+  if (bytes.empty()) return text;
+  throw InputError(fmt::format("{}: the text is not {}", place, name), kNameTheEncoding);
 }
 
-void Lines::refuse(std::string_view read_ahead, std::string_view fault) const {
+Lines::Lines(InputFile& file, const std::optional<std::string>& encoding)
+    : file_(&file), source_(file.path()), encoding_(encoding_by_mark(file)) {
+  has_option_ = encoding && encoding_.empty();
+  if (has_option_) encoding_ = encoding.value_or("");
+  if (!encoding_.empty()) converter_ = open_converter(encoding_);
+}
+
+void Lines::refuse(std::string_view read_ahead, std::string_view fault, bool of_encoding) const {
   const auto ahead = std::ranges::count(std::string_view(text_).substr(taken_), '\n') +
                      std::ranges::count(read_ahead, '\n');
   throw InputError(fmt::format("{}, line {}: {}", source_, number_ + ahead + 1, fault),
-                   "Save it as UTF-8 text, with a line for each row");
+                   of_encoding && has_option_ ? kNameTheEncoding
+                                              : "Save it as UTF-8 text, with a line for each row");
 }
 
 std::string Lines::read_chunk() {
-  if (!from_utf16_) return file_->read(kReadAhead);
+  if (!converter_) return file_->read(kReadAhead);
   const std::string_view bytes = file_->peek(kReadAhead);
   std::string_view left = bytes;
-  std::string chunk = convert(from_utf16_.get(), left);
-  if (chunk.empty() && !bytes.empty()) refuse("", "the UTF-16 is broken or cut short");
+  std::string chunk = convert(converter_.get(), left);
+  if (chunk.empty() && !bytes.empty()) {
+    refuse("", fmt::format("the text is not {}, or is cut short", encoding_), true);
+  }
   file_->read(bytes.size() - left.size());
   return chunk;
+}
+
+void Lines::require_utf8(std::string_view lines) const {
+  if (is_utf8(lines)) return;
+  std::string_view rest = lines;
+  refuse(convert(open_converter("UTF-8").get(), rest), "the text is not UTF-8", true);
 }
 
 bool Lines::read_more() {
@@ -98,7 +116,8 @@ bool Lines::read_more() {
     if (const std::size_t zero = chunk.find('\0'); zero != std::string::npos) {
       refuse(std::string_view(chunk).substr(0, zero),
              "a zero byte shows that this is not plain text. It may be a spreadsheet, an archive "
-             "other than gzip, or UTF-16 without its byte-order mark");
+             "other than gzip, or UTF-16 without its byte-order mark",
+             true);
     }
     const std::size_t whole = chunk.rfind('\n') + 1;
     unfinished_.append(chunk, 0, whole == 0 ? chunk.size() : whole);
@@ -107,7 +126,8 @@ bool Lines::read_more() {
     }
     if (whole == 0) continue;
     text_.erase(0, std::exchange(taken_, 0));
-    append_as_utf8(text_, unfinished_);
+    require_utf8(unfinished_);
+    text_ += unfinished_;
     unfinished_.assign(chunk, whole);
     return true;
   }

@@ -72,20 +72,24 @@ RawTable read_table(const DataTable& table, const ColumnChoice& choice) {
                         .row_noun = "row"},
                        choice);
   for (std::size_t row = 0; row < rows; ++row) {
-    builder.add_row(row + 1);
+    const std::string label = columns.target ? text_at(table[columns.target->index], row) : "";
+    if (columns.target && !choice.may_lack_target && is_missing(label)) {
+      builder.skip_row(row + 1);
+      continue;
+    }
+    const std::size_t place = builder.add_row(row + 1);
     for (std::size_t i = 0; i < columns.features.size(); ++i) {
       const DataColumn& column = table[columns.features[i].index];
       if (const auto* numbers = std::get_if<DataColumn::Numbers>(&column.cells)) {
-        builder.set_number(row, i, (*numbers)[row]);
+        builder.set_number(place, i, (*numbers)[row]);
       } else if (const std::string word = text_at(column, row); !is_missing(word)) {
-        builder.set_word(row, i, word);
+        builder.set_word(place, i, word);
       }
     }
     for (std::size_t i = 0; i < columns.keys.size(); ++i) {
-      builder.set_key(row, i, text_at(table[columns.keys[i].index], row));
+      builder.set_key(place, i, text_at(table[columns.keys[i].index], row));
     }
-    if (columns.target)
-      set_target(builder.table(), row, text_at(table[columns.target->index], row), choice);
+    if (columns.target) set_target(builder.table(), place, label, choice);
   }
   RawTable read = builder.finish();
   mark_coded(read.columns, Content::kWords);  // the user has not said that they are no ids

@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view kDigits = "0123456789";
 constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 
-double parse_plain(std::string_view text, DecimalMark mark) {
+[[gnu::flatten]] double parse_plain(std::string_view text, DecimalMark mark) {
   const fast_float::parse_options options(fast_float::chars_format::general,
                                           mark == DecimalMark::kPoint ? '.' : ',');
   double value = 0;

@@ -41,7 +41,7 @@ std::optional<ElementType> parse_type(std::string_view name) {
     return ElementType{Kind::kUnsigned, size, big};
   if (name[1] == 'i' && word_size) return ElementType{Kind::kSigned, size, big};
   if (name[1] == 'f' && word_size && size > 1) return ElementType{Kind::kFloat, size, big};
-  if (name[1] == 'S' && label_size) return ElementType{Kind::kLatin1, size, big};
+  if (name[1] == 'S' && label_size) return ElementType{Kind::kBytes, size, big};
   if (name[1] == 'U' && label_size) return ElementType{Kind::kUtf32, 4 * size, big};
   return std::nullopt;
 }

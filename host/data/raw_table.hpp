@@ -40,7 +40,8 @@ struct RawTable {
   // By row of the training file, with NaN where it is missing. Empty if no column tells.
   std::vector<double> times;
   std::string time_name;
-  bool ordered = false;  // whether the latest rows are to be the test rows
+  std::size_t rows_without_target = 0;  // which were left out
+  bool ordered = false;                 // whether the latest rows are to be the test rows
 
   [[nodiscard]] std::size_t rows() const { return targets.size(); }
   [[nodiscard]] std::uint32_t group_of(std::size_t row) const {

@@ -26,7 +26,7 @@ void refuse_dialect(const InputFile& file, const ColumnChoice& choice) {
 }
 
 RawTable read_text(InputFile& file, const ColumnChoice& choice) {
-  Lines lines(file);
+  Lines lines(file, encoding_for(file, choice));
   if (choice.dialect.separator || !is_libsvm(lines.sample())) return read_text_table(lines, choice);
   refuse_dialect(file, choice);
   if (!choice.named_columns().empty()) {

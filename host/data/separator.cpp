@@ -90,6 +90,9 @@ Separator find_separator(const Lines& sample, const ColumnChoice& choice) {
   }
   constexpr double kAlike = 0.95;
   if (fits[1].score <= kAlike * fits[0].score) return fits[0].separator;
+  const auto trained =
+      choice.like == nullptr ? std::nullopt : choice.like->reading.dialect.separator;
+  if (trained && (trained == fits[0].separator || trained == fits[1].separator)) return *trained;
   throw InputError(
       fmt::format("{}, line {}: the cells may be separated by {}s or by {}s", sample.source(),
                   fits[0].line, name_of(fits[0].separator), name_of(fits[1].separator)),

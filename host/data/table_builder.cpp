@@ -3,21 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
+#include "base/wording.hpp"
+#include "data/survey.hpp"
 #include "data/text.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
 namespace {
 
-// As "$1,200", "45 %" and "12.5 kg" are, but not "P17" or "10-19".
-bool is_number_with_unit(std::string_view word) {
-  constexpr std::string_view kNumerals = "0123456789";
-  const std::size_t first = word.find_first_of(kNumerals);
-  if (first == std::string_view::npos) return false;
-  return word.find_first_of("abcdefghijklmnopqrstuvwxyz#") > first &&
-         is_written_number(word.substr(first, word.find_last_of(kNumerals) + 1 - first));
+// Whether `last` is the sum of the values before it, and larger than each.
+template <class Value>
+bool is_sum_of_others(std::size_t last, const Value& value) {
+  constexpr double kRounding = 1e-4;
+  const double total = value(last);
+  double sum = 0;
+  for (std::size_t row = 0; row < last; ++row) {
+    const double one = value(row);
+    if (std::abs(one) >= std::abs(total)) return false;
+    sum += std::isnan(one) ? 0 : one;
+  }
+  return std::abs(sum - total) < kRounding * std::abs(total);
 }
 
 }  // namespace
@@ -53,6 +61,12 @@ TableBuilder::TableBuilder(RawTable table, const ColumnChoice& choice)
     const auto& words = table_.columns.features[i].words;
     seen_[i].spellings.resize(words.size());
     for (std::uint32_t code = 0; code < words.size(); ++code) seen_[i].codes[words[code]] = code;
+    // Results of 0.1.0 kept single quotes in their categories.
+    for (std::uint32_t code = 0; code < words.size(); ++code) {
+      const std::string_view bare = without_single_quotes(words[code]);
+      if (bare != words[code])
+        seen_[i].codes.try_emplace(category_key(bare, choice.spelling_rule()), code);
+    }
   }
 }
 
@@ -103,7 +117,7 @@ void TableBuilder::set_unusual_number(std::size_t row, std::size_t feature, doub
     cell(row, feature) = kMissing;
     return;
   }
-  if (column.content == Content::kCategorical) {
+  if (column.takes_any_cell()) {
     return set_word(row, feature, fmt::format("{}", value + 0.0));  // the sum turns -0 into 0
   }
   if (column.content == Content::kWords) {
@@ -130,7 +144,7 @@ void TableBuilder::set_unusual_number(std::size_t row, std::size_t feature, doub
 void TableBuilder::set_word(std::size_t row, std::size_t feature, std::string_view word) {
   TableColumn& column = table_.columns.features[feature];
   Seen& seen = seen_[feature];
-  std::string key = folded(word);
+  std::string key = category_key(word, choice_->spelling_rule());
   if (key.empty()) return;  // it had only spaces of other kinds
   if (column.content == Content::kNumbers) refuse_word(feature, word, row, seen.first_row);
   if (column.content == Content::kUnknown) {
@@ -142,13 +156,14 @@ void TableBuilder::set_word(std::size_t row, std::size_t feature, std::string_vi
     column.words.push_back(entry->first);
     seen.spellings.emplace_back(word);
   }
-  // Letter case is mostly a slip, but in a genotype it is the point.
   const std::string& first = seen.spellings[entry->second];
-  if (first != word && !first.empty() && !std::exchange(seen.respelt, true)) {
-    column.findings.push_back(
-        {"spelling",
-         fmt::format("{}: {} is read as {}. If they differ, rename one.",
-                     table_.place(row, column.name), in_quotes(word), in_quotes(first))});
+  if (first != word && !first.empty() && !column.doubt) {
+    if (choice_->like == nullptr && !choice_->spellings && may_differ(word, first)) {
+      column.doubt = std::make_shared<const InputError>(
+          doubtful_spellings(table_.place(row, column.name), word, first));
+    } else if (!std::exchange(seen.respelt, true)) {
+      column.findings.push_back(merged_spellings(table_.place(row, column.name), word, first));
+    }
   }
   if (column.words.size() > kMostWordsInColumn) {
     throw InputError(fmt::format("{}: the column has more than {} different words",
@@ -158,25 +173,90 @@ void TableBuilder::set_word(std::size_t row, std::size_t feature, std::string_vi
   cell(row, feature) = static_cast<float>(entry->second);
 }
 
-// As categories, such values would lose their order. A few may well be meant so.
+// As categories, such values would lose their order. A few may well be meant so, and ids end in
+// letters of all kinds.
 void TableBuilder::refuse_quantities(std::size_t feature) const {
   constexpr std::size_t kFewestQuantities = 11;
+  constexpr std::size_t kMostUnits = 5;
   const TableColumn& column = table_.columns.features[feature];
-  if (column.content != Content::kWords || choice_->like != nullptr) return;
-  const std::size_t quantities = std::ranges::count_if(column.words, is_number_with_unit);
-  if (quantities < kFewestQuantities || 10 * quantities < 9 * column.words.size()) return;
+  if (column.content == Content::kCategorical || choice_->like != nullptr) return;
+  std::map<std::string, std::string_view> units;  // each with its first cell
+  std::size_t quantities = 0;
+  std::size_t others = 0;
+  for (const std::string& word : seen_[feature].spellings) {
+    const auto amount = amount_of(word);
+    if (amount) units.try_emplace(amount->unit, word);
+    if (!amount || !amount->unit.empty()) ++(amount ? quantities : others);
+  }
+  if (quantities < kFewestQuantities || quantities < 9 * others || units.size() > kMostUnits)
+    return;
+  std::vector<std::string> examples;
+  examples.reserve(units.size());
+  for (const auto& [unit, word] : units) examples.emplace_back(word);
   throw InputError(
-      fmt::format("{}: {} and the values below it look like numbers with a unit or a sign",
-                  table_.place(seen_[feature].first_row, column.name),
-                  in_quotes(seen_[feature].spellings.front())),
-      fmt::format("Write them as 12.5 is written, or use --categorical {0} or --ignore {0}",
+      fmt::format("{}: column {} has amounts such as {}, but not in one unit throughout",
+                  table_.source, table_.shown(column.name), quoted_list(examples)),
+      fmt::format("Give them all one unit, or use --categorical {0} or --ignore {0}",
                   column.index + 1));
+}
+
+std::size_t TableBuilder::drop_row_of_sums() {
+  constexpr std::size_t kFewestRows = 8;
+  if (table_.rows() < kFewestRows) return 0;
+  const std::size_t last = table_.rows() - 1;
+  const auto target = [&](std::size_t row) {
+    return parse_number(table_.targets[row]).value_or(NAN);
+  };
+  if (!is_sum_of_others(last, target)) return 0;
+  bool summed = false;
+  for (std::size_t i = 0; i < seen_.size() && !summed; ++i) {
+    summed = !table_.columns.features[i].is_text() &&
+             is_sum_of_others(last, [&](std::size_t row) { return table_.feature(row, i); });
+  }
+  if (!summed) return 0;
+  const std::size_t line = table_.lines.back();
+  table_.features.resize(last * seen_.size());
+  for (auto& remainders : table_.remainders) remainders.resize(std::min(remainders.size(), last));
+  for (auto& cells : table_.key_cells) cells.pop_back();
+  table_.targets.pop_back();
+  table_.lines.pop_back();
+  return line;
+}
+
+void TableBuilder::skip_row(std::size_t line) {
+  if (table_.rows_without_target++ == 0) first_skipped_ = line;
+}
+
+void TableBuilder::note_skipped_rows() {
+  if (table_.rows_without_target == 0) return;
+  const std::string target = table_.shown(table_.target_name());
+  if (table_.rows() == 0) {
+    throw InputError(
+        fmt::format("{}: the target, column {}, is missing in every row", table_.source, target),
+        "Fill it in, or name another column with --target");
+  }
+  table_.findings.push_back(
+      {"no_target",
+       fmt::format("{}: column {} has no target in {}, first on {} {}. Such rows are left out. If "
+                   "NA is a class there, put it in double quotes.",
+                   table_.source, target, counted(table_.rows_without_target, "row"),
+                   table_.row_noun, first_skipped_)});
 }
 
 RawTable TableBuilder::finish() {
   constexpr double kNarrowest = 1e-4;  // about a thousand steps of float32
+  note_skipped_rows();
   for (std::size_t i = 0; i < seen_.size(); ++i) {
     refuse_quantities(i);
+    TableColumn& column = table_.columns.features[i];
+    if (column.content == Content::kMixed && choice_->like == nullptr &&
+        std::ranges::any_of(column.words, is_written_number)) {
+      column.findings.push_back(
+          {"mixed",
+           fmt::format("Column {} mixes words and numbers, so each value is a category. If "
+                       "it is a quantity, replace its words or leave those cells empty.",
+                       table_.shown(column.name))});
+    }
     const Seen& seen = seen_[i];
     const double size =
         std::clamp<double>(std::abs(seen.highest), std::numeric_limits<float>::min(), kLargeNumber);

@@ -46,6 +46,11 @@ class TableBuilder {
   void set_word(std::size_t row, std::size_t feature, std::string_view word);
   void set_key(std::size_t row, std::size_t key, std::string_view cell);
 
+  // Counts a row that is left out, since it has no target.
+  void skip_row(std::size_t line);
+  // Takes the last row off if it sums the target and a feature. Returns its line, or else 0.
+  std::size_t drop_row_of_sums();
+
   RawTable& table() { return table_; }
   RawTable finish();
 
@@ -57,7 +62,7 @@ class TableBuilder {
     std::size_t first_row = 0;           // the one that settled the column's content
     std::vector<std::string> spellings;  // the first of each word
     bool respelt = false;
-    std::unordered_map<std::string, std::uint32_t> codes;  // by folded word
+    std::unordered_map<std::string, std::uint32_t> codes;  // by category_key
 
     void note(double value) {
       lowest = value < lowest ? value : lowest;
@@ -73,10 +78,12 @@ class TableBuilder {
   [[noreturn]] void refuse_word(std::size_t feature, std::string_view word, std::size_t word_row,
                                 std::size_t number_row) const;
   void refuse_quantities(std::size_t feature) const;
+  void note_skipped_rows();
 
   RawTable table_;
   const ColumnChoice* choice_;
   std::vector<Seen> seen_;
+  std::size_t first_skipped_ = 0;  // its line
 };
 
 }  // namespace shoal

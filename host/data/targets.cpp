@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -19,8 +20,11 @@ namespace {
 // Numbers come first, by value; words follow, by the bytes of their folded form.
 using LabelKey = std::pair<double, std::string>;
 
-LabelKey key_of(const std::string& label) {
+LabelKey key_of(std::string_view label, SpellingRule rule) {
+  const bool keep = rule == Spellings::kKeep;
+  if (!keep) label = without_single_quotes(label);
   const auto number = parse_number(label);
+  if (keep) return {number.value_or(HUGE_VAL), std::string(label)};
   return number ? LabelKey{*number, ""} : LabelKey{HUGE_VAL, folded(label)};
 }
 
@@ -28,6 +32,7 @@ struct Labels {
   std::vector<std::string> names;  // sorted, each in its commonest spelling
   std::vector<std::size_t> rows;   // how many have each
   std::vector<std::uint32_t> of_row;
+  std::vector<std::size_t> respelt;  // the first row of each other spelling
 };
 
 Labels index_labels(const RawTable& table) {
@@ -35,6 +40,7 @@ Labels index_labels(const RawTable& table) {
     LabelKey key;
     std::string_view text;
     std::uint32_t number = 0;
+    std::size_t first_row = 0;
     std::uint32_t rows = 0;
   };
   Labels labels;
@@ -42,7 +48,9 @@ Labels index_labels(const RawTable& table) {
   std::unordered_map<std::string_view, std::uint32_t> numbers;
   for (const std::string& label : table.targets) {
     const auto [entry, is_new] = numbers.try_emplace(label, spellings.size());
-    if (is_new) spellings.push_back({key_of(label), label, entry->second});
+    if (is_new)
+      spellings.push_back({key_of(label, table.columns.reading.spellings), label, entry->second,
+                           labels.of_row.size()});
     ++spellings[entry->second].rows;
     labels.of_row.push_back(entry->second);
   }
@@ -54,6 +62,8 @@ Labels index_labels(const RawTable& table) {
     if (i == 0 || spellings[i].key != spellings[i - 1].key) {
       labels.names.emplace_back(spellings[i].text);
       labels.rows.push_back(0);
+    } else {
+      labels.respelt.push_back(spellings[i].first_row);
     }
     labels.rows.back() += spellings[i].rows;
     places[spellings[i].number] = static_cast<std::uint32_t>(labels.names.size() - 1);
@@ -75,6 +85,21 @@ void refuse_infinite_labels(const RawTable& table, const Labels& labels) {
                                  table.place(row, table.target_name()), in_quotes(labels.names[i])),
                      "Correct it, or remove the row");
   }
+}
+
+// Classes that are merged by mistake make the task easier, and so the certificate too low.
+std::vector<Finding> check_spellings(const RawTable& table, const Labels& labels) {
+  std::vector<Finding> findings;
+  for (const std::size_t row : labels.respelt) {
+    const std::string& label = table.targets[row];
+    const std::string& name = labels.names[labels.of_row[row]];
+    const std::string place = table.place(row, table.target_name());
+    if (!table.columns.reading.spellings && may_differ(label, name)) {
+      throw doubtful_spellings(place, label, name);
+    }
+    if (findings.empty()) findings.push_back(merged_spellings(place, label, name));
+  }
+  return findings;
 }
 
 std::string joined(const std::vector<std::string>& labels) {
@@ -102,14 +127,17 @@ std::set<LabelKey> positive_keys(const RawTable& table, const std::vector<std::s
                     quoted_list(labels), place_of_rarest(table)),
         "Correct the labels, set some against the rest with --positive, or use --model softmax");
   }
-  if (positive.empty()) return {key_of(labels.back())};
+  const auto key = [&](const std::string& label) {
+    return key_of(label, table.columns.reading.spellings);
+  };
+  if (positive.empty()) return {key(labels.back())};
   std::set<LabelKey> keys;
   for (const auto& label : positive) {
-    if (std::ranges::find(labels, key_of(label), key_of) == labels.end()) {
+    if (std::ranges::find(labels, key(label), key) == labels.end()) {
       throw InputError(fmt::format("{} has no label {}", table.source, in_quotes(label)),
                        "Give --positive some of " + quoted_list(labels));
     }
-    keys.insert(key_of(label));
+    keys.insert(key(label));
   }
   return keys;
 }
@@ -125,6 +153,17 @@ bool has_more_numbers_than(std::size_t count, const RawTable& table) {
   return std::ranges::any_of(table.targets, [&](const std::string& label) {
     if (const auto number = parse_number(label)) numbers.insert(*number);
     return numbers.size() > count;
+  });
+}
+
+bool has_codes_of_one_value(const RawTable& table) {
+  if (table.columns.reading.spellings == Spellings::kMerge) return false;
+  std::map<double, std::string_view> spellings;
+  return std::ranges::any_of(table.targets, [&](const std::string& label) {
+    const auto number = parse_number(label);
+    if (!number) return false;
+    const std::string_view first = spellings.try_emplace(*number, label).first->second;
+    return first != label && may_differ(first, label);
   });
 }
 
@@ -146,13 +185,14 @@ Targets numeric_targets(const RawTable& table) {
 Targets binary_targets(const RawTable& table, const std::vector<std::string>& positive) {
   const Labels index = index_labels(table);
   refuse_infinite_labels(table, index);
+  auto findings = check_spellings(table, index);
   const auto& labels = index.names;
   const auto keys = positive_keys(table, labels, positive);
   std::vector<std::string> negatives;
   std::vector<std::string> positives;
   std::vector<double> signs;
   for (const auto& label : labels) {
-    signs.push_back(keys.contains(key_of(label)) ? 1 : -1);
+    signs.push_back(keys.contains(key_of(label, table.columns.reading.spellings)) ? 1 : -1);
     (signs.back() > 0 ? positives : negatives).push_back(label);
   }
   if (negatives.empty()) {
@@ -160,7 +200,8 @@ Targets binary_targets(const RawTable& table, const std::vector<std::string>& po
                                  in_quotes(table.target_name()), quoted_list(labels)),
                      "Choose a --target, and --positive labels, that make two classes");
   }
-  Targets targets{.classes = {joined(negatives), joined(positives)}};
+  Targets targets{.classes = {joined(negatives), joined(positives)},
+                  .findings = std::move(findings)};
   for (const std::uint32_t label : index.of_row) targets.values.push_back(signs[label]);
   return targets;
 }
@@ -168,7 +209,10 @@ Targets binary_targets(const RawTable& table, const std::vector<std::string>& po
 Targets class_targets(const RawTable& table) {
   const Labels labels = index_labels(table);
   refuse_infinite_labels(table, labels);
-  return {{labels.of_row.begin(), labels.of_row.end()}, labels.names};
+  return {{labels.of_row.begin(), labels.of_row.end()},
+          labels.names,
+          false,
+          check_spellings(table, labels)};
 }
 
 void add_label_noise(Targets& targets, double probability, std::uint64_t seed) {
@@ -202,6 +246,8 @@ void require_known_test_labels(const RawTable& table) {
   }
 }
 
-bool same_label(const std::string& a, const std::string& b) { return key_of(a) == key_of(b); }
+bool same_label(const std::string& a, const std::string& b, SpellingRule rule) {
+  return key_of(a, rule) == key_of(b, rule);
+}
 
 }  // namespace shoal

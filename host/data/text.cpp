@@ -29,17 +29,33 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-// Unicode's NFKC_Casefold. Text that is not UTF-8, as an option's may be, stays as it is.
-std::string case_folded(std::string_view text) {
+// Unicode's NFKC. Text that is not UTF-8, as an option's may be, stays as it is.
+std::string composed(std::string_view text, bool fold_case) {
   if (is_ascii(text)) return std::string(text);
   utf8proc_uint8_t* mapped = nullptr;
   const auto size = utf8proc_map(
       bytes_of(text), std::ssize(text), &mapped,
       // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags
       static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                                     UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
+                                     (fold_case ? UTF8PROC_CASEFOLD : 0) | UTF8PROC_IGNORE));
   const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
   return size < 0 ? std::string(text) : std::string(reinterpret_cast<char*>(mapped), size);
+}
+
+std::string normal_form(std::string_view word, bool fold_case) {
+  std::string key;
+  for (const char character : composed(word, fold_case)) {
+    if (character != ' ' && character != '\t' && character != '\n') {
+      key += fold_case ? lower(character) : character;
+    } else if (!key.empty() && key.back() != ' ') {
+      key += ' ';
+    }
+  }
+  if (key.ends_with(' ')) key.pop_back();
+  // Only after a word, so that "." and ".." stay apart.
+  const std::size_t last = key.find_last_not_of(". ");
+  if (last != std::string::npos && last + 2 == key.size()) key.pop_back();
+  return key;
 }
 
 }  // namespace
@@ -70,20 +86,17 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-std::string folded(std::string_view word) {
-  std::string key;
-  for (const char character : case_folded(word)) {
-    const bool space = character == ' ' || character == '\t' || character == '\n';
-    if (!space || (!key.empty() && key.back() != ' ')) key += space ? ' ' : lower(character);
-  }
-  if (key.ends_with(' ')) key.pop_back();
-  // Only after a word, so that "." and ".." stay apart.
-  const std::size_t last = key.find_last_not_of(". ");
-  if (last != std::string::npos && last + 2 == key.size()) key.pop_back();
-  return key;
+std::string folded(std::string_view word) { return normal_form(word, true); }
+
+std::string evened(std::string_view word) { return normal_form(word, false); }
+
+std::string_view without_single_quotes(std::string_view text) {
+  const bool quoted = text.size() >= 2 && text.front() == '\'' && text.back() == '\'';
+  return quoted ? trimmed(text.substr(1, text.size() - 2)) : text;
 }
 
 bool is_missing(std::string_view cell) {
+  if (!cell.empty() && cell.back() >= '0' && cell.back() <= '9') return false;
   constexpr std::array<std::string_view, 9> kMarks{"",     "?",   ".",    "na",  "n/a",
                                                    "#n/a", "nan", "-nan", "null"};
   return std::ranges::any_of(

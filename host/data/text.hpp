@@ -18,6 +18,10 @@ bool is_utf8(std::string_view text);
 // One spelling for words that differ only in letter case, spacing, a final full stop, or the way
 // that Unicode composes them.
 std::string folded(std::string_view word);
+// The same, but with its letter case.
+std::string evened(std::string_view word);
+
+std::string_view without_single_quotes(std::string_view text);
 
 // Empty, or one of the usual marks for a missing value.
 bool is_missing(std::string_view cell);

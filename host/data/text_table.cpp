@@ -4,41 +4,141 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
+#include "base/wording.hpp"
 #include "data/examine.hpp"
-#include "data/layout.hpp"
+#include "data/survey.hpp"
+#include "data/table_body.hpp"
 #include "data/table_builder.hpp"
+#include "data/targets.hpp"
 #include "data/text.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
 namespace {
 
-// The mark that most of the first numbers show, if any shows one.
-std::optional<DecimalMark> find_decimal_mark(const std::vector<CsvRecord>& records,
-                                             const Layout& layout, const Columns& columns) {
+// How a column's cells are read, as its first rows or the training table show.
+struct CellRule {
+  Content content = Content::kUnknown;
+  std::string unit;
+};
+
+struct CellRules {
+  std::vector<CellRule> features;
+  CellRule target;
+  std::optional<DecimalMark> mark;
+};
+
+std::string unit_in_training(const Columns& like, const TableColumn& column) {
+  const auto found = like.reading.units.find(column.index);
+  return found == like.reading.units.end() ? "" : found->second;
+}
+
+CellRule rule_of_feature(const Survey& survey, const TableColumn& column, std::size_t feature,
+                         const Columns* like) {
+  if (column.content == Content::kUnknown) {
+    return {survey.content, survey.content == Content::kNumbers ? survey.unit : ""};
+  }
+  if (column.is_text() || like == nullptr) return {};
+  const std::string unit = unit_in_training(*like, like->features[feature]);
+  return {Content::kNumbers, unit.empty() && is_currency(survey.unit) ? survey.unit : unit};
+}
+
+// A few values such as "36 months" are labels, and keep their spelling.
+CellRule rule_of_target(const Survey& survey, const Columns* like) {
+  const bool numbers = survey.content == Content::kNumbers;
+  if (like != nullptr && like->target)
+    return {survey.content, unit_in_training(*like, *like->target)};
+  const bool quantity =
+      is_currency(survey.unit) || survey.unit == "%" || survey.distinct > kMostLikelyClasses;
+  return {numbers && !quantity && !survey.unit.empty() ? Content::kWords : survey.content,
+          numbers && quantity ? survey.unit : ""};
+}
+
+// The decimal mark is the one that most of the first numbers show, if any shows one.
+CellRules find_rules(const std::vector<CsvRecord>& rows, const Columns& columns,
+                     const ColumnChoice& choice) {
   std::size_t points = 0;
   std::size_t commas = 0;
-  for (const CsvRecord& record : records) {
-    if (record.line < layout.first_line || is_comment(record, layout.width)) continue;
-    const auto vote = [&](const TableColumn& column) {
-      if (column.is_text() || column.index >= record.cells.size()) return;
-      const auto mark = mark_shown_by(record.cells[column.index]);
+  std::vector<std::string> cells(rows.size());
+  const auto survey = [&](const TableColumn& column) {
+    if (column.is_text()) return Survey{};
+    std::ranges::transform(rows, cells.begin(),
+                           [&](const CsvRecord& row) { return row.cells[column.index]; });
+    Survey found = survey_cells(cells);
+    if (found.content != Content::kNumbers) return found;
+    for (const std::string& cell : cells) {
+      const auto mark =
+          mark_shown_by(found.unit.empty() ? cell : amount_of(cell).value_or(Amount{}).number);
       if (mark) ++(mark == DecimalMark::kPoint ? points : commas);
-    };
-    std::ranges::for_each(columns.features, vote);
-    if (columns.target) vote(*columns.target);
+    }
+    return found;
+  };
+  CellRules rules{.mark = choice.dialect.decimal};
+  for (const TableColumn& column : columns.features) {
+    rules.features.push_back(
+        rule_of_feature(survey(column), column, rules.features.size(), choice.like));
   }
-  if (points + commas == 0) return std::nullopt;
-  return points >= commas ? DecimalMark::kPoint : DecimalMark::kComma;
+  if (columns.target) rules.target = rule_of_target(survey(*columns.target), choice.like);
+  if (!rules.mark && points + commas > 0) {
+    rules.mark = points >= commas ? DecimalMark::kPoint : DecimalMark::kComma;
+  }
+  return rules;
+}
+
+// As numbers, the codes 0117 and 117 would be one.
+void doubt_padded_codes(const std::vector<CsvRecord>& rows, const CellRules& rules,
+                        RawTable& table) {
+  for (std::size_t i = 0; i < rules.features.size(); ++i) {
+    TableColumn& column = table.columns.features[i];
+    if (rules.features[i].content != Content::kNumbers) continue;
+    std::map<std::string_view, std::string_view> padded;  // by their digits without the zeros
+    for (const CsvRecord& row : rows) {
+      const std::string_view cell = row.cells[column.index];
+      const std::size_t zeros = cell.find_first_not_of('0');
+      const bool whole =
+          zeros > 0 && cell.find_first_not_of("0123456789") == std::string_view::npos;
+      if (whole && zeros != std::string_view::npos) padded.try_emplace(cell.substr(zeros), cell);
+    }
+    const auto bare = std::ranges::find_if(
+        rows, [&](const CsvRecord& row) { return padded.contains(row.cells[column.index]); });
+    if (bare == rows.end()) continue;
+    const std::string& cell = bare->cells[column.index];
+    column.doubt = std::make_shared<const InputError>(
+        fmt::format("{}, line {}, column {}: {} and {} may be two codes, or one number",
+                    table.source, bare->line, table.shown(column.name), in_quotes(cell),
+                    in_quotes(padded.at(cell))),
+        fmt::format("Say --categorical {} for codes, or --spellings merge for numbers",
+                    column.index + 1));
+  }
+}
+
+bool has_mark(std::string_view cell) {
+  return std::ranges::any_of(cell, [](char one) { return one == '.' || one == ','; });
+}
+
+// With a decimal point and no other marks. The zeros of a code such as 3,10 stay.
+std::string respelt(std::string_view cell, double value) {
+  std::string text(cell);
+  std::ranges::replace(text, ',', '.');
+  return parse_number(text) == value ? text : fmt::format("{}", value);
 }
 
 // Turns each record's cells into a row's values.
 class RowReader {
  public:
-  RowReader(TableBuilder& builder, const ColumnChoice& choice, Separator separator,
-            std::optional<DecimalMark> mark)
-      : builder_(&builder), choice_(&choice), separator_(separator), mark_(mark) {}
+  RowReader(TableBuilder& builder, const ColumnChoice& choice, Separator separator, CellRules rules)
+      : builder_(&builder), choice_(&choice), separator_(separator), rules_(std::move(rules)) {
+    auto& features = builder.table().columns.features;
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      const CellRule& rule = rules_.features[i];
+      if (rule.content == Content::kMixed) features[i].content = Content::kMixed;
+      const bool bare = rule.content == Content::kNumbers && rule.unit.empty();
+      bare_numbers_.push_back(bare ? features[i].index : kOtherwise);
+    }
+  }
 
   void add(const RecordView& record) {
     RawTable& table = builder_->table();
@@ -52,36 +152,110 @@ class RowReader {
                       "--separator and --header change how the file is read",
                       name_of(separator_)));
     }
+    const bool labelled = columns.target && has_label(record, columns.target->index);
+    if (columns.target && !labelled && !choice_->may_lack_target)
+      return builder_->skip_row(record.line);
     row_ = builder_->add_row(record.line);
-    for (std::size_t i = 0; i < columns.features.size(); ++i) {
-      const std::string_view cell = record.cells[columns.features[i].index];
-      if (const double value = number(cell, columns.features[i]); !std::isnan(value)) {
-        builder_->set_number(row_, i, value);
-      } else if (!is_missing(cell)) {
-        builder_->set_word(row_, i, cell);
+    // Nearly all the time goes here, on bare numbers.
+    for (std::size_t i = 0; const std::size_t index : bare_numbers_) {
+      const double value = index == kOtherwise ? NAN : undoubted_number(record.cells[index]);
+      if (std::isnan(value)) {
+        add_feature(record, i++);
+      } else {
+        builder_->set_number(row_, i++, value);
       }
     }
     for (std::size_t i = 0; i < columns.keys.size(); ++i) {
       builder_->set_key(row_, i, record.cells[columns.keys[i].index]);
     }
-    if (!columns.target) return;
-    const std::string_view label = record.cells[columns.target->index];
-    const double value = number(label, *columns.target);
-    const bool respell = !std::isnan(value) && value != parse_number(label);
-    set_target(table, row_, respell ? fmt::format("{}", value) : label, *choice_);
+    if (labelled) table.targets[row_] = label(record, *columns.target);
   }
 
-  [[nodiscard]] bool has_decimal_commas() const { return mark_ == DecimalMark::kComma; }
+  // Notes in the table what new rows must be read by.
+  void finish() const {
+    RawTable& table = builder_->table();
+    Reading& reading = table.columns.reading;
+    reading.dialect.separator = separator_;
+    reading.dialect.decimal = rules_.mark;
+    for (std::size_t i = 0; i < rules_.features.size(); ++i) {
+      const std::string& unit = rules_.features[i].unit;
+      if (!unit.empty()) reading.units[table.columns.features[i].index] = unit;
+    }
+    if (table.columns.target && !rules_.target.unit.empty()) {
+      reading.units[table.columns.target->index] = rules_.target.unit;
+    }
+  }
 
  private:
+  static constexpr std::size_t kOtherwise = SIZE_MAX;
+
+  // Among words, a quoted "NA" is North America, and not R's mark for a missing value.
+  [[nodiscard]] bool has_label(const RecordView& record, std::size_t index) const {
+    const std::string_view cell = record.cells[index];
+    if (!is_missing(cell)) return true;
+    const bool words = rules_.target.content != Content::kNumbers;
+    return words && record.is_quoted(index) && (folded(cell) == "na" || folded(cell) == "null");
+  }
+
+  std::string label(const RecordView& record, const TableColumn& column) {
+    const std::string_view cell = record.cells[column.index];
+    const bool amounts = !rules_.target.unit.empty();
+    const bool word = rules_.target.content == Content::kWords && cell.front() >= 'A';
+    const bool digits =
+        std::ranges::all_of(cell, [](char one) { return one >= '0' && one <= '9'; });
+    if (!amounts && (word || digits))
+      return std::string(word ? record.verbatim(column.index) : cell);
+    const double value = amounts ? amount(cell, column, rules_.target.unit) : number(cell, column);
+    if (std::isnan(value)) return std::string(record.verbatim(column.index));
+    return respelt(cell, value);
+  }
+
+  void add_feature(const RecordView& record, std::size_t feature) {
+    TableColumn& column = builder_->table().columns.features[feature];
+    const CellRule& rule = rules_.features[feature];
+    const std::string_view cell = record.cells[column.index];
+    if (rule.content == Content::kWords && is_written_number(cell))
+      column.content = Content::kMixed;
+    const double value = rule.unit.empty() ? number(cell, column) : amount(cell, column, rule.unit);
+    if (!std::isnan(value)) {
+      if (column.takes_any_cell()) return builder_->set_word(row_, feature, respelt(cell, value));
+      return builder_->set_number(row_, feature, value);
+    }
+    if (is_missing(cell)) return;
+    if (rule.content == Content::kNumbers) {
+      if (stands_for_no_number(cell)) return;
+      const double other = amount(cell, column, rule.unit);
+      if (!std::isnan(other)) return builder_->set_number(row_, feature, other);
+    }
+    builder_->set_word(row_, feature, record.verbatim(column.index));
+  }
+
+  [[nodiscard]] double undoubted_number(std::string_view cell) const {
+    if (rules_.mark) return written_number(cell, *rules_.mark);
+    return has_mark(cell) ? NAN : written_number(cell, DecimalMark::kPoint);
+  }
+
   // NaN for a word or a missing value.
   double number(std::string_view cell, const TableColumn& column) {
-    if (!mark_ && column.content != Content::kCategorical) settle_mark(cell, column);
-    const DecimalMark mark = mark_.value_or(DecimalMark::kPoint);
+    if (!rules_.mark && !column.takes_any_cell()) settle_mark(cell, column);
+    const DecimalMark mark = rules_.mark.value_or(DecimalMark::kPoint);
     const double value = written_number(cell, mark);
-    if (std::isnan(value) && column.content != Content::kCategorical && is_written_number(cell))
+    if (std::isnan(value) && !column.takes_any_cell() && is_written_number(cell))
       refuse_mark(cell, column, mark);
     return value;
+  }
+
+  double amount(std::string_view cell, const TableColumn& column, const std::string& unit) {
+    const auto found = amount_of(cell);
+    if (!found) return NAN;
+    if (found->is_in(unit)) return number(found->number, column) / (unit == "%" ? 100 : 1);
+    throw InputError(
+        fmt::format("{}: {} stands among numbers {}", builder_->table().place(row_, column.name),
+                    in_quotes(cell), unit.empty() ? "without a unit" : "in " + in_quotes(unit)),
+        choice_->like != nullptr
+            ? "Write the column as the training table does"
+            : fmt::format("Give them all one unit, or use --categorical {0} or --ignore {0}",
+                          column.index + 1));
   }
 
   [[noreturn]] void refuse_mark(std::string_view cell, const TableColumn& column,
@@ -94,14 +268,23 @@ class RowReader {
                                  column.index + 1));
   }
 
-  void settle_mark(std::string_view cell, const TableColumn& column) {
-    const auto is_mark = [](char character) { return character == '.' || character == ','; };
-    if (std::ranges::none_of(cell, is_mark) || !is_written_number(cell)) return;
-    mark_ = mark_shown_by(cell);
+  // For a number such as 1.234, in a file that has shown no mark.
+  [[nodiscard]] std::optional<DecimalMark> presumed_mark(std::string_view cell) const {
+    if (choice_->like != nullptr) {
+      const Dialect& trained = choice_->like->reading.dialect;
+      if (trained.decimal && trained.separator == separator_) return trained.decimal;
+      if (trained.decimal == DecimalMark::kComma) return std::nullopt;
+    }
     // Programs that write 1.234 for a thousand and more separate their cells otherwise.
-    const bool plain_file = separator_ != Separator::kSemicolon && separator_ != Separator::kTab;
-    if (!mark_ && plain_file && parse_number(cell)) mark_ = DecimalMark::kPoint;
-    if (mark_) return;
+    if (separator_ == Separator::kSemicolon || separator_ == Separator::kTab) return std::nullopt;
+    return parse_number(cell) ? std::optional(DecimalMark::kPoint) : std::nullopt;
+  }
+
+  void settle_mark(std::string_view cell, const TableColumn& column) {
+    if (!has_mark(cell) || !is_written_number(cell)) return;
+    rules_.mark = mark_shown_by(cell);
+    if (!rules_.mark) rules_.mark = presumed_mark(cell);
+    if (rules_.mark) return;
     throw InputError(
         fmt::format("{}: {} may mean {} or {}", builder_->table().place(row_, column.name),
                     in_quotes(cell), written_number(cell, DecimalMark::kPoint),
@@ -112,7 +295,8 @@ class RowReader {
   TableBuilder* builder_;
   const ColumnChoice* choice_;
   Separator separator_;
-  std::optional<DecimalMark> mark_;
+  CellRules rules_;
+  std::vector<std::size_t> bare_numbers_;  // by feature, its column's index or kOtherwise
   std::size_t row_ = 0;
 };
 
@@ -139,54 +323,49 @@ void require_several_columns(const Layout& layout, const std::vector<CsvRecord>&
                    "Separate the features and the target with commas, semicolons, tabs or spaces");
 }
 
-bool repeats_header(const RecordView& record, const Layout& layout) {
-  const auto& names = layout.names;
-  return !names.empty() && record.cells.size() >= names.size() &&
-         std::equal(names.begin(), names.end(), record.cells.begin()) &&
-         std::ranges::any_of(names, is_word);
-}
-
-// Returns how many lines with text in them it passed over.
-std::size_t read_rows(Lines& lines, Separator separator, const Layout& layout,
-                      const ColumnChoice& choice, RowReader& rows) {
-  RecordReader reader(lines, character_of(separator));
-  std::size_t passed_over = 0;
-  std::size_t empty_row = 0;  // its line
-  for (RecordView record; reader.next(record);) {
-    if (record.line == layout.header_line) continue;
-    const bool above = record.line < layout.first_line;
-    if (record.filled() == 0 && record.fault.empty()) {
-      const bool among_rows =
-          record.line > layout.first_line && record.cells.size() >= layout.width;
-      if (among_rows && empty_row == 0) empty_row = record.line;
-    } else if (above || is_comment(record, layout.width)) {
-      ++passed_over;
-    } else if (choice.may_lack_target && empty_row > 0) {
-      // Passing over it would shift every later answer by a row.
-      throw InputError(fmt::format("{}, line {}: the row is empty", lines.source(), empty_row),
-                       "Write NA in its cells, or remove it");
-    } else if (repeats_header(record, layout)) {
-      throw InputError(
-          fmt::format("{}, line {}: the header stands here again", lines.source(), record.line),
-          "Remove the line");
-    } else {
-      rows.add(record);
+// The sound ones among the first rows.
+std::vector<CsvRecord> first_rows_of(Lines sample, Separator separator, const Layout& layout,
+                                     std::span<const CsvRecord> records,
+                                     const ColumnChoice& choice) {
+  std::vector<CsvRecord> rows;
+  for_each_row(sample, separator, layout, records, choice, [&](const RecordView& row) {
+    if (row.fault.empty() && row.cells.size() >= layout.width && row.filled() <= layout.width) {
+      rows.push_back(row.as<std::string>());
     }
-  }
-  return passed_over;
+  });
+  return rows;
 }
 
-std::string describe(Separator separator, bool decimal_commas, const Layout& layout,
+std::string describe(const Reading& reading, Separator separator, const Layout& layout,
                      std::size_t passed_over) {
-  std::string text =
-      fmt::format("{}-separated, {}", name_of(separator), decimal_commas ? "decimal commas, " : "");
+  const Dialect& dialect = reading.dialect;
+  std::string text = dialect.encoding.empty() ? "" : dialect.encoding + ", ";
+  text += fmt::format("{}-separated, {}", name_of(separator),
+                      dialect.decimal == DecimalMark::kComma ? "decimal commas, " : "");
   text += layout.names.empty() ? "no header" : fmt::format("header on line {}", layout.header_line);
+  for (const auto& [index, unit] : reading.units) {
+    text += fmt::format(", column {} in {}", index + 1, in_quotes(unit));
+  }
   if (passed_over == 0) return text;
-  return fmt::format("{}, {} line{} of titles or comments passed over", text, passed_over,
-                     passed_over == 1 ? "" : "s");
+  return fmt::format("{}, {} of titles or comments passed over", text,
+                     counted(passed_over, "line"));
 }
 
 }  // namespace
+
+std::string encoding_for(InputFile& file, const ColumnChoice& choice) {
+  constexpr std::size_t kJudgedBytes = std::size_t{1} << 20U;
+  if (!choice.dialect.encoding.empty() || choice.like == nullptr) return choice.dialect.encoding;
+  const std::string& trained = choice.like->reading.dialect.encoding;
+  if (trained.empty() || folded(trained).starts_with("utf")) return trained;
+  std::string_view start = file.peek(kJudgedBytes);
+  start = start.substr(0, start.rfind('\n'));
+  const bool ascii = std::ranges::all_of(start, [](unsigned char byte) { return byte < 0x80U; });
+  if (ascii || !is_utf8(start) || start.starts_with("\uFEFF")) return trained;
+  throw InputError(
+      fmt::format("{} may be UTF-8, and the training file was {}", file.path(), trained),
+      "Say --encoding utf-8 or --encoding " + trained);
+}
 
 RawTable read_text_table(Lines& lines, const ColumnChoice& choice) {
   const std::string& source = lines.source();
@@ -205,17 +384,29 @@ RawTable read_text_table(Lines& lines, const ColumnChoice& choice) {
   const Columns columns = choose_columns(
       named ? layout.names : std::vector<std::string>(layout.width), named, choice, source);
   TableBuilder builder({.source = source, .columns = columns}, choice);
-  const auto given_mark = choice.dialect.decimal;
-  RowReader rows(builder, choice, separator,
-                 given_mark ? given_mark : find_decimal_mark(records, layout, columns));
-  passed_over += read_rows(lines, separator, layout, choice, rows);
+  const auto start = first_rows_of(sample, separator, layout, records, choice);
+  const CellRules rules = find_rules(start, columns, choice);
+  if (choice.like == nullptr && choice.spellings != Spellings::kMerge)
+    doubt_padded_codes(start, rules, builder.table());
+  RowReader rows(builder, choice, separator, rules);
+  PassedOver passed = for_each_row(lines, separator, layout, records, choice,
+                                   [&](const RecordView& record) { rows.add(record); });
+  if (const std::size_t line = builder.drop_row_of_sums(); line > 0) passed.footer_line = line;
+  rows.finish();
 
   RawTable table = builder.finish();
   if (table.rows() == 0) {
     throw InputError(source + " has a header but no rows", "Add one row for each example");
   }
   if (!named && choice.like == nullptr && !choice.dialect.header) refuse_unnoticed_header(table);
-  table.format = describe(separator, rows.has_decimal_commas(), layout, passed_over);
+  table.columns.reading.dialect.encoding = lines.given_encoding();
+  table.format = describe(table.columns.reading, separator, layout, passed_over + passed.lines);
+  if (passed.footer_line == 0) return table;
+  table.findings.push_back(
+      {"footer",
+       fmt::format("{}: what stands from line {} on is taken for totals or notes, and left "
+                   "out. If it is a row, move it up.",
+                   source, passed.footer_line)});
   return table;
 }
 

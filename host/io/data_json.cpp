@@ -46,6 +46,22 @@ Json grouping_json(const Grouping& grouping) {
           {"given", grouping.given}};
 }
 
+template <class Kind, std::size_t Count>
+Json name_or_null(const std::array<std::string_view, Count>& names, std::optional<Kind> kind) {
+  return kind ? Json(names.at(static_cast<std::size_t>(*kind))) : Json();
+}
+
+Json reading_json(const Reading& reading) {
+  Json units = Json::array();
+  for (const auto& [index, unit] : reading.units)
+    units.push_back({{"column", index + 1}, {"unit", unit}});
+  return {{"encoding", reading.dialect.encoding},
+          {"separator", name_or_null(kSeparatorNames, reading.dialect.separator)},
+          {"decimal", name_or_null(kDecimalMarkNames, reading.dialect.decimal)},
+          {"spellings", name_or_null(kSpellingsNames, reading.spellings)},
+          {"units", units}};
+}
+
 // With the few digits that give a float back, since there are many.
 Json short_numbers(std::span<const float> numbers) {
   Json list = Json::array();
@@ -89,6 +105,23 @@ Grouping read_grouping(const SavedJson& json, std::size_t count) {
   Grouping grouping{.copies = json.at("copies"), .given = json.at("given")};
   if (!json.at("by").is_null()) grouping.column = read_column(json.at("by"), count);
   return grouping;
+}
+
+// 0.1.0 merged all spellings, and saved none of this.
+Reading read_reading(const SavedJson& data) {
+  if (!data.contains("reading")) return {.spellings = Spellings::kMerge};
+  const SavedJson& json = data.at("reading");
+  const auto read = [&]<class Kind>(std::optional<Kind>& kind, const auto& names, const char* key) {
+    if (!json.at(key).is_null()) kind = kind_named<Kind>(names, json.at(key).get<std::string>());
+  };
+  Reading reading{.dialect = {.encoding = json.at("encoding")}};
+  read(reading.dialect.separator, kSeparatorNames, "separator");
+  read(reading.dialect.decimal, kDecimalMarkNames, "decimal");
+  read(reading.spellings, kSpellingsNames, "spellings");
+  for (const SavedJson& entry : json.at("units")) {
+    reading.units[entry.at("column").get<std::size_t>() - 1] = entry.at("unit");
+  }
+  return reading;
 }
 
 Scaling read_scaling(const SavedJson& json) {
@@ -148,6 +181,7 @@ Json data_json(const Dataset& data) {
           {"scope", data.scope},
           {"groups", grouping_json(data.columns.grouping)},
           {"classes", data.classes},
+          {"reading", reading_json(data.columns.reading)},
           {"header", data.columns.named},
           {"columns", data.columns.count},
           {"sparse", data.columns.sparse},
@@ -162,6 +196,7 @@ Dataset read_data_json(const SavedJson& json) {
   data.columns = {.named = json.at("header"),
                   .count = json.at("columns"),
                   .sparse = json.value("sparse", false)};
+  data.columns.reading = read_reading(json);
   data.scope = json.value("scope", data.scope);
   if (json.contains("groups"))
     data.columns.grouping = read_grouping(json.at("groups"), data.columns.count);

@@ -33,12 +33,15 @@ std::string_view guess_model(const RawTable& table, const Settings& settings,
   if (!settings.hidden.empty()) return "mlp";
   if (settings.synthetic == SyntheticLaw::kDoubleWell) return "double-well";
   if (!settings.positive.empty()) return "logistic";
-  if (!table.is_idx && has_more_numbers_than(kMostLikelyClasses, table)) return "linear";
+  if (!table.is_idx && has_more_numbers_than(kMostLikelyClasses, table)) {
+    note_possible_codes(table, findings);
+    return "linear";
+  }
   const auto labels = distinct_labels(table);
   if (labels.size() <= 2) return "logistic";
   const auto numbers = std::ranges::count_if(
       labels, [](const std::string& label) { return parse_number(label).has_value(); });
-  if (table.is_idx || numbers == 0) return "softmax";
+  if (table.is_idx || numbers == 0 || has_codes_of_one_value(table)) return "softmax";
   if (numbers <= 2) return "logistic";  // whose refusal names the odd label
   if (may_be_classes(labels, table)) {
     findings.push_back(
@@ -126,6 +129,21 @@ const ModelDescriptor& choose_model(const RawTable& table, const Settings& setti
       settings.model ? *settings.model : guess_model(table, settings, findings), settings.custom);
   require_applicable(model, settings);
   return model;
+}
+
+void note_possible_codes(const RawTable& table, std::vector<Finding>& findings) {
+  constexpr std::size_t kMostCodes = 100;
+  constexpr std::size_t kRowsOfEachCode = 10;
+  if (has_more_numbers_than(kMostCodes, table)) return;
+  const auto labels = distinct_labels(table);
+  if (labels.size() <= kMostLikelyClasses || has_fractions(labels) ||
+      kRowsOfEachCode * labels.size() > table.rows())
+    return;
+  findings.push_back(
+      {"class_codes",
+       fmt::format("The target is taken for a quantity, but its {} whole numbers may be codes of "
+                   "classes. If they are, say --model softmax; if not, say --model linear.",
+                   labels.size())});
 }
 
 bool has_few_whole_targets(const RawTable& table) {

@@ -40,4 +40,8 @@ double prior_scale(const Layer& layer, const Settings& settings);
 std::shared_ptr<const ReparameterizationTable> centred_on(const Problem& problem,
                                                           const std::vector<float>& centre);
 
+// For a target that is taken for a quantity unasked: its numbers may be whole, and each in many
+// rows.
+void note_possible_codes(const RawTable& table, std::vector<Finding>& findings);
+
 }  // namespace shoal

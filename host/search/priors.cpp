@@ -42,6 +42,7 @@ Settings base_settings(const Request& request, const RawTable& table) {
   std::vector<Finding> unheeded;  // the summary says which model it took
   // A file of test rows has no say.
   RawTable labels{.source = table.source, .is_idx = table.is_idx, .targets = table.targets};
+  labels.columns.reading = table.columns.reading;
   labels.targets.resize(table.rows() - table.test_rows);
   const ModelDescriptor& model = choose_model(labels, base, unheeded);
   base.model = model.name;

@@ -13,6 +13,7 @@
 #include "base/wording.hpp"
 #include "data/text.hpp"
 #include "plan/model_plan.hpp"
+#include "shoal/errors.hpp"
 
 namespace shoal {
 namespace {
@@ -22,9 +23,12 @@ double value_of_label(const SavedRun& run, const std::string& label) {
   const auto& classes = run.data.classes;
   if (classes.empty()) return parse_number(label).value_or(NAN);
   const auto& positive = run.settings.positive;
-  const auto matches = [&](const std::string& other) { return same_label(label, other); };
+  const SpellingRule rule = run.data.columns.reading.spellings;
+  const auto matches = [&](const std::string& other) { return same_label(label, other, rule); };
   if (!positive.empty()) return std::ranges::any_of(positive, matches) ? 1 : 0;
-  const auto found = std::ranges::find_if(classes, matches);
+  const auto found = std::ranges::find_if(classes, [&](const std::string& name) {
+    return matches(name) && (rule || !may_differ(label, name));
+  });
   return found == classes.end() ? NAN : static_cast<double>(found - classes.begin());
 }
 
@@ -86,7 +90,63 @@ Sampled mean_over_groups(const RawTable& table, std::span<const std::uint32_t> r
   return all;
 }
 
+// Under --positive, a class's name lists its labels.
+bool is_label_of(const SavedRun& run, const std::string& label) {
+  if (run.settings.positive.empty()) return !std::isnan(value_of_label(run, label));
+  for (const std::string& name : run.data.classes) {
+    for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+      end = name.find('|', begin);
+      if (same_label(label, name.substr(begin, end - begin), Spellings::kMerge)) return true;
+    }
+  }
+  return false;
+}
+
+bool first_input_counts_rows(const RawTable& table) {
+  constexpr std::size_t kFewestRows = 5;
+  const auto& features = table.columns.features;
+  if (table.rows() < kFewestRows || features.size() < 2 || features.front().is_text()) return false;
+  for (std::size_t row = 1; row < table.rows(); ++row) {
+    if (table.feature(row, 0) != table.feature(row - 1, 0) + 1) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+void require_fitting_columns(const SavedRun& run, const RawTable& table) {
+  const Columns& columns = table.columns;
+  const bool by_name = columns.named && run.data.columns.named;
+  if (by_name || !columns.target || !columns.reading.dialect.separator) return;
+  const std::string remedy =
+      run.data.columns.named
+          ? "Add a header with the training table's names, or give only the inputs, in their order"
+          : "Give the training table's columns, or only the inputs, in their order";
+  std::map<std::string, std::size_t> labels;
+  for (const std::string& label : table.targets) ++labels[label];
+  labels.erase("");
+  std::size_t known = 0;
+  std::vector<std::string> unknown;
+  for (const auto& [label, rows] : labels) {
+    if (is_label_of(run, label)) {
+      known += rows;
+    } else {
+      unknown.push_back(label);
+    }
+  }
+  if (2 * known < table.rows() - std::ranges::count(table.targets, "")) {
+    throw InputError(fmt::format("{}: by its place, column {} would be the target, but it holds no "
+                                 "labels of the run: {}",
+                                 table.source, columns.target->index + 1, quoted_list(unknown)),
+                     remedy);
+  }
+  // Any number may be a quantity's value, so only the other end of the row can tell.
+  if (!run.data.classes.empty() || !first_input_counts_rows(table)) return;
+  throw InputError(
+      fmt::format("{}: by its place, column {} would be an input, but it counts the rows",
+                  table.source, columns.features.front().index + 1),
+      remedy);
+}
 
 NewRows judge_predictions(const SavedRun& run, const RawTable& table,
                           std::span<const Prediction> predictions) {

@@ -79,6 +79,7 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
   if (call.table) refuse_options_of_files(settings);
   const RawTable table =
       call.table ? read_table(*call.table, choice) : read_table(settings.training, choice);
+  require_fitting_columns(run, table);
 
   // With one seed for all calls, whoever predicts a row at a time would always get the same model.
   Predictions made{.seed = values.contains("seed") ? settings.seed : std::random_device{}()};

@@ -25,4 +25,8 @@ struct NewRows {
 NewRows judge_predictions(const SavedRun& run, const RawTable& table,
                           std::span<const Prediction> predictions);
 
+// Columns that were matched by their places may be others, such as an id and the inputs. Throws
+// InputError if their cells show that.
+void require_fitting_columns(const SavedRun& run, const RawTable& table);
+
 }  // namespace shoal

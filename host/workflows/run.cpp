@@ -8,6 +8,7 @@
 #include "io/run_folder.hpp"
 #include "io/summary/summary.hpp"
 #include "plan/gradient_check.hpp"
+#include "plan/model_plan.hpp"
 #include "workflows/job.hpp"
 #include "workflows/run_plan.hpp"
 #include "workflows/workflows.hpp"
@@ -115,8 +116,10 @@ FinishedRun certify(const Call& call) {
         });
     call.say(describe_search(found, wanted));
     const Request chosen = chosen_run(call, request, found.settings);
-    FinishedRun finished =
-        announce_and_run(call, chosen, make_plan(chosen.settings, rows), device, job);
+    Plan plan = make_plan(chosen.settings, rows);
+    if (!request.settings.model && plan.model().least_squares)
+      note_possible_codes(rows.table, plan.findings);
+    FinishedRun finished = announce_and_run(call, chosen, std::move(plan), device, job);
     call.say(describe_comparison(found, finished.plan, finished.result));
     finished.provenance = [program = program_name(call.custom), values = chosen.values,
                            kind = finished.result.device.kind, search = search_json(found, wanted)](

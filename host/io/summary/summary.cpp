@@ -163,13 +163,12 @@ std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_
   for (const auto findings : {of_new_rows, std::span<const Finding>(run.findings)}) {
     if (is_refuted(findings)) return text + texts_of_kind(findings, kRefuted, '\n') + '\n';
   }
-  const std::string row_share = texts_of_kind(run.findings, kRowShare, '\n');
   text += "That is the predictor that certificate_kept covers";
   const double bound = rounded_up(*run.certificate_kept);
   if (bound >= 1) return text + ", but here it is 1, so nothing is guaranteed.\n";
   text += fmt::format(".\n{}, its {}\n{}\n", confidence_phrase(run.settings.delta),
                       risk_claim(risk_of(*run.model, run.settings), *run.certificate_kept),
-                      row_share.empty() ? run.data.scope : run.data.scope + '\n' + row_share);
+                      run.data.scope + caveats_of(run.findings, '\n'));
   if (fixed) return text;
   if (!run.model->classifies()) return text + "The guarantee does not extend to `mean`.\n";
   return text +
