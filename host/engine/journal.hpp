@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -40,9 +41,13 @@ class Journal {
   [[nodiscard]] Clock::time_point next_save() const;
   [[nodiscard]] Clock::duration period() const { return period_; }
 
+  // Each running simulation shares it. Whoever holds it alone sees all the work that was done.
+  [[nodiscard]] std::shared_mutex& simulations() { return simulations_; }
+
  private:
   mutable std::mutex mutex_;
   std::mutex saving_;
+  std::shared_mutex simulations_;
   Entries entries_;
   Clock::duration period_;
   Save save_;

@@ -178,6 +178,8 @@ Tally simulate(const Engine& engine, const Problem& problem, const Block& chains
                const Progress& progress) {
   if (chains.chains == 0) return Tally(problem.times());
   if (engine.charge) engine.charge(problem, chains.chains);
+  std::shared_lock<std::shared_mutex> running;
+  if (engine.journal != nullptr) running = std::shared_lock(engine.journal->simulations());
   try {
     return Simulation(engine, problem, chains).run(progress);
   } catch (const InputError& error) {

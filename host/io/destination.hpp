@@ -21,9 +21,11 @@ class Destination {
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
+  // What the destructor does, for a process that ends without it.
+  void release() noexcept;
+
  private:
   bool try_lock();
-  void release() noexcept;
 
   std::filesystem::path folder_;
   std::filesystem::path existing_;  // the nearest folder that was there before

@@ -241,6 +241,18 @@ std::string Job::save_for_later() {
       *failure, program_, out);
 }
 
+void Job::abandon(const std::function<void()>& wrap_up) {
+  try {
+    carry_out([&] {
+      if (wrap_up) wrap_up();
+      throw Interrupted();
+    });
+  } catch (const std::exception& error) {
+    call_->say(error.what(), Topic::kFault);
+  }
+  destination_.release();
+}
+
 void Job::discard() const {
   std::error_code ignored;
   fs::remove(folder() / kCheckpointFile, ignored);

@@ -13,6 +13,7 @@
 #include "io/destination.hpp"
 #include "io/overwrite.hpp"
 #include "workflows/call.hpp"
+#include "workflows/watchdog.hpp"
 
 namespace shoal {
 
@@ -45,6 +46,18 @@ class Job {
   // Saves a note in place of all simulations so far.
   void sum_up(const std::string& name, std::string note);
 
+  // For long work that writes no files. If it does not answer a signal at once, the command calls
+  // `wrap_up`, saves the checkpoint and ends without it.
+  template <class Work>
+  auto abandonable(const Work& work, const std::function<void()>& wrap_up = {}) {
+    std::optional<Watchdog> watchdog;
+    // Only a command has signals, and ranks must be closed in order.
+    if (call_->wants_to_stop && !call_->open_ranks) {
+      watchdog.emplace(call_->wants_to_stop, journal_, [&] { abandon(wrap_up); });
+    }
+    return work();
+  }
+
   // Removes the checkpoint once the work is done. Otherwise saves it, and says how to go on.
   void carry_out(const std::function<void()>& work);
 
@@ -56,6 +69,7 @@ class Job {
                                                        const std::filesystem::path& to) const;
   void save_or_warn(const Journal::Entries& entries);
   std::string save_for_later();
+  void abandon(const std::function<void()>& wrap_up);
   void discard() const;
 
   const Call* call_;

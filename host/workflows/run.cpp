@@ -27,15 +27,21 @@ FinishedRun as_job(const Call& call, const Request& request, Device& device,
   return finished;
 }
 
+template <class Work>
+auto abandonable(Job* job, const Work& work) {
+  return job == nullptr ? work() : job->abandonable(work);
+}
+
 FinishedRun announce_and_run(const Call& call, const Request& request, Plan plan,
                              const Device& device, Job* job) {
   if (job != nullptr) job->require_same(facts_of(plan, request.values));
   require_room(plan, device);
   call.say(describe_plan(plan, device));
   call.warn(texts_of(plan.findings));
-  Result result =
-      call.watch(request.settings, Stage::kRun, static_cast<double>(plan.chains),
-                 [&](const Progress& progress) { return shoal::run(plan, device, progress); });
+  Result result = abandonable(job, [&] {
+    return call.watch(request.settings, Stage::kRun, static_cast<double>(plan.chains),
+                      [&](const Progress& progress) { return shoal::run(plan, device, progress); });
+  });
   call.say(describe_result(plan, result));
   return {.plan = std::move(plan),
           .result = std::move(result),
@@ -108,15 +114,16 @@ FinishedRun certify(const Call& call) {
   return as_job(call, request, device, [&](Job* job) {
     wanted.machine = {job != nullptr ? job->first_multiprocessors()
                                      : device.backend->info().multiprocessors};
-    const search::Outcome found =
-        call.watch(request.settings, Stage::kSearch, 1, [&](const Progress& progress) {
-          return search::choose_settings(wanted, rows.table, progress, device.journal,
-                                         device.reference ? device.backend.get() : nullptr);
-        });
+    const search::Outcome found = abandonable(job, [&] {
+      return call.watch(request.settings, Stage::kSearch, 1, [&](const Progress& progress) {
+        return search::choose_settings(wanted, rows.table, progress, device.journal,
+                                       device.reference ? device.backend.get() : nullptr);
+      });
+    });
     call.say(describe_search(found, wanted));
     const Request chosen = chosen_run(call, request, found.settings);
-    FinishedRun finished =
-        announce_and_run(call, chosen, make_plan(chosen.settings, rows), device, job);
+    Plan plan = abandonable(job, [&] { return make_plan(chosen.settings, rows); });
+    FinishedRun finished = announce_and_run(call, chosen, std::move(plan), device, job);
     call.say(describe_comparison(found, finished.plan, finished.result));
     finished.provenance = [program = program_name(call.custom), values = chosen.values,
                            kind = finished.result.device.kind, search = search_json(found, wanted)](

@@ -152,6 +152,16 @@ SweepOutcome run_grid(const Call& call, SweepResults& results, Planner& planner,
     require_room_for_swept_run(work / point.name, job.inputs());
     if (results.runs.empty()) write_sweep_tables(results, work);  // which mark it as a sweep's
   };
+  const auto wrap_up = [&] {
+    require_room_for_sweep(folder, job.inputs());
+    write_sweep_report(results, work);
+    if (work != folder) replace_with_waiting_sweep(results, folder);
+    remove_waiting_sweep(folder);
+    return conclude_sweep(call, results, folder);
+  };
+  const auto wrap_up_early = [&] {
+    if (!results.runs.empty()) wrap_up();
+  };
   const auto finish = [&](const GridPoint& point) {
     const fs::path own = work / point.name;
     if (finished_in(work, point, job)) return;
@@ -163,10 +173,12 @@ SweepOutcome run_grid(const Call& call, SweepResults& results, Planner& planner,
         return;
       }
     }
-    const Plan plan = planner.plan(point);
-    const Result result =
-        call.watch(plan.settings, Stage::kRun, static_cast<double>(plan.chains),
-                   [&](const Progress& progress) { return run(plan, device, progress); });
+    const Plan plan = job.abandonable([&] { return planner.plan(point); }, wrap_up_early);
+    const auto run_point = [&] {
+      return call.watch(plan.settings, Stage::kRun, static_cast<double>(plan.chains),
+                        [&](const Progress& progress) { return run(plan, device, progress); });
+    };
+    const Result result = job.abandonable(run_point, wrap_up_early);
     make_room(point);
     // `run` cannot read the sweep's file, so each folder gets its own.
     save(plan, result, own,
@@ -183,11 +195,7 @@ SweepOutcome run_grid(const Call& call, SweepResults& results, Planner& planner,
   } catch (const Interrupted&) {
     if (results.runs.empty()) throw;
   }
-  require_room_for_sweep(folder, job.inputs());
-  write_sweep_report(results, work);
-  if (work != folder) replace_with_waiting_sweep(results, folder);
-  remove_waiting_sweep(folder);
-  return conclude_sweep(call, results, folder);
+  return wrap_up();
 }
 
 }  // namespace
