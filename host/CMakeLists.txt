@@ -23,7 +23,7 @@ target_include_directories(shoal_dependencies INTERFACE . ../kernels)
 target_link_libraries(shoal_dependencies INTERFACE
   shoal_theory Boost::headers Eigen3::Eigen FastFloat::fast_float fmt::fmt nanoflann::nanoflann
   nlohmann_json::nlohmann_json PkgConfig::libzip PkgConfig::utf8proc PkgConfig::xxhash TBB::tbb
-  Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  EXPAT::EXPAT Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # A run spends next to no time in these folders, and optimizing them would double their build.
 shoal_host_sources(sources cluster config io search workflows)

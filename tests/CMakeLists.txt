@@ -28,6 +28,7 @@ shoal_register_tests(library_tests)
 shoal_add_test_program(program_tests
   certify_test.cpp cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
   input_test.cpp inputs_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp repeat_command_test.cpp
+  saved_tables_test.cpp
   claims_test.cpp report_test.cpp sweep_test.cpp terminal_plot_test.cpp)
 target_link_libraries(program_tests PRIVATE shoal_cuda_absent)
 target_compile_definitions(program_tests PRIVATE
@@ -50,7 +51,7 @@ if(TARGET shoal_mpi AND MPIEXEC_EXECUTABLE)
 endif()
 shoal_add_test_program(resuming_tests program.cpp
   resuming/journal_test.cpp resuming/mpi_test.cpp resuming/resume_test.cpp
-  resuming/stored_test.cpp resuming/keeping_test.cpp)
+  resuming/stored_test.cpp resuming/keeping_test.cpp resuming/watchdog_test.cpp)
 target_link_libraries(resuming_tests PRIVATE shoal_cuda_absent nlohmann_json::nlohmann_json)
 get_target_property(program_paths program_tests COMPILE_DEFINITIONS)
 target_compile_definitions(resuming_tests PRIVATE ${program_paths} SHOAL_MPIRUN="${mpirun}")

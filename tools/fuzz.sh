@@ -4,9 +4,9 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 folder=$1 seconds=${2:-120} readers=("${@:3}")
-((${#readers[@]})) || readers=(table libsvm numpy idx)
+((${#readers[@]})) || readers=(table libsvm numpy idx workbook arff)
 if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
-  echo "fuzz: give the seconds for each reader, then any of: table libsvm numpy idx" >&2
+  echo "fuzz: give the seconds for each reader, then any of: table libsvm numpy idx workbook arff" >&2
   exit 2
 fi
 

@@ -4,7 +4,7 @@
 build_packages=(g++ cmake ninja-build python3 libboost-dev libcereal-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhwy-dev libtomlplusplus-dev
   libbenchmark-dev libnanoflann-dev libopenblas-serial-dev libtbb-dev libutf8proc-dev libxxhash-dev
-  libzip-dev nlohmann-json3-dev pkgconf zlib1g-dev)
+  libexpat1-dev libzip-dev nlohmann-json3-dev pkgconf zlib1g-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 browser_packages=(chromium chromium-driver python3-selenium)
 manual_packages=(man-db zsh fish)

@@ -128,9 +128,12 @@ Rows data_rows(Settings& s) {
   Preparation& preparation = s.preparation;
   return {
     {"data", text(s.training.data, kPathForm),
-     "Text table, LIBSVM, NumPy or IDX file, or - for standard input (default: an example)",
+     "Text table, .xlsx, ARFF, LIBSVM, NumPy or IDX, or - for standard input (default: an example)",
      kOfAll | kPredict, kReads, {}, {{kPredict, "The new rows, in any format of `run`"}}},
     {"labels", text(s.training.labels, kPathForm), "IDX or NumPy labels of those rows",
+     kOfAll | kPredict, kReads | kOfFiles},
+    {"sheet", text(s.training.sheet, "NAME|NUMBER"),
+     "The sheet of a workbook, counted from 1 (default: the only one with a table)",
      kOfAll | kPredict, kReads | kOfFiles},
     {"test-data", text(s.test.data, kPathForm), "Test rows, in place of --test-fraction", kOfAll,
      kReads | kOfFiles, {"test-fraction", "order-by"}},

@@ -46,6 +46,8 @@ void validate_data(const Settings& settings) {
   const Preparation& preparation = settings.preparation;
   require_with(settings.training.labels.has_value(), "labels", settings.training.data.has_value(),
                "--data");
+  require_with(settings.training.sheet.has_value(), "sheet", settings.training.data.has_value(),
+               "--data");
   require_with(settings.test.labels.has_value(), "test-labels", settings.test.data.has_value(),
                "--test-data");
   require_with(preparation.center, "center", !preparation.standardize, "--scale none or a divisor");

@@ -5,8 +5,11 @@
 #include "data/input_file.hpp"
 #include "data/lines.hpp"
 #include "data/raw_table.hpp"
+#include "data/read_table.hpp"
 
 namespace shoal {
+
+class ZipArchive;
 
 // Reads a table of text, however it was saved.
 RawTable read_text_table(Lines& lines, const ColumnChoice& choice);
@@ -37,6 +40,26 @@ bool is_zip(InputFile& file);
 
 // Of an archive with both, the training table takes the training arrays, and any other table the
 // test arrays. With `labels_apart` it reads no labels.
-RawTable read_npz(InputFile& file, bool labels_apart, const ColumnChoice& choice);
+RawTable read_npz(const ZipArchive& archive, bool labels_apart, const ColumnChoice& choice);
+
+// Excel's .xlsx.
+
+bool is_workbook(const ZipArchive& archive);
+
+RawTable read_workbook(const ZipArchive& archive, const SheetChoice& wanted,
+                       const ColumnChoice& choice);
+
+// Weka's ARFF.
+
+bool is_arff(Lines sample);
+
+RawTable read_arff(Lines& lines, const ColumnChoice& given);
+
+// These throw InputError for a format that is known and not read, and say how to use it.
+
+void refuse_other_format(InputFile& file);
+
+// It lets workbooks and archives of arrays pass.
+void refuse_other_archive(const ZipArchive& archive);
 
 }  // namespace shoal

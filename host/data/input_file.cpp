@@ -66,6 +66,7 @@ class Gunzip {
         offer();
       }
       if (between_members_ && stream_.avail_in == 0) return 0;
+      if (between_members_ && !reaches_member()) continue;
       const int status = inflate(&stream_, Z_NO_FLUSH);
       between_members_ = status == Z_STREAM_END;
       if (between_members_) inflateReset(&stream_);
@@ -84,6 +85,20 @@ class Gunzip {
   }
 
  private:
+  // Passes over the zeros that fill a block, and the line end that a download may add. Anything
+  // else may be rows that were appended, or a damaged member.
+  bool reaches_member() {
+    constexpr Bytef kFirstByte = 0x1F;
+    for (; stream_.avail_in > 0; --stream_.avail_in, ++stream_.next_in) {
+      const Bytef byte = *stream_.next_in;
+      if (byte == kFirstByte) return true;
+      if (byte == 0 || byte == '\n' || byte == '\r' || byte == ' ') continue;
+      throw InputError(title_ + " is a gzip archive with other data after its end",
+                       "Download or compress it again");
+    }
+    return false;
+  }
+
   void offer() {
     stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
     stream_.avail_in = static_cast<uInt>(packed_.size());

@@ -12,6 +12,8 @@ inline constexpr std::size_t kMostValues = 1'000'000'000;
 inline constexpr std::size_t kMostWordsInColumn = std::size_t{1} << 24U;
 inline constexpr std::size_t kMostRowBytes = std::size_t{64} << 20U;
 inline constexpr std::size_t kMostFileBytes = std::size_t{32} << 30U;
+// The XML that is read of a workbook, unpacked.
+inline constexpr std::size_t kMostWorkbookBytes = std::size_t{4} << 30U;
 
 // Tables of measurements shrink some tenfold, and a bomb a thousandfold.
 inline constexpr std::size_t kMostExpansion = 250;

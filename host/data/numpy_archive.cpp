@@ -41,10 +41,6 @@ Pick pick_by_name(const std::vector<Member>& members, bool for_training) {
 
 Pick pick_arrays(const ZipArchive& archive, const std::vector<Member>& members, bool labels_apart,
                  const ColumnChoice& choice, const std::string& path) {
-  if (members.empty()) {
-    throw InputError(path + " is a zip archive with no NumPy array in it, as a spreadsheet is",
-                     "Unpack it, or save the table as CSV");
-  }
   if (members.size() == 1) return {members.data()};
   const Pick named = pick_by_name(members, choice.like == nullptr);
   if (named.labels != nullptr) return named;
@@ -70,16 +66,15 @@ bool is_zip(InputFile& file) {
   return file.peek(4) == "PK\x03\x04" || file.peek(4) == "PK\x05\x06";
 }
 
-RawTable read_npz(InputFile& file, bool labels_apart, const ColumnChoice& choice) {
-  const ZipArchive archive(file);
+RawTable read_npz(const ZipArchive& archive, bool labels_apart, const ColumnChoice& choice) {
   const auto members = archive.arrays();
-  const Pick pick = pick_arrays(archive, members, labels_apart, choice, file.path());
+  const Pick pick = pick_arrays(archive, members, labels_apart, choice, archive.path());
   const bool with_labels = pick.labels != nullptr && !labels_apart;
   InputFile features = archive.open(*pick.features);
   const ArrayHeader header = read_npy_header(features);
   RawTable table = read_array_rows(features, header,
                                    labels_apart || with_labels || header.shape.size() > 2, choice);
-  table.source = file.path();
+  table.source = archive.path();
   table.format = "NumPy archive, rows from " + in_quotes(pick.features->name);
   if (!with_labels) return table;
   InputFile labels = archive.open(*pick.labels);

@@ -9,6 +9,7 @@
 #include "data/example.hpp"
 #include "data/formats.hpp"
 #include "data/text.hpp"
+#include "data/zip_archive.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -27,6 +28,10 @@ void refuse_dialect(const InputFile& file, const ColumnChoice& choice) {
 
 RawTable read_text(InputFile& file, const ColumnChoice& choice) {
   Lines lines(file);
+  if (is_arff(lines.sample())) {
+    refuse_dialect(file, choice);
+    return read_arff(lines, choice);
+  }
   if (choice.dialect.separator || !is_libsvm(lines.sample())) return read_text_table(lines, choice);
   refuse_dialect(file, choice);
   if (!choice.named_columns().empty()) {
@@ -46,8 +51,6 @@ ArrayHeader read_array_header(InputFile& file) {
 }
 
 RawTable read_array(InputFile& file, bool labels_apart, const ColumnChoice& choice) {
-  refuse_dialect(file, choice);
-  if (is_zip(file)) return read_npz(file, labels_apart, choice);
   const bool idx = is_idx(file);
   const ArrayHeader header = read_array_header(file);
   RawTable table =
@@ -59,7 +62,7 @@ RawTable read_array(InputFile& file, bool labels_apart, const ColumnChoice& choi
 void require_target(const RawTable& table, std::string_view labels_option,
                     const std::string& target_name) {
   if (table.columns.target) return;
-  if (table.row_noun != "line") {
+  if (table.row_noun != "line" && !table.columns.named) {
     throw InputError(table.source + " holds images or features, and no labels",
                      fmt::format("Name their file with {}", labels_option));
   }
@@ -72,44 +75,70 @@ void require_one_standard_input(std::initializer_list<std::optional<std::string>
   throw InputError("two files are to come from standard input", "Give all but one a path");
 }
 
-RawTable read_any(InputFile& data, InputFile* labels, const ColumnChoice& choice) {
-  if (is_idx(data) || is_npy(data) || is_zip(data)) {
-    RawTable table = read_array(data, labels != nullptr, choice);
-    if (labels != nullptr) read_array_labels(*labels, read_array_header(*labels), table, choice);
-    return table;
-  }
-  if (labels == nullptr) return read_text(data, choice);
+void refuse_labels(const InputFile& data, const InputFile* labels) {
+  if (labels == nullptr) return;
   throw InputError(fmt::format("the labels in {} belong beside IDX images or a NumPy array, and {} "
                                "is neither",
                                labels->path(), data.path()),
-                   "Leave the labels out: a text file has its target in a column");
+                   "Leave the labels out: a table has its target in a column");
+}
+
+RawTable read_any(InputFile& data, InputFile* labels, const ColumnChoice& choice,
+                  const SheetChoice& sheet) {
+  const auto archive = is_zip(data) ? std::optional<ZipArchive>(std::in_place, data) : std::nullopt;
+  const bool arrays = archive || is_idx(data) || is_npy(data);
+  if (archive) refuse_other_archive(*archive);
+  if (!arrays) refuse_other_format(data);
+  if (archive && is_workbook(*archive)) {
+    refuse_labels(data, labels);
+    return read_workbook(*archive, sheet, choice);
+  }
+  if (sheet.name && !sheet.shared) {
+    throw InputError(fmt::format("--sheet does not apply to {}, which is no workbook", data.path()),
+                     "Leave it out");
+  }
+  if (!arrays) {
+    refuse_labels(data, labels);
+    return read_text(data, choice);
+  }
+  refuse_dialect(data, choice);
+  const bool apart = labels != nullptr;
+  RawTable table = archive ? read_npz(*archive, apart, choice) : read_array(data, apart, choice);
+  if (apart) read_array_labels(*labels, read_array_header(*labels), table, choice);
+  return table;
+}
+
+RawTable read_files(const TableFiles& files, const ColumnChoice& choice, const SheetChoice& sheet) {
+  require_one_standard_input({files.data, files.labels});
+  InputFile data(located(files.data.value_or(""), files.folder), "data file");
+  if (!files.labels) return read_table(data, nullptr, choice, sheet);
+  InputFile labels(located(*files.labels, files.folder), "file of labels");
+  return read_table(data, &labels, choice, sheet);
 }
 
 }  // namespace
 
-RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice) {
-  RawTable table = read_any(data, labels, choice);
+RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice,
+                    const SheetChoice& sheet) {
+  RawTable table = read_any(data, labels, choice, sheet);
   examine(table, choice);
   return table;
 }
 
 RawTable read_table(const TableFiles& files, const ColumnChoice& choice) {
-  require_one_standard_input({files.data, files.labels});
-  InputFile data(located(files.data.value_or(""), files.folder), "data file");
-  if (!files.labels) return read_table(data, nullptr, choice);
-  InputFile labels(located(*files.labels, files.folder), "file of labels");
-  return read_table(data, &labels, choice);
+  return read_files(files, choice, {files.sheet});
 }
 
 RawTable read_training_table(const TableFiles& training, const TableFiles& test,
                              const ColumnChoice& choice) {
   require_one_standard_input({training.data, training.labels, test.data, test.labels});
+  const SheetChoice sheet{training.sheet, test.data.has_value()};
   RawTable table = training.data
-                       ? read_table(training, choice)
+                       ? read_files(training, choice, sheet)
                        : parse_csv_table(example_csv(), std::string(kExampleName), choice);
   require_target(table, "--labels", "");
   if (!test.data) return table;
-  RawTable held_out = read_table(test, {.like = &table.columns, .dialect = choice.dialect});
+  RawTable held_out = read_files(test, {.like = &table.columns, .dialect = choice.dialect}, sheet);
   require_target(held_out, "--test-labels", table.target_name());
   table.append_test_rows(std::move(held_out));
   return table;

@@ -14,12 +14,20 @@ namespace shoal {
 struct TableFiles {
   std::optional<std::string> data;
   std::optional<std::string> labels;  // beside an IDX or NumPy array
-  std::filesystem::path folder;  // from which relative paths start, if not from the working one
+  std::filesystem::path folder;      // from which relative paths start, if not from the working one
+  std::optional<std::string> sheet;  // the training file's serves the test file too
+};
+
+struct SheetChoice {
+  std::optional<std::string> name;  // or its number from 1. Without it, the only table is read
+  // With another file, so that it need not apply to this one: to a CSV file, or a lone sheet.
+  bool shared = false;
 };
 
 // `labels` may be null. The table may lack a target: images without labels do, and so may a table
 // that is matched to the training table's columns.
-RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice);
+RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choice,
+                    const SheetChoice& sheet = {});
 
 RawTable read_table(const DataTable& table, const ColumnChoice& choice);
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <zip.h>
 
+#include <utility>
+
 #include "data/limits.hpp"
 #include "data/text.hpp"
 
@@ -20,19 +22,29 @@ ZipArchive::ZipArchive(InputFile& file) : path_(file.path()) {
   throw damaged();
 }
 
+ZipArchive::Member ZipArchive::member_at(std::int64_t index) const {
+  zip_stat_t status;
+  if (zip_stat_index(zip_.get(), index, 0, &status) != 0) throw damaged();
+  return {status.name, status.index, status.size, status.comp_size};
+}
+
+std::vector<ZipArchive::Member> ZipArchive::members() const {
+  std::vector<Member> all(zip_get_num_entries(zip_.get(), 0));
+  for (zip_int64_t index = 0; index < std::ssize(all); ++index) all[index] = member_at(index);
+  return all;
+}
+
 std::vector<ZipArchive::Member> ZipArchive::arrays() const {
   constexpr std::string_view kSuffix = ".npy";
-  std::vector<Member> members;
-  for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
-    zip_stat_t status;
-    if (zip_stat_index(zip_.get(), index, 0, &status) != 0) throw damaged();
-    const std::string name = status.name;
-    if (name.ends_with(kSuffix)) {
-      members.push_back({name.substr(0, name.size() - kSuffix.size()), status.index, status.size,
-                         status.comp_size});
-    }
-  }
-  return members;
+  std::vector<Member> all = members();
+  std::erase_if(all, [&](const Member& member) { return !member.name.ends_with(kSuffix); });
+  for (Member& member : all) member.name.resize(member.name.size() - kSuffix.size());
+  return all;
+}
+
+std::optional<ZipArchive::Member> ZipArchive::find(const std::string& name) const {
+  const zip_int64_t index = zip_name_locate(zip_.get(), name.c_str(), ZIP_FL_NOCASE);
+  return index < 0 ? std::nullopt : std::optional(member_at(index));
 }
 
 InputFile ZipArchive::open(const Member& member) const {
@@ -41,10 +53,14 @@ InputFile ZipArchive::open(const Member& member) const {
     throw InputError(fmt::format("{} unpacks to more than {} times its size", name, kMostExpansion),
                      "If it really is a table, save it with numpy.savez, uncompressed");
   }
+  return open_as(member, name);
+}
+
+InputFile ZipArchive::open_as(const Member& member, std::string name) const {
   zip_file_t* opened = zip_fopen_index(zip_.get(), member.index, 0);
   if (opened == nullptr) throw damaged();
-  // libzip does not hold a member to its stated size, on which that guard rests.
-  return {name, "data file",
+  // libzip does not hold a member to its stated size, on which the guards rest.
+  return {std::move(name), "data file",
           [this, entry = std::shared_ptr<zip_file_t>(opened, zip_fclose), left = member.size](
               char* to, std::size_t most) mutable {
             const zip_int64_t got = zip_fread(entry.get(), to, most);

@@ -9,7 +9,7 @@ find_package(FastFloat REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libzip libutf8proc)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET expat libzip libutf8proc)
 
 set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 set(SHOAL_EXAMPLE_CSV "")
@@ -26,7 +26,7 @@ target_compile_options(readers PUBLIC
 target_link_options(readers PUBLIC -fsanitize=fuzzer ${sanitizers})
 target_link_libraries(readers PUBLIC FastFloat::fast_float fmt::fmt PkgConfig::libraries ZLIB::ZLIB)
 
-foreach(reader table libsvm numpy idx)
+foreach(reader table libsvm numpy idx workbook arff)
   add_executable(fuzz_${reader} fuzz_${reader}.cpp)
   target_link_libraries(fuzz_${reader} PRIVATE readers)
 endforeach()

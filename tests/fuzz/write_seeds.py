@@ -72,8 +72,38 @@ def idx() -> list[bytes]:
     ]
 
 
+def workbook() -> list[bytes]:
+    """The parts that fuzz_workbook.cpp zips, with zero bytes between them."""
+    rows = "".join(
+        f'<row r="{i + 3}"><c r="B{i + 3}"><v>{i}.5</v></c><c s="{i % 3}"><v>4500{i}</v></c>'
+        f'<c t="b"><f>A1</f><v>{i % 2}</v></c><c t="s"><v>{i % 2}</v></c></row>'
+        for i in range(ROWS)
+    )
+    names = "".join(f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in " abcy")
+    errors = '<row><c r="B9" t="e"><v>#N/A</v></c><c r="E9" t="str"><v>a_x000A_</v></c></row>'
+    strings = "<si><t>n</t></si><si><r><t>y</t></r><rPh><t>x</t></rPh></si>"
+    styles = (
+        '<numFmts><numFmt numFmtId="164" formatCode="[Red]\\d yy;0"/></numFmts>'
+        '<cellXfs><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="22"/></cellXfs>'
+    )
+    return [
+        "\0".join(parts).encode()
+        for parts in ((f"<row>{names}</row>{rows}", strings, styles), (rows + errors, strings, ""))
+    ]
+
+
+def arff() -> list[bytes]:
+    header = (
+        "% note\n@relation r\n@attribute 'a b' real\n@attribute c {1,'x\\'y'}\n"
+        "@attribute s string\n@attribute d date 'dd/MM/yy HH:mm'\n@attribute y {n,y}\n@data\n"
+    )
+    dense = "".join(f"{i}.5,1,?,'0{i + 1}/02/24 10:30',{'ny'[i % 2]}\n" for i in range(ROWS))
+    return [(header + rows).encode() for rows in (dense, '{0 2,2 "w"}\n{4 y},{1}\n{}\n' * 2)]
+
+
 def main() -> None:
     seeds = {"table": tables(), "libsvm": libsvm(), "numpy": numpy(), "idx": idx()}
+    seeds |= {"workbook": workbook(), "arff": arff()}
     for reader, files in seeds.items():
         folder = Path(sys.argv[1], reader)
         folder.mkdir(parents=True, exist_ok=True)

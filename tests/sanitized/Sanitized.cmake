@@ -51,6 +51,7 @@ shoal_host_sources(sources cluster config engine)
 list(TRANSFORM SHOAL_CPU_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/cpu/ OUTPUT_VARIABLE cpu_sources)
 add_executable(sanitized_tests ${sources} ${cpu_sources} ../kernels/lock_step/script.cpp
   encoding_test.cpp examine_test.cpp filters_test.cpp formats_test.cpp round_trip_test.cpp text_table_test.cpp
+  arff_test.cpp other_formats_test.cpp workbook_test.cpp
   resuming/cluster_test.cpp sanitized/simd_test.cpp sanitized/toy_test.cpp)
 string(TOUPPER ${SHOAL_NATIVE_SIMD} upper)
 target_compile_definitions(sanitized_tests PRIVATE SHOAL_HAS_${upper})
