@@ -78,7 +78,8 @@ void exercise(std::string_view data, std::string_view labels) {
     std::iota(order.begin(), order.end(), 0U);
     Encoding encoding = dataset;
     encoding.first_feature = 0;
-    check_finite(encode_rows(again, order, encoding, std::vector<double>(again.rows()), {}, true));
+    check_finite(
+        encode_rows(again, order, encoding, std::vector<double>(again.rows()), {}, true, 1));
     count_gaps(again, order, encoding);
   } catch (const InputError& error) {
     check(!error.problem().empty() && !error.remedy().empty());
