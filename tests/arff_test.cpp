@@ -72,11 +72,29 @@ TEST(Arff, AFaultIsNamedWithItsPlace) {
   }
 }
 
+// Even columns are numeric, and odd ones nominal.
+void add_random_arff_row(std::mt19937& random, std::size_t width, std::string& csv,
+                         std::string& arff) {
+  const Strings numbers{"0", "0.125", "-3", "1e3"};
+  const Strings words{"none", "\"a b\"", "\"c,d\"", "\"{e}\""};
+  Strings dense;
+  Strings sparse;
+  for (std::size_t i = 0; i < width; ++i) {
+    const std::size_t pick = random() % words.size();
+    std::string cell = (i % 2 == 0 ? numbers : words)[pick];
+    if (i + 1 < width && random() % 9 == 0) cell = "?";
+    if (pick > 0 || cell == "?") sparse.push_back(fmt::format("{} {}", i, cell));
+    dense.push_back(cell);
+  }
+  csv += fmt::format("{}\n", fmt::join(dense, ","));
+  arff += random() % 2 == 0 ? fmt::format("{}\n", fmt::join(dense, " , "))
+                            : fmt::format("{{{}}} % sparse\n", fmt::join(sparse, ","));
+}
+
 TEST(Arff, ARandomTableReadsAsItsCsvDoesInDenseAndSparseRows) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);
     const std::size_t width = 2 + random() % 6;
-    const Strings words{"none", "a b", "c,d", "{e}"};
     std::string arff = "@relation r\n";
     std::string csv;
     for (std::size_t i = 0; i < width; ++i) {
@@ -85,21 +103,8 @@ TEST(Arff, ARandomTableReadsAsItsCsvDoesInDenseAndSparseRows) {
       csv += fmt::format("v{}{}", i, i + 1 < width ? ',' : '\n');
     }
     arff += "@data\n";
-    for (std::size_t left = 12 + random() % 30; left > 0; --left) {
-      Strings dense;
-      Strings sparse;
-      for (std::size_t i = 0; i < width; ++i) {
-        const std::size_t pick = random() % words.size();
-        std::string cell = i % 2 == 0 ? fmt::format("{}", 0.125 * static_cast<double>(pick))
-                                      : fmt::format("\"{}\"", words[pick]);
-        if (i + 1 < width && random() % 9 == 0) cell = "?";
-        if (pick > 0 || cell == "?") sparse.push_back(fmt::format("{} {}", i, cell));
-        dense.push_back(cell);
-      }
-      csv += fmt::format("{}\n", fmt::join(dense, ","));
-      arff += random() % 2 == 0 ? fmt::format("{}\n", fmt::join(dense, " , "))
-                                : fmt::format("{{{}}} % sparse\n", fmt::join(sparse, ","));
-    }
+    for (std::size_t left = 12 + random() % 30; left > 0; --left)
+      add_random_arff_row(random, width, csv, arff);
     ASSERT_EQ(cells_of(read_bytes(arff)), cells_of(read_bytes(csv, {.dialect = {.header = 1}})))
         << seed;
   }

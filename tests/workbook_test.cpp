@@ -169,43 +169,54 @@ TEST(Workbook, WhatWouldUnpackTooFarIsRefusedBeforehand) {
               HasSubstr("reaches to cell XFD1048576"));
 }
 
+struct SavedTwice {
+  TestWorkbook book;
+  std::string csv;
+  std::uint32_t last_row = 0;
+};
+
+SavedTwice random_table_saved_twice(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto below = [&](std::size_t count) {
+    return static_cast<std::uint32_t>(random() % count);
+  };
+  const Strings words{"red", "light, blue", "say \"hi\"", "gr\u00FCn"};
+  const bool from_1904 = below(2) == 0;
+  TestWorkbook book{.tabs = {{}}, .properties = from_1904 ? "<x:workbookPr date1904='1'/>" : ""};
+  for (const auto& word : words) book.strings += fmt::format("<si><t>{}</t></si>", word);
+  std::uint32_t row = 1 + below(3);
+  const std::uint32_t margin = below(30);
+  std::string csv = "x,kind,when,y\n";
+  std::string& rows = book.tabs[0].rows;
+  rows = fmt::format("<row r='{}'>", row);
+  for (std::uint32_t i = 0; i < margin; ++i) rows += "<c/>";
+  for (const char* name : {"x", "kind", "when", "y"}) rows += text_cell(name);
+  rows += "</row>";
+  for (std::uint32_t left = 12 + below(30); left > 0; --left) {
+    row += below(8) == 0 ? 2 : 1;
+    rows += fmt::format("<row r='{}'>", row);
+    if (below(6) > 0) {
+      const double x = (below(20'000) - 1e4) / 1000;
+      csv += fmt::format("{}", x);
+      rows += fmt::format("<c r='{}'><v>{:.17g}</v></c>", cell_name(row, margin), x);
+    }
+    const std::uint32_t word = below(words.size());
+    const std::uint32_t day = 1 + below(28);
+    const char* label = below(2) == 0 ? "no" : "yes";
+    csv += fmt::format(",\"{}\",2024-02-{:02},{}\n", word == 2 ? "say \"\"hi\"\"" : words[word],
+                       day, label);
+    rows += fmt::format("<c r='{}' t='s'><v>{}</v></c><c s='1'><v>{}</v></c>{}</row>",
+                        cell_name(row, margin + 1), word, day + (from_1904 ? 43'860 : 45'322),
+                        text_cell(label));
+  }
+  return {book, csv, row};
+}
+
 TEST(Workbook, ARandomTableReadsAsItsCsvDoesHoweverItWasSaved) {
   for (unsigned seed = 0; seed < 60; ++seed) {
-    std::mt19937 random(seed);
-    const auto below = [&](std::size_t count) {
-      return static_cast<std::uint32_t>(random() % count);
-    };
-    const Strings words{"red", "light, blue", "say \"hi\"", "gr\u00FCn"};
-    const bool from_1904 = below(2) == 0;
-    TestWorkbook book{.tabs = {{}}, .properties = from_1904 ? "<x:workbookPr date1904='1'/>" : ""};
-    for (const auto& word : words) book.strings += fmt::format("<si><t>{}</t></si>", word);
-    std::uint32_t row = 1 + below(3);
-    const std::uint32_t margin = below(30);
-    std::string csv = "x,kind,when,y\n";
-    std::string& rows = book.tabs[0].rows;
-    rows = fmt::format("<row r='{}'>", row);
-    for (std::uint32_t i = 0; i < margin; ++i) rows += "<c/>";
-    for (const char* name : {"x", "kind", "when", "y"}) rows += text_cell(name);
-    rows += "</row>";
-    for (std::uint32_t left = 12 + below(30); left > 0; --left) {
-      row += below(8) == 0 ? 2 : 1;
-      rows += fmt::format("<row r='{}'>", row);
-      if (below(6) > 0) {
-        const double x = (below(20'000) - 1e4) / 1000;
-        csv += fmt::format("{}", x);
-        rows += fmt::format("<c r='{}'><v>{:.17g}</v></c>", cell_name(row, margin), x);
-      }
-      const std::uint32_t word = below(words.size());
-      const std::uint32_t day = 1 + below(28);
-      const char* label = below(2) == 0 ? "no" : "yes";
-      csv += fmt::format(",\"{}\",2024-02-{:02},{}\n", word == 2 ? "say \"\"hi\"\"" : words[word],
-                         day, label);
-      rows += fmt::format("<c r='{}' t='s'><v>{}</v></c><c s='1'><v>{}</v></c>{}</row>",
-                          cell_name(row, margin + 1), word, day + (from_1904 ? 43'860 : 45'322),
-                          text_cell(label));
-    }
+    const auto [book, csv, row] = random_table_saved_twice(seed);
     const RawTable expected = read_bytes(csv);
-    const RawTable table = read_bytes(below(2) == 0 ? book.bytes() : gzipped(book.bytes()));
+    const RawTable table = read_bytes(seed % 2 == 0 ? book.bytes() : gzipped(book.bytes()));
     ASSERT_EQ(cells_of(table), cells_of(expected)) << seed;
     ASSERT_EQ(names_of(table), names_of(expected)) << seed;
     ASSERT_FALSE(table.times.empty()) << seed;

@@ -294,7 +294,7 @@ bool is_workbook(const ZipArchive& archive) {
 RawTable read_workbook(const ZipArchive& archive, const SheetChoice& wanted,
                        const ColumnChoice& choice) {
   Workbook book(archive);
-  const bool named = wanted.name && !(wanted.shared && book.tabs().size() == 1);
+  const bool named = wanted.name && (!wanted.shared || book.tabs().size() > 1);
   const ChosenSheet chosen = named ? sheet_named(book, *wanted.name) : only_table(book);
   const Worksheet& sheet = chosen.sheet;
   if (!sheet.first_uncomputed.empty()) {
