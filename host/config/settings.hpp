@@ -118,7 +118,7 @@ struct BenchSettings {
   bool json = false;
 };
 
-struct Settings {
+struct Settings {       // NOLINT(*.Padding): in the order of the options, and there are few of them
   TableFiles training;  // the embedded example if empty
   TableFiles test;
   std::optional<SyntheticLaw> synthetic;

@@ -40,6 +40,9 @@ RawTable read(std::string_view data, std::string_view labels, ColumnChoice choic
 
 void check_finite(const Matrix& matrix) {
   check(std::ranges::all_of(matrix.features, [](float value) { return std::isfinite(value); }));
+  check(std::ranges::all_of(matrix.values, [&](SparseValue one) {
+    return one.index < matrix.width && std::isfinite(one.value);
+  }));
 }
 
 // The input's length picks the options, so that the seeds stay ordinary files.
@@ -78,7 +81,8 @@ void exercise(std::string_view data, std::string_view labels) {
     std::iota(order.begin(), order.end(), 0U);
     Encoding encoding = dataset;
     encoding.places.clear();
-    check_finite(encode_rows(again, order, encoding, std::vector<double>(again.rows()), {}, true));
+    check_finite(
+        encode_rows(again, order, encoding, std::vector<double>(again.rows()), {}, true, 1));
     count_gaps(again, order, encoding);
   } catch (const InputError& error) {
     check(!error.problem().empty() && !error.remedy().empty());
