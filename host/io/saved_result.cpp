@@ -55,14 +55,23 @@ class Fields {
   const std::string& file_;
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than `levels`
+bool is_deeper_than(int levels, const nlohmann::json& json) {
+  if (!json.is_structured()) return false;
+  for (const auto& part : json) {
+    if (levels == 0 || is_deeper_than(levels - 1, part)) return true;
+  }
+  return false;
+}
+
 Json parse_json(std::string_view text, const std::string& file) {
   constexpr int kDeepest = 16;  // copying and writing recurse
-  const auto shallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
-    if (depth > kDeepest) throw damaged_file(file, "it is nested too deeply");
-    return true;
-  };
+  // The depth is checked on a parse of its own, since an ordered object copies its members as it
+  // grows, and a parser with a callback searches a list at the end of each item.
   try {
-    return Json::parse(text, shallow);
+    if (is_deeper_than(kDeepest, nlohmann::json::parse(text)))
+      throw damaged_file(file, "it is nested too deeply");
+    return Json::parse(text);
   } catch (const Json::parse_error& error) {
     throw damaged_file(file, fmt::format("it stops being JSON at byte {}", error.byte));
   } catch (const Json::out_of_range&) {
