@@ -1,4 +1,5 @@
 // Sparse rows, from a LIBSVM file to the chains.
+#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <set>
@@ -7,6 +8,7 @@
 #include "data/shuffle.hpp"
 #include "engines.hpp"
 #include "files.hpp"
+#include "flow/moves.hpp"
 #include "io/data_json.hpp"
 
 namespace shoal::testing {
@@ -61,6 +63,65 @@ TEST(SparseTable, CopiesAndNearCopiesCountOnceAndOtherRowsDoNot) {
     }
     EXPECT_EQ(table_of_lines(lines).training_draws(), 400U) << exact;
   }
+}
+
+// Each case stands three times, with `fixed` values of its own and `anew` measured again.
+Strings measured_thrice(std::size_t fixed, std::size_t anew, bool in_first_columns) {
+  std::mt19937 engine(4);
+  Strings lines;
+  for (int one = 0; one < 300; ++one) {
+    std::map<std::size_t, std::size_t> cells;
+    for (std::size_t i = 1; in_first_columns && i <= anew; ++i) cells[i] = 1;
+    while (cells.size() < fixed + anew) cells.try_emplace(1 + engine() % 2000, 1 + engine() % 9);
+    for (int copy = 0; copy < 3; ++copy) {
+      std::string& line = lines.emplace_back(std::to_string(one % 2));
+      for (std::size_t i = 0; const auto& [index, value] : cells)
+        line += fmt::format(" {}:{}", index, i++ < anew ? 10 + engine() % 9999 : value);
+    }
+  }
+  return lines;
+}
+
+TEST(SparseTable, HasTheGroupsOfTheSameRowsHeldDense) {
+  std::mt19937 engine(5);
+  std::geometric_distribution<int> category(0.6);
+  Strings one_hot(3000);
+  for (std::string& line : one_hot) {
+    line = std::to_string(engine() % 2);
+    for (int i = 0; i < 8; ++i) line += fmt::format(" {}:1", 1 + 15 * i + category(engine) % 15);
+  }
+  for (const auto& [lines, draws] : {std::pair{measured_thrice(200, 40, true), 300.0},
+                                     {measured_thrice(4, 1, false), 300.0},
+                                     {one_hot, 3000.0}}) {
+    const RawTable dense = table_of_lines(lines);
+    const RawTable sparse = table_of_lines(lines, {.most_values = 250'000});
+    ASSERT_TRUE(dense.sparse.empty());
+    ASSERT_FALSE(sparse.sparse.empty());
+    EXPECT_EQ(dense.training_draws(), draws);
+    EXPECT_EQ(sparse.training_draws(), draws);
+  }
+}
+
+TEST(SparseInputs, ThatCannotBecomeDenseAreRefusedByName) {
+  Settings settings{.columns = {.plain_inputs = true}};
+  const RawTable table = table_of_lines(sparse_lines(3000, 5, 999'000, 6), settings.columns);
+  const auto plan = [&] { make_plan(settings, table); };
+  using ::testing::HasSubstr;
+  using ::testing::ThrowsMessage;
+  EXPECT_THAT(plan, ThrowsMessage<InputError>(HasSubstr("3000 rows of 99")));
+  settings.preparation.filters = {"gabor"};
+  EXPECT_THAT(plan, ThrowsMessage<InputError>(HasSubstr("is LIBSVM text")));
+}
+
+TEST(SparseInputs, MoveTheFlowAsDenseOnesDo) {
+  Strings lines;
+  for (int i = 0; i < 40; ++i) lines.push_back(fmt::format("{} 2000:{}", i % 2, i - 7));
+  const Plan plan = make_plan({}, table_of_lines(lines));
+  ASSERT_TRUE(plan.problem.matrix->is_sparse());
+  const Problem dense = held_dense(plan.problem);
+  const Step step{.eta = 0.5};
+  EXPECT_EQ(flow::Moves(plan.problem, step).ends_from({0.3, -1}),
+            flow::Moves(dense, step).ends_from({0.3, -1}));
 }
 
 TEST(SparseInputs, AreTheIndicesOfThePriorRowsWhateverTheOtherRowsHold) {

@@ -87,7 +87,6 @@ Request make_request(Command::Bit command, Values from_file, const Values& given
   if (given.contains("test-fraction")) from_file.erase("test-labels");
   Request request{{.training = {.folder = folder}, .test = {.folder = folder}, .custom = custom},
                   given};
-  request.settings.columns.plain_inputs = custom != nullptr;  // it may know its inputs by place
   Values& values = request.values;
   values.merge(from_file);
   if (values.contains("warm-start") && values.contains("no-warm-start")) {
@@ -99,6 +98,8 @@ Request make_request(Command::Bit command, Values from_file, const Values& given
     found->second.folder = folder;
     option.field.read(found->second);
   }
+  // A user's model takes dense rows, and may know its inputs by place.
+  if (custom != nullptr) request.settings.columns.plain_inputs = true;
   return request;
 }
 

@@ -19,53 +19,77 @@
 namespace shoal {
 namespace {
 
-using Line = std::vector<double>;
 using RowNumbers = std::vector<std::uint32_t>;
+
+// Rows and columns are lists of their cells that are not zero, so that sparse tables stay sparse.
+struct Cell {
+  std::uint32_t place = 0;
+  double value = 0;
+};
+using Line = std::vector<Cell>;
 
 // Unlike NaN, it equals itself.
 constexpr double kAbsent = HUGE_VAL;
 // Near copies differ in at most one of so many columns.
 constexpr std::size_t kColumnsForEachDifference = 5;
 
+// Calls visit(place, one value, other value) at each place that either line has.
+template <class Visit>
+void side_by_side(const Line& one, const Line& other, double lacking, const Visit& visit) {
+  auto a = one.begin();
+  auto b = other.begin();
+  while (a != one.end() || b != other.end()) {
+    const bool in_one = b == other.end() || (a != one.end() && a->place <= b->place);
+    const bool in_other = a == one.end() || (b != other.end() && b->place <= a->place);
+    visit(in_one ? a->place : b->place, in_one ? a->value : lacking, in_other ? b->value : lacking);
+    if (in_one) ++a;
+    if (in_other) ++b;
+  }
+}
+
 // A table, or a sample of it.
 struct Sheet {
   std::size_t width = 0;
+  std::size_t rows = 0;
   std::function<void(std::uint32_t row, Line& cells)> read;
+
+  template <class Visit>
+  void for_each_cell(const Visit& visit) const {
+    Line cells;
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      read(row, cells);
+      for (const Cell& cell : cells) visit(row, cell);
+    }
+  }
 };
 
-std::uint64_t mixed_in(std::uint64_t hash, double cell) {
+std::uint64_t mixed_in(std::uint64_t hash, const Cell& cell) {
   constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
-  hash = (std::rotl(hash, 29) ^ std::rotl(std::bit_cast<std::uint64_t>(cell), 32)) * kOdd + 1;
+  const auto bits = std::bit_cast<std::uint64_t>(cell.value);
+  hash = (std::rotl(hash + cell.place, 29) ^ std::rotl(bits, 32)) * kOdd + 1;
   return hash ^ hash >> 31U;
-}
-
-// Sparse rows are folded into so few columns that most cells hold one feature, or none. Copies stay
-// copies, and near ones differ in about as large a share of their cells.
-std::size_t folded_width(const RawTable& table) {
-  return std::clamp<std::size_t>(8 * table.sparse.cells.size() / table.rows(), 64, 4096);
-}
-
-void fold_row(const RawTable& table, std::size_t row, std::span<double> cells) {
-  std::ranges::fill(cells, 0);
-  for (const auto& [feature, value] : table.sparse.of(row)) {
-    const std::uint64_t hash = mixed_in(feature, 1);
-    const double factor = 1 + static_cast<double>(hash >> 40U) * 0x1p-24;
-    cells[hash % cells.size()] += std::isnan(value) ? kAbsent : factor * value;
-  }
 }
 
 // A class agrees by chance more often than shuffling shows, so only a quantity counts as a column.
 Sheet sheet_of(const RawTable& table) {
-  const std::size_t features =
-      table.sparse.empty() ? table.columns.features.size() : folded_width(table);
+  const auto features = static_cast<std::uint32_t>(table.columns.features.size());
   const bool quantity = has_more_numbers_than(kMostLikelyClasses, table);
-  return {features + (quantity ? 1 : 0), [&table, features, quantity](auto row, Line& cells) {
-            if (!table.sparse.empty()) fold_row(table, row, std::span(cells).first(features));
-            for (std::size_t i = 0; table.sparse.empty() && i < features; ++i) {
-              const double value = table.feature(row, i);
-              cells[i] = std::isnan(value) ? kAbsent : value + 0.0;  // the sum turns -0 into 0
-            }
-            if (quantity) cells.back() = parse_number(table.targets[row]).value_or(kAbsent) + 0.0;
+  return {features + (quantity ? 1U : 0U), table.rows(),
+          [&table, features, quantity](std::uint32_t row, Line& cells) {
+            cells.clear();
+            table.for_each_nonzero(row, [&](std::uint32_t feature, double value) {
+              cells.push_back({feature, std::isnan(value) ? kAbsent : value});
+            });
+            const double target = quantity ? parse_number(table.targets[row]).value_or(kAbsent) : 0;
+            if (target != 0) cells.push_back({features, target});
+          }};
+}
+
+// The whole must outlive it.
+Sheet part_of(const Sheet& whole, RowNumbers rows) {
+  const std::size_t count = rows.size();
+  return {whole.width, count, [&whole, rows = std::move(rows)](std::uint32_t row, Line& cells) {
+            whole.read(rows[row], cells);
           }};
 }
 
@@ -75,63 +99,65 @@ RowNumbers counting_to(std::size_t count) {
   return rows;
 }
 
-// A few rows, by column.
-class Sample {
- public:
-  Sample(const Sheet& whole, const RowNumbers& rows) : columns_(whole.width), rows_(rows.size()) {
-    Line cells(whole.width);
-    for (const std::uint32_t row : rows) {
-      whole.read(row, cells);
-      for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].push_back(cells[i]);
+// Of each column, the value that most rows have, or NaN. Found by Boyer and Moore's majority vote.
+Line blanks_of(const Sheet& sheet) {
+  struct Vote {
+    double leader = 0;
+    std::size_t lead = 0;
+    std::size_t for_leader = 0;
+    std::size_t cells = 0;
+  };
+  std::vector<Vote> votes(sheet.width);
+  sheet.for_each_cell([&](std::uint32_t /*row*/, const Cell& cell) {
+    Vote& vote = votes[cell.place];
+    if (vote.lead == 0) vote.leader = cell.value;
+    vote.lead = cell.value == vote.leader ? vote.lead + 1 : vote.lead - 1;
+    ++vote.cells;
+  });
+  sheet.for_each_cell([&](std::uint32_t /*row*/, const Cell& cell) {
+    if (cell.value == votes[cell.place].leader) ++votes[cell.place].for_leader;
+  });
+  Line blanks;
+  for (std::uint32_t i = 0; i < votes.size(); ++i) {
+    if (2 * votes[i].cells >= sheet.rows)
+      blanks.push_back({i, 2 * votes[i].for_leader > sheet.rows ? votes[i].leader : NAN});
+  }
+  return blanks;
+}
+
+// Each column in an order of its own. Neighbours that spell one category as 0 and 1 are one.
+Sheet shuffled(const Sheet& sheet) {
+  std::vector<Line> columns(sheet.width);
+  sheet.for_each_cell([&](std::uint32_t row, const Cell& cell) {
+    columns[cell.place].push_back({row, cell.value});
+  });
+  const PhiloxKey key = PhiloxKey::from_seed(0);
+  const Stream<OneLane> stream(key, {1});
+  std::vector<Line> mixed(sheet.rows);
+  RowNumbers free = counting_to(sheet.rows);
+  std::uint32_t left = 0;  // of those, for this category
+  std::uint32_t category = 0;
+  RowNumbers last_category(sheet.rows);
+  bool only_ones = false;
+  for (std::uint32_t i = 0; i < columns.size(); ++i) {
+    const auto is_one = [](const Cell& cell) { return cell.value == 1; };
+    const auto fits = [&](const Cell& cell) {
+      return is_one(cell) && last_category[cell.place] != category;
+    };
+    if (!only_ones || !std::ranges::all_of(columns[i], fits)) {
+      ++category;
+      left = static_cast<std::uint32_t>(sheet.rows);
+      only_ones = std::ranges::all_of(columns[i], is_one);
+    }
+    for (const Cell& cell : std::exchange(columns[i], {})) {
+      last_category[cell.place] = category;
+      std::swap(free[stream.words(Purpose::kShuffle, i, left)[0] % left], free[left - 1]);
+      mixed[free[--left]].push_back({i, cell.value});
     }
   }
-
-  [[nodiscard]] RowNumbers rows() const { return counting_to(rows_); }
-
-  [[nodiscard]] Sheet sheet() const {
-    return {columns_.size(), [this](std::uint32_t row, Line& cells) {
-              for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = columns_[i][row];
-            }};
-  }
-
-  // Of each column, the value that most rows have, or NaN.
-  [[nodiscard]] Line blanks() const {
-    Line blanks;
-    for (Line column : columns_) {
-      const auto middle = column.begin() + std::ssize(column) / 2;
-      std::ranges::nth_element(column, middle);
-      blanks.push_back(2 * std::ranges::count(column, *middle) > std::ssize(column) ? *middle
-                                                                                    : NAN);
-    }
-    return blanks;
-  }
-
-  // Each column in an order of its own. Neighbours that spell one category as 0 and 1 are one.
-  [[nodiscard]] Sample shuffled() const {
-    Sample mixed = *this;
-    RowNumbers order;
-    Line taken(rows_, 1);
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const Line& column = columns_[i];
-      const auto fits = [](double cell, double so_far) {
-        return (so_far == 0 && cell == 1) || (cell == 0 && (so_far == 0 || so_far == 1));
-      };
-      if (i == 0 || !std::ranges::equal(column, taken, fits)) {
-        order = shuffled_order(static_cast<std::uint32_t>(rows_), 0, i + 1);
-        std::ranges::fill(taken, 0);
-      }
-      for (std::size_t row = 0; row < rows_; ++row) {
-        mixed.columns_[i][row] = column[order[row]];
-        taken[row] += column[row];
-      }
-    }
-    return mixed;
-  }
-
- private:
-  std::vector<Line> columns_;
-  std::size_t rows_;
-};
+  return {sheet.width, sheet.rows,
+          [mixed = std::move(mixed)](std::uint32_t row, Line& cells) { cells = mixed[row]; }};
+}
 
 using Links = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
 
@@ -141,10 +167,10 @@ struct Repeats {
   double pairs = 0;
 };
 
-Repeats exact_repeats(const Sheet& sheet, const RowNumbers& rows) {
+Repeats exact_repeats(const Sheet& sheet) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> hashes;
-  Line cells(sheet.width);
-  for (const std::uint32_t row : rows) {
+  Line cells;
+  for (std::uint32_t row = 0; row < sheet.rows; ++row) {
     sheet.read(row, cells);
     hashes.emplace_back(std::accumulate(cells.begin(), cells.end(), std::uint64_t{}, mixed_in),
                         row);
@@ -165,13 +191,11 @@ Repeats exact_repeats(const Sheet& sheet, const RowNumbers& rows) {
 // So each block sorts the rows once, and only neighbours are compared.
 class NearCopies {
  public:
-  NearCopies(Sheet sheet, RowNumbers rows, Line blanks)
-      : sheet_(std::move(sheet)),
+  NearCopies(const Sheet& sheet, RowNumbers rows, Line blanks)
+      : sheet_(&sheet),
         rows_(std::move(rows)),
         blanks_(std::move(blanks)),
-        blocks_(std::min(sheet_.width / kColumnsForEachDifference + 1, kMostBlocks)),
-        one_(sheet_.width),
-        other_(sheet_.width),
+        blocks_(std::min(sheet.width / kColumnsForEachDifference + 1, kMostBlocks)),
         sets_(rows_.size()) {
     if (blocks_ == 1) return;
     hash_blocks();
@@ -186,15 +210,25 @@ class NearCopies {
  private:
   static constexpr std::size_t kMostBlocks = 16;
 
+  // The cells that are not blank, zeros too. Two images agree in their blank pixels, which says
+  // nothing.
+  void read_telling(std::size_t place, Line& telling) {
+    sheet_->read(rows_[place], cells_);
+    telling.clear();
+    side_by_side(cells_, blanks_, 0, [&](std::uint32_t column, double value, double blank) {
+      if (value != blank) telling.push_back({column, value});
+    });
+  }
+
   // A block of blanks has the hash 0.
   void hash_blocks() {
-    for (const std::uint32_t row : rows_) {
-      sheet_.read(row, one_);
-      for (std::size_t block = 0, i = 0; block < blocks_; ++block) {
+    for (std::size_t place = 0; place < rows_.size(); ++place) {
+      read_telling(place, one_);
+      auto cell = one_.begin();
+      for (std::size_t block = 0; block < blocks_; ++block) {
+        const std::size_t end = (block + 1) * sheet_->width / blocks_;
         std::uint64_t hash = 0;
-        for (; i < (block + 1) * sheet_.width / blocks_; ++i) {
-          if (one_[i] != blanks_[i]) hash = mixed_in(hash + i, one_[i]);
-        }
+        for (; cell != one_.end() && cell->place < end; ++cell) hash = mixed_in(hash, *cell);
         hashes_.push_back(static_cast<std::uint32_t>(hash));
       }
     }
@@ -223,16 +257,15 @@ class NearCopies {
     }
   }
 
-  // Two images agree in their blank pixels, which says nothing.
   bool are_near(std::size_t a, std::size_t b, std::size_t steps) {
-    sheet_.read(rows_[a], one_);
-    sheet_.read(rows_[b], other_);
+    read_telling(a, one_);
+    read_telling(b, other_);
     std::size_t telling = 0;
     std::size_t different = 0;
-    for (std::size_t i = 0; i < one_.size(); ++i) {
-      different += one_[i] != other_[i] ? 1 : 0;
-      telling += one_[i] != other_[i] || one_[i] != blanks_[i] ? 1 : 0;
-    }
+    side_by_side(one_, other_, NAN, [&](std::uint32_t /*column*/, double one, double other) {
+      different += one != other ? 1 : 0;
+      ++telling;
+    });
     return different * kColumnsForEachDifference <= steps * telling;
   }
 
@@ -250,10 +283,11 @@ class NearCopies {
     }
   }
 
-  Sheet sheet_;
+  const Sheet* sheet_;
   RowNumbers rows_;
   Line blanks_;
   std::size_t blocks_;
+  Line cells_;
   Line one_;
   Line other_;
   RowSets sets_;
@@ -263,29 +297,29 @@ class NearCopies {
 bool is_far_above(std::size_t seen, std::size_t by_chance) { return seen >= 3 * by_chance + 5; }
 
 // Where chance alone repeats most rows, copies still make far more pairs.
-bool has_exact_copies(const Sample& sample, const Repeats& seen) {
+bool has_exact_copies(const Sheet& sample, const Repeats& seen) {
   constexpr double kFarMorePairs = 10;
   if (!is_far_above(seen.links.size(), 0)) return false;
-  const Sample mixed = sample.shuffled();
-  const Repeats chance = exact_repeats(mixed.sheet(), mixed.rows());
+  const Repeats chance = exact_repeats(shuffled(sample));
   return is_far_above(seen.links.size(), chance.links.size()) ||
          seen.pairs >= kFarMorePairs * (chance.pairs + 2);
 }
 
 // The sample's rows are distinct.
-bool has_near_copies(const Sample& sample, const Line& blanks) {
-  const NearCopies seen(sample.sheet(), sample.rows(), blanks);
+bool has_near_copies(const Sheet& sample, const Line& blanks) {
+  const NearCopies seen(sample, counting_to(sample.rows), blanks);
   if (!is_far_above(seen.links.size(), seen.chained)) return false;
-  const Sample mixed = sample.shuffled();
-  const NearCopies chance(mixed.sheet(), mixed.rows(), blanks);
+  const Sheet mixed = shuffled(sample);
+  const NearCopies chance(mixed, counting_to(mixed.rows), blanks);
   return is_far_above(seen.links.size(), chance.links.size() + chance.chained);
 }
 
-RowNumbers some_of(std::span<const std::uint32_t> rows, std::size_t width) {
+RowNumbers some_of(std::span<const std::uint32_t> rows, std::size_t cells_in_row) {
   constexpr std::size_t kCells = 2'000'000;
   // If every row stood twice, so many would hold about fifty pairs.
   const auto fewest = static_cast<std::size_t>(10 * std::sqrt(rows.size()));
-  const std::size_t most = std::max(std::clamp<std::size_t>(kCells / width, 256, 50'000), fewest);
+  const std::size_t most =
+      std::max(std::clamp<std::size_t>(kCells / cells_in_row, 256, 50'000), fewest);
   RowNumbers some = shuffled_order(static_cast<std::uint32_t>(rows.size()), 0);
   some.resize(std::min(some.size(), most));
   for (std::uint32_t& row : some) row = rows[row];
@@ -298,17 +332,19 @@ void join_copies(const RawTable& table, std::span<const std::uint32_t> witnesses
                  RowSets& sets) {
   const Sheet whole = sheet_of(table);
   if (whole.width == 0) return;
-  const Sample sample(whole, some_of(witnesses, whole.width));
-  const Repeats seen = exact_repeats(sample.sheet(), sample.rows());
-  const Sample distinct(sample.sheet(), seen.distinct);
-  const Line blanks = distinct.blanks();
+  const std::size_t cells_in_row =
+      table.sparse.empty() ? whole.width : table.sparse.cells.size() / table.rows() + 1;
+  const Sheet sample = part_of(whole, some_of(witnesses, cells_in_row));
+  const Repeats seen = exact_repeats(sample);
+  const Sheet distinct = part_of(sample, seen.distinct);
+  const Line blanks = blanks_of(distinct);
   const bool near = has_near_copies(distinct, blanks);
   if (!near && !expected && !has_exact_copies(sample, seen)) return;
 
   const auto join = [&](const Links& links) {
     for (const auto& [one, other] : links) sets.union_set(std::size_t{one}, std::size_t{other});
   };
-  Repeats all = exact_repeats(whole, counting_to(table.rows()));
+  Repeats all = exact_repeats(whole);
   join(all.links);
   if (near) join(NearCopies(whole, std::move(all.distinct), blanks).links);
 }

@@ -163,6 +163,7 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
 
   const std::span prior_rows(order.data(), data.split.prior);
   require_words_in_prior_rows(table, prior_rows);
+  if (table.columns.sparse) require_room_for_indices(table, prior_rows, order.size(), preparation);
   // Filters take the pixels as they are.
   static_cast<Encoding&>(data) = learn_encoding(
       table, prior_rows,

@@ -23,26 +23,39 @@ namespace {
 // Beyond this, a square leaves float32.
 constexpr double kLargestValue = 1e18;
 constexpr double kNoSuchWord = -1;
+constexpr const char* kGiveImages =
+    "Give an array of images by height and width, or a table with a column for each pixel of a "
+    "square image";
+
+void require_memory(const RawTable& table, std::size_t rows, std::size_t width, double bytes,
+                    const char* remedy) {
+  if (constexpr double kSurelyFree = 1e7; bytes <= kSurelyFree || bytes <= cpu::free_memory())
+    return;
+  throw InputError(
+      fmt::format("{}: its {} rows of {} inputs need {} of memory, and {} is free", table.source,
+                  rows, width, as_size(bytes), as_size(cpu::free_memory())),
+      remedy);
+}
 
 void check_size(const RawTable& table, std::size_t rows, std::size_t width) {
   if (width == 0) {
     throw InputError(table.source + " has no feature left, and --no-bias leaves no parameter",
                      "Ignore fewer columns");
   }
+  const char* remedy = table.columns.sparse
+                           ? "Use a random subset of the rows, with --rows, or let them stay "
+                             "sparse, without --center or --plain-inputs"
+                           : "Use a random subset of the rows, with --rows";
   if (width > kMaxWordsPerStep ||
       rows > kMaxMatrixValues / row_stride(static_cast<std::uint32_t>(width))) {
     throw InputError(fmt::format("{} has {} rows of {} features, and the limit is {} values",
                                  table.source, rows, width, kMaxMatrixValues),
-                     "Use a random subset of the rows, with --rows");
+                     remedy);
   }
-  const double bytes =
-      static_cast<double>(rows * sizeof(float)) * row_stride(static_cast<std::uint32_t>(width));
-  if (constexpr double kSurelyFree = 1e7; bytes > kSurelyFree && bytes > cpu::free_memory()) {
-    throw InputError(
-        fmt::format("{}: its {} rows of {} inputs need {} of memory, and {} is free", table.source,
-                    rows, width, as_size(bytes), as_size(cpu::free_memory())),
-        "Use a random subset of the rows, with --rows");
-  }
+  require_memory(
+      table, rows, width,
+      static_cast<double>(rows * sizeof(float)) * row_stride(static_cast<std::uint32_t>(width)),
+      remedy);
 }
 
 // For each input that is a category, the number that its word has in this table.
@@ -168,16 +181,14 @@ void set_image_size(Filters& filters, const RawTable& table, const Encoding& enc
   std::vector<std::uint64_t> shape = table.row_shape;
   std::erase(shape, 1);
   if (table.row_shape.empty()) shape.assign(2, std::llround(std::sqrt(pixels)));
-  const bool numbers =
-      !table.columns.sparse && std::ranges::none_of(table.columns.features, &TableColumn::is_text);
+  const bool numbers = std::ranges::none_of(table.columns.features, &TableColumn::is_text);
   if (!numbers || shape.size() != 2 || shape[0] * shape[1] != pixels || pixels == 0) {
     throw InputError(
         fmt::format("--filters needs grey images, and each row of {} has {} {}", table.source,
                     shape.size() > 2 ? fmt::format("{}", fmt::join(shape, " x "))
                                      : std::to_string(table.columns.features.size()),
                     numbers ? "values" : "features that are not all pixels"),
-        "Give an array of images by height and width, or a table with a column for each pixel of a "
-        "square image");
+        kGiveImages);
   }
   filters.height = shape[0];
   filters.width = shape[1];
@@ -195,6 +206,22 @@ void require_image_size(const Filters& filters, std::vector<std::uint64_t> shape
 }
 
 }  // namespace
+
+void require_room_for_indices(const RawTable& table, std::span<const std::uint32_t> prior_rows,
+                              std::size_t rows, const Preparation& preparation) {
+  if (!preparation.filters.empty()) {
+    throw InputError(
+        fmt::format("--filters needs grey images, and {} is LIBSVM text", table.source),
+        kGiveImages);
+  }
+  const std::size_t width = dense_indices(table, prior_rows, preparation);
+  if (width == 0) return;
+  if (!preparation.components) return check_size(table, rows, width);
+  // In floats, in doubles, and centred.
+  const auto used = std::min(prior_rows.size(), most_rows_for_components(width));
+  require_memory(table, used, width, 16.0 * static_cast<double>(used * width),
+                 "Leave out --components, or lower --prior-fraction");
+}
 
 void learn_maps(Encoding& encoding, const RawTable& table,
                 std::span<const std::uint32_t> prior_rows, const Preparation& preparation) {

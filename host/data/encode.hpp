@@ -17,6 +17,10 @@ Matrix encode_rows(const RawTable& table, std::span<const std::uint32_t> order,
                    const Encoding& encoding, const std::vector<double>& targets,
                    const Scaling& target_scaling, bool bias, unsigned threads);
 
+// Refuses what a LIBSVM file's rows cannot become, before minutes go into learning it.
+void require_room_for_indices(const RawTable& table, std::span<const std::uint32_t> prior_rows,
+                              std::size_t rows, const Preparation& preparation);
+
 // Gives an encoding of the columns the filters and the components that are asked for.
 void learn_maps(Encoding& encoding, const RawTable& table,
                 std::span<const std::uint32_t> prior_rows, const Preparation& preparation);

@@ -164,15 +164,18 @@ class PriorIndices {
     values_ /= static_cast<double>(prior_rows.size());
   }
 
-  // Of a row, on average, or 0 if rows like these are better held dense.
-  [[nodiscard]] double sparse_values() const {
+  // Of a row, on average, or 0 if rows like these must be held dense, or are better so.
+  [[nodiscard]] double sparse_values(const Preparation& preparation) const {
+    if (preparation.plain_inputs || preparation.center || preparation.components) return 0;
     constexpr double kDensest = 0.1;
     const double highest = end_ == 0 ? 0 : index_of(end_ - 1);
     return highest > kGaplessIndices && values_ < kDensest * highest ? values_ : 0;
   }
 
-  // Those that occur, and the gaps up to `gapless` among them. Index 0 is no gap.
-  [[nodiscard]] std::vector<std::uint32_t> places(double gapless) const {
+  // Those that occur, and for dense rows the gaps among them. Index 0 is no gap.
+  [[nodiscard]] std::vector<std::uint32_t> places(const Preparation& preparation) const {
+    double gapless = preparation.plain_inputs ? kMostColumns : kGaplessIndices;
+    if (sparse_values(preparation) > 0) gapless = 0;
     std::vector<std::uint32_t> used;
     for (std::uint32_t i = 0; i < end_; ++i) {
       if (counts_[i] > 0 || (index_of(i) > 0 && index_of(i) <= gapless)) used.push_back(i);
@@ -235,6 +238,11 @@ Scaling standardizing(std::span<const double> values) {
   return {origin + mean, variance > 0 ? std::sqrt(variance) : 1};
 }
 
+std::size_t dense_indices(const RawTable& table, Rows prior_rows, const Preparation& preparation) {
+  const PriorIndices indices(table, prior_rows);
+  return indices.sparse_values(preparation) > 0 ? 0 : indices.places(preparation).size();
+}
+
 Encoding learn_encoding(const RawTable& table, Rows prior_rows, const Preparation& preparation) {
   require_prior_rows(table, prior_rows);
   const Columns& all = table.columns;
@@ -242,11 +250,8 @@ Encoding learn_encoding(const RawTable& table, Rows prior_rows, const Preparatio
   std::optional<PriorIndices> indices;
   if (all.sparse) {
     indices.emplace(table, prior_rows);
-    const bool keeps_zeros =
-        !preparation.plain_inputs && !preparation.center && !preparation.components;
-    encoding.sparse_values = keeps_zeros ? indices->sparse_values() : 0;
-    const double gapless = preparation.plain_inputs ? kMostColumns : kGaplessIndices;
-    encoding.places = indices->places(encoding.sparse_values > 0 ? 0 : gapless);
+    encoding.sparse_values = indices->sparse_values(preparation);
+    encoding.places = indices->places(preparation);
   } else {
     encoding.places.resize(all.features.size());
     std::iota(encoding.places.begin(), encoding.places.end(), 0U);

@@ -71,6 +71,10 @@ struct Encoding {
   }
 };
 
+// How many of a LIBSVM file's indices become dense inputs, which is 0 if its rows stay sparse.
+std::size_t dense_indices(const RawTable& table, std::span<const std::uint32_t> prior_rows,
+                          const Preparation& preparation);
+
 Encoding learn_encoding(const RawTable& table, std::span<const std::uint32_t> prior_rows,
                         const Preparation& preparation);
 

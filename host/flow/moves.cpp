@@ -5,11 +5,20 @@
 namespace shoal::flow {
 namespace {
 
+Point inputs_of(const Table& table, std::uint32_t row) {
+  if (table.starts == nullptr) {
+    const Features features = Custom::features(table, row);
+    return {features[0], features.size() > 1 ? features[1] : 0};
+  }
+  Point inputs{};
+  for (const SparseValue one : table.values_of(row)) inputs[one.index] = one.value;
+  return inputs;
+}
+
 // In doubles as far as the loss allows, since the flow takes second differences of the result.
 Point gradient_of(const GeneralizedLinear& model, const Setup& setup, std::uint32_t row,
                   const Point& x) {
-  const Features features = Custom::features(setup.table, row);
-  const Point direction{features[0], features.size() > 1 ? features[1] : 0};
+  const Point direction = inputs_of(setup.table, row);
   const float* centre_scores = setup.table.centre_scores;
   const double score = (centre_scores == nullptr ? 0 : centre_scores[row]) + direction[0] * x[0] +
                        direction[1] * x[1];

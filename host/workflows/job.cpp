@@ -54,6 +54,10 @@ Texts also_in(Texts facts, const Texts& others) {
   return facts;
 }
 
+bool has_work(const Checkpoint& checkpoint) {
+  return !checkpoint.entries.empty() || !checkpoint.notes.empty();
+}
+
 }  // namespace
 
 void recall(const Checkpoint& checkpoint, Call& call) {
@@ -80,7 +84,7 @@ Call with_saved_inputs(Call call, const Settings& settings) {
   std::error_code ignored;
   if (!folder || !fs::is_regular_file(*folder / kCheckpointFile, ignored)) return call;
   const Checkpoint saved = read_checkpoint(*folder);
-  if (!saved.call.contains(kInputs) && (!saved.entries.empty() || !saved.notes.empty())) {
+  if (!saved.call.contains(kInputs) && has_work(saved)) {
     call.options.try_emplace(kPlainInputs, Value{"--plain-inputs", "true"});
   }
   return call;
@@ -110,8 +114,7 @@ Job::Job(const Call& call, const Request& request, const Texts& facts, Device& d
   std::optional<Checkpoint> here;
   if (fs::exists(folder() / kCheckpointFile)) here = read_checkpoint(folder());
   // A checkpoint from before any work need not stand in another run's way.
-  if (here && here->entries.empty() && here->notes.empty() && (moves || !call.resumed_from))
-    here.reset();
+  if (here && !has_work(*here) && (moves || !call.resumed_from)) here.reset();
   if (moves) {
     move_in(*call.resumed_from, std::move(here));
   } else if (here) {
@@ -151,7 +154,7 @@ void Job::take_up(Checkpoint earlier, const fs::path& from) {
     if (was(name) != now.at(name)) refuse(fmt::format("the {} was {}", name, was(name)));
   }
   if (!earlier.call.contains(kInputs)) {
-    checkpoint_.call.erase(kInputs);
+    if (has_work(earlier)) checkpoint_.call.erase(kInputs);
     for (const auto& fact : checkpoint_.facts) {
       if (fact.first.ends_with(kPlainInputs)) earlier.facts.insert(fact);
     }

@@ -138,6 +138,14 @@ TEST_F(Stored, WorkOnATableWithMissingNumbersGoesOnWithItsOwnInputs) {
   expect_as_unbroken();
   expect_done(command + " --out out");
   EXPECT_EQ(result()["data"]["features"].back()["kind"], "missing");
+
+  // A checkpoint without work takes today's inputs, and keeps them from then on.
+  released.entries.clear();
+  released.notes.clear();
+  write_checkpoint(released, path_of("out"));
+  interrupt("resume out");
+  expect_done("resume out");
+  EXPECT_EQ(result()["data"]["features"].back()["kind"], "missing");
 }
 
 TEST_F(Stored, ASearchResumes) {
