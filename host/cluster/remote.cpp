@@ -39,6 +39,8 @@ class RemoteWorker final : public Worker, Pausable {
   Tally run(const Block& block, ProgressCallback& callback) override {
     block_ = block;
     snapshot_bytes_ = 0;
+    // Short blocks end before the loop reports, and a checkpoint would wait for them.
+    callback.report(std::exchange(unreported_, 0), this);
     slot_.send(MessageKind::kRun, block.first_chain, block.chains, block.samples != nullptr,
                block.values != nullptr, std::string(block.snapshot),
                block.snapshot.empty() ? std::vector<float>() : gather_samples(block, *problem_));
