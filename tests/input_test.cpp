@@ -76,7 +76,8 @@ TEST_F(MixedTable, TheRunSaysHowItReadTheFile) {
           HasSubstr("constant in the prior rows: column \"fixed\"")));
   EXPECT_THAT(run.err, HasSubstr("warning: The inputs leave out column \"id\""));
   EXPECT_EQ(result()["settings"]["scale"], "robust");
-  EXPECT_EQ(result()["data"]["features"][2]["category"], "red");
+  EXPECT_EQ(result()["data"]["features"][1]["kind"], "missing");
+  EXPECT_EQ(result()["data"]["features"][3]["category"], "red");
 }
 
 TEST_F(MixedTable, PredictEncodesAFileAsTheRunEncodedItsTestRows) {

@@ -68,7 +68,8 @@ void validate_synthetic(const Settings& settings) {
   require_with(settings.features.has_value(), "features", synthetic, "--synthetic");
   constexpr std::string_view kWholeTable = "the law makes the whole table";
   for (const auto& [option, value] : values_with_role(settings, Role::kReads)) {
-    forbid_both(synthetic, "synthetic", option, kWholeTable);
+    // A law's inputs are plain anyway, and a checkpoint or a custom model may ask for that.
+    forbid_both(synthetic && option != "plain-inputs", "synthetic", option, kWholeTable);
   }
   forbid_both(synthetic && !settings.positive.empty(), "synthetic", "positive", kWholeTable);
   const Preparation& preparation = settings.preparation;

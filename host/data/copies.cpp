@@ -125,21 +125,44 @@ Line blanks_of(const Sheet& sheet) {
   return blanks;
 }
 
+// A sheet's columns. Many short lists would leave the heap large, so they share one.
+struct Transposed {
+  std::vector<std::size_t> starts;
+  Line cells;
+
+  explicit Transposed(const Sheet& sheet) : starts(sheet.width + 1) {
+    sheet.for_each_cell([&](std::uint32_t /*row*/, const Cell& cell) { ++starts[cell.place + 1]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    cells.resize(starts.back());
+    std::vector<std::size_t> next = starts;
+    sheet.for_each_cell([&](std::uint32_t row, const Cell& cell) {
+      cells[next[cell.place]++] = {row, cell.value};
+    });
+  }
+
+  std::span<Cell> operator[](std::size_t i) {
+    return std::span(cells).subspan(starts[i], starts[i + 1] - starts[i]);
+  }
+};
+
+Sheet sheet_of(Transposed columns, std::size_t width) {
+  const std::size_t rows = columns.starts.size() - 1;
+  return {width, rows, [columns = std::move(columns)](std::uint32_t row, Line& cells) mutable {
+            cells.assign(columns[row].begin(), columns[row].end());
+          }};
+}
+
 // Each column in an order of its own. Neighbours that spell one category as 0 and 1 are one.
 Sheet shuffled(const Sheet& sheet) {
-  std::vector<Line> columns(sheet.width);
-  sheet.for_each_cell([&](std::uint32_t row, const Cell& cell) {
-    columns[cell.place].push_back({row, cell.value});
-  });
+  Transposed columns(sheet);
   const PhiloxKey key = PhiloxKey::from_seed(0);
   const Stream<OneLane> stream(key, {1});
-  std::vector<Line> mixed(sheet.rows);
   RowNumbers free = counting_to(sheet.rows);
   std::uint32_t left = 0;  // of those, for this category
   std::uint32_t category = 0;
   RowNumbers last_category(sheet.rows);
   bool only_ones = false;
-  for (std::uint32_t i = 0; i < columns.size(); ++i) {
+  for (std::uint32_t i = 0; i < sheet.width; ++i) {
     const auto is_one = [](const Cell& cell) { return cell.value == 1; };
     const auto fits = [&](const Cell& cell) {
       return is_one(cell) && last_category[cell.place] != category;
@@ -149,14 +172,13 @@ Sheet shuffled(const Sheet& sheet) {
       left = static_cast<std::uint32_t>(sheet.rows);
       only_ones = std::ranges::all_of(columns[i], is_one);
     }
-    for (const Cell& cell : std::exchange(columns[i], {})) {
+    for (Cell& cell : columns[i]) {
       last_category[cell.place] = category;
       std::swap(free[stream.words(Purpose::kShuffle, i, left)[0] % left], free[left - 1]);
-      mixed[free[--left]].push_back({i, cell.value});
+      cell.place = free[--left];
     }
   }
-  return {sheet.width, sheet.rows,
-          [mixed = std::move(mixed)](std::uint32_t row, Line& cells) { cells = mixed[row]; }};
+  return sheet_of(Transposed(sheet_of(std::move(columns), sheet.rows)), sheet.width);
 }
 
 using Links = std::vector<std::pair<std::uint32_t, std::uint32_t>>;

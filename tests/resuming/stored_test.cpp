@@ -125,7 +125,9 @@ TEST_F(Stored, WorkOnATableWithMissingNumbersGoesOnWithItsOwnInputs) {
     table += fmt::format("{}.5,{},{}\n", i % 101, i % 3 == 0 ? "" : fmt::format("0.{}", i), i % 2);
   }
   write("holes.csv", table);
-  const std::string command = std::string(kManyChains) + " --data holes.csv";
+  // The slowest instruction set leaves time for two stops.
+  const std::string command =
+      std::string(kManyChains) + " --data holes.csv --simd portable --time 30";
   run_unbroken(command + " --plain-inputs");
   interrupt(command + " --plain-inputs");
   Checkpoint released = read_checkpoint(path_of("out"));
