@@ -32,6 +32,27 @@ struct GroupRun {
   double done = 0;
 };
 
+void run_groups(const Engine& engine, const std::vector<const Backend*>& places,
+                const Problem& of_kept, const Problem& problem, std::vector<GroupRun>& runs,
+                const Progress& progress) {
+  std::mutex reporting;
+  for_each_side_by_side(places, runs.size(), [&](std::size_t index, const Backend& backend) {
+    GroupRun& run = runs[index];
+    const auto after = [&](std::uint64_t earlier) {
+      return [&, earlier](double done) {
+        const std::scoped_lock lock(reporting);
+        run.done = static_cast<double>(earlier) + done;
+        double all = 0;
+        for (const GroupRun& one : runs) all += one.done;
+        return progress(all);
+      };
+    };
+    const Engine own(backend, engine.journal, engine.charge);
+    run.of_kept = simulate(own, of_kept, run.kept, after(0));
+    run.of_others = simulate(own, problem, run.others, after(run.kept.chains));
+  });
+}
+
 void run_main_chains(const Engine& engine, const Plan& plan, const Problem& problem,
                      const Progress& progress, Observations& seen) {
   const bool paired = plan.settings.clock == ClockKind::kBoth;
@@ -52,7 +73,6 @@ void run_main_chains(const Engine& engine, const Plan& plan, const Problem& prob
   if (paired) places = places_on(*engine.backend, of_kept, groups.back().chains);
   if (places.empty()) places = {engine.backend};
   std::vector<std::string> summed_keys;
-  std::mutex reporting;
   for (std::size_t next = seen.groups.size(); next < groups.size();) {
     std::vector<GroupRun> runs;
     for (; next < groups.size() && runs.size() < places.size(); ++next) {
@@ -62,21 +82,8 @@ void run_main_chains(const Engine& engine, const Plan& plan, const Problem& prob
       runs.push_back({own, group.part(own.chains, group.chains, 0)});
     }
     const auto before = static_cast<double>(groups[next - runs.size()].first_chain);
-    for_each_side_by_side(places, runs.size(), [&](std::size_t index, const Backend& backend) {
-      GroupRun& run = runs[index];
-      const auto after = [&](std::uint64_t earlier) {
-        return [&, earlier](double done) {
-          const std::scoped_lock lock(reporting);
-          run.done = static_cast<double>(earlier) + done;
-          double all = before;
-          for (const GroupRun& one : runs) all += one.done;
-          return progress(all);
-        };
-      };
-      const Engine own(backend, engine.journal, engine.charge);
-      run.of_kept = simulate(own, of_kept, run.kept, after(0));
-      run.of_others = simulate(own, problem, run.others, after(run.kept.chains));
-    });
+    run_groups(engine, places, of_kept, problem, runs,
+               [&](double done) { return progress(before + done); });
     for (GroupRun& run : runs) {
       Tally tally = std::move(run.of_kept);
       merge(seen.kept, tally);

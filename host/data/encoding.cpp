@@ -174,7 +174,7 @@ class PriorIndices {
 
   // Those that occur, and for dense rows the gaps among them. Index 0 is no gap.
   [[nodiscard]] std::vector<std::uint32_t> places(const Preparation& preparation) const {
-    double gapless = preparation.plain_inputs ? kMostColumns : kGaplessIndices;
+    auto gapless = static_cast<double>(preparation.plain_inputs ? kMostColumns : kGaplessIndices);
     if (sparse_values(preparation) > 0) gapless = 0;
     std::vector<std::uint32_t> used;
     for (std::uint32_t i = 0; i < end_; ++i) {

@@ -185,6 +185,20 @@ void note_other_indices(RawTable& table, const SparseRows& sparse,
   }
 }
 
+SparseRows read_all_rows(Lines& lines, const ColumnChoice& choice) {
+  SparseRows sparse;
+  std::vector<std::size_t> indices;
+  for (std::string_view line; lines.next(line);) {
+    read_row(line, lines, sparse, indices);
+    const auto rows = static_cast<double>(sparse.rows.size());
+    if (fits_limits(rows, 1, choice) && sparse.pairs <= choice.most_values) continue;
+    throw InputError(fmt::format("{}, line {}: the file has more than {} rows or {} pairs",
+                                 lines.source(), lines.number(), kMostRows, choice.most_values),
+                     "Give a random subset of the rows");
+  }
+  return sparse;
+}
+
 }  // namespace
 
 bool is_libsvm(Lines sample) {
@@ -206,17 +220,8 @@ bool is_libsvm(Lines sample) {
 }
 
 RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
-  SparseRows sparse;
-  std::vector<std::size_t> indices;
-  for (std::string_view line; lines.next(line);) {
-    read_row(line, lines, sparse, indices);
-    const auto rows = static_cast<double>(sparse.rows.size());
-    if (fits_limits(rows, 1, choice) && sparse.pairs <= choice.most_values) continue;
-    throw InputError(fmt::format("{}, line {}: the file has more than {} rows or {} pairs",
-                                 lines.source(), lines.number(), kMostRows, choice.most_values),
-                     "Give a random subset of the rows");
-  }
-  indices = feature_indices(sparse, choice);
+  SparseRows sparse = read_all_rows(lines, choice);
+  const std::vector<std::size_t> indices = feature_indices(sparse, choice);
   constexpr auto kNoFeature = std::numeric_limits<std::uint32_t>::max();
   std::vector<std::uint32_t> feature_of(sparse.highest + 1, kNoFeature);
   for (std::uint32_t i = 0; i < indices.size(); ++i) {

@@ -135,11 +135,10 @@ Throughput measure_throughput(const RawTable& table, const Settings& settings,
 }
 
 // `threads` is 0 on a GPU.
-void add_cases(const Workload& workload, const Settings& wanted, std::uint64_t threads,
-               std::vector<Case>& cases) {
+std::vector<Settings> sizes_of(const Workload& workload, BenchSettings bench,
+                               std::uint64_t threads) {
   constexpr double kLongerOnAGpu = 50;
   const bool few = workload.steps > 0;
-  BenchSettings bench = wanted.bench;
   if (bench.chains.empty()) bench.chains = {"auto"};
   if (bench.times.empty()) {
     bench.times = {few ? static_cast<double>(workload.steps) * (threads == 0 ? kLongerOnAGpu : 1)
@@ -152,6 +151,13 @@ void add_cases(const Workload& workload, const Settings& wanted, std::uint64_t t
     const std::uint64_t chains = count == "auto" ? filling : Value{"--chains", count}.count();
     for (const double time : bench.times) grid.push_back(workload_settings(workload, chains, time));
   }
+  return grid;
+}
+
+void add_cases(const Workload& workload, const Settings& wanted, std::uint64_t threads,
+               std::vector<Case>& cases) {
+  const BenchSettings& bench = wanted.bench;
+  std::vector<Settings> grid = sizes_of(workload, bench, threads);
   const auto vary = [&](const auto& values, const auto& set) {
     if (values.empty()) return;
     const std::vector<Settings> before = std::exchange(grid, {});

@@ -117,7 +117,9 @@ void LockStep::step(std::uint32_t number) {
 }
 
 void LockStep::count_work(double work) {
-  if (look_in_ == nullptr || (unseen_work_ += work) < sizes_->launch_work()) return;
+  if (look_in_ == nullptr) return;
+  unseen_work_ += work;
+  if (unseen_work_ < sizes_->launch_work()) return;
   unseen_work_ = 0;
   finish_launches();
   (*look_in_)();

@@ -34,6 +34,6 @@ struct PhaseLaunch {
   lock_step::Phase phase;
 };
 
-void launch_phase(const Algorithms::Any& algorithm, const PhaseLaunch& launch);
+void launch_phase(const Algorithms::Any& algorithm, const PhaseLaunch& phase);
 
 }  // namespace shoal::cuda

@@ -43,7 +43,7 @@ TEST(ACard, RoundsOnlyProductsThatNoLossOrRiskComesFrom) {
   const auto rounded_in_a_step = [](const char* algorithm, bool tensor_cores) {
     const Machine machine({Card{}});
     simulate(*cuda::open_backend(), network_of_six_steps(algorithm, tensor_cores), {0, 1});
-    return Machine::usage(0).rounded_products / 6.0;
+    return static_cast<double>(Machine::usage(0).rounded_products) / 6;
   };
   EXPECT_EQ(rounded_in_a_step("sgld", true), 5);
   EXPECT_EQ(rounded_in_a_step("underdamped", true), 3);
