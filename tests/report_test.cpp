@@ -136,6 +136,7 @@ TEST_F(Report, RefusesADamagedOrNewerResult) {
   refuse("/data", "", "it has no data.");
   expect_refusal_of("out/result.json", read("out/result.json").substr(0, 99), "stops being JSON");
   expect_refusal_of("out/result.json", "[]", "it has no format_version");
+  expect_refusal_of("out/result.json", std::string(100'000, '['), "stops being JSON");
   expect_refusal_of("out/result.json", std::string(100'000, '[') + std::string(100'000, ']'),
                     "nested too deeply");
 }
