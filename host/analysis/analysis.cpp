@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/columns.hpp"
+#include "analysis/one_model_claims.hpp"
 #include "engine/pilot.hpp"
 
 namespace shoal {
@@ -57,7 +58,7 @@ std::vector<Column> measured_columns(const Plan& plan, const Observations& seen)
 Column gap_column(const char* name, const Plan& plan, Column kl) {
   const double draws = plan.data.draws.certified;
   const double priors = plan.step().prior_moves() ? static_cast<double>(plan.times.size()) : 1;
-  const double delta = plan.settings.delta / static_cast<double>(plan.settings.candidates) / priors;
+  const double delta = own_delta(plan.settings) / priors;
   kl.name = name;
   for (Estimate& value : kl.values) {
     const double bound = gap_bound(value.mean, draws, delta);
@@ -115,6 +116,19 @@ std::vector<Column> certificate_columns(const Plan& plan, const Result& result,
           column("certificate_single", why_no_single, of_first)};
 }
 
+// It has no chains, so all that is about them or their KL is withheld.
+void make_hold_out_columns(Curves& curves, const HoldOutTest& test) {
+  for (Column& column : curves.columns) {
+    if (column.name == "certificate" || column.name == "certificate_kept") {
+      column = Column{column.name, ErrorBar::kNone}.given(kCertified, {{test.bound}});
+    } else if (column.kind != kMeasured || column.name.starts_with("kl_") ||
+               column.name.starts_with("certificate") || column.name.starts_with("gap_") ||
+               column.name.starts_with("order_")) {
+      column = Column{column.name, column.error_bar}.withheld("a hold-out runs no chains");
+    }
+  }
+}
+
 Curves curves_of(const Plan& plan, const Result& result, const Observations& seen) {
   Curves curves{plan.times, measured_columns(plan, seen)};
   const auto append = [&](const std::vector<Column>& more) {
@@ -155,9 +169,11 @@ Column gap_difference(const Plan& plan, const Observations& poisson, const Obser
 }  // namespace
 
 DeltaShares delta_shares(const Plan& plan) {
-  const Settings& settings = plan.settings;
-  return spend_delta(settings.delta, plan.times.size() * clocks_of(settings).size(),
-                     static_cast<double>(settings.candidates),
+  return delta_shares(plan, headline_delta(plan.settings, plan.model()));
+}
+
+DeltaShares delta_shares(const Plan& plan, double delta) {
+  return spend_delta(delta, plan.times.size() * clocks_of(plan.settings).size(), 1,
                      {plan.step().prior_moves(), kl_infinity(plan).is_given()});
 }
 
@@ -172,6 +188,10 @@ Result analyse(const Plan& plan, const Problem& problem, std::span<const Observa
   }
 
   result.curves = curves_of(plan, result, clocks.front());
+  if (plan.settings.hold_out) {
+    result.hold_out = test_on_certified_rows(plan, clocks.front().samples.data());
+    make_hold_out_columns(result.curves, *result.hold_out);
+  }
   result.leading_kl = leading_kl(plan, result.curves).name;
   if (clocks.size() > 1) {
     for (Column& column : curves_of(plan, result, clocks.back()).columns) {

@@ -49,6 +49,7 @@ std::vector<Finding> sampler_findings(const Plan& plan, const Result& result);
 
 // What a run may spend on each inequality.
 DeltaShares delta_shares(const Plan& plan);
+DeltaShares delta_shares(const Plan& plan, double delta);
 
 // The chain that --one-model chose at each time. Other runs have none.
 
@@ -59,6 +60,11 @@ Estimates of_chosen(const Observations& seen, Quantity quantity);
 // With the choice paid for.
 double certificate_of_chain(const Plan& plan, const Observations& seen, double ledger_weight,
                             std::size_t time, std::size_t chain);
+
+// At the best time, for another risk of that model, as measured on all certified draws that have
+// it.
+double certificate_of_chosen(const Plan& plan, const Result& result, const Sampled& sampled,
+                             double delta);
 
 // Theorem 3, corrected: how far the two clocks' mean generalization gaps can be apart.
 

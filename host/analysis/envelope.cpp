@@ -125,9 +125,13 @@ Column gap_envelope(const Plan& plan, const Problem& problem) {
   }
   const LeastSquares model = least_squares_of(problem);
   const bool gaussian = plan.step().is_gaussian() && problem.batch == kAllRows;
+  if (problem.model.counts_misses && !gaussian) {
+    return column.withheld(std::string(kRemedy) + "the risk of --tolerance is not Lipschitz");
+  }
+  const bool lipschitz = problem.split.test > 0 && !problem.model.counts_misses;
   const Estimates values =
       least_envelope(plan.times, gaussian ? total_variation_mixing(model, plan.step()) : Mixing{},
-                     problem.split.test > 0 ? wasserstein_mixing(model, problem, plan) : Mixing{});
+                     lipschitz ? wasserstein_mixing(model, problem, plan) : Mixing{});
   if (!std::isnan(values[0].mean)) return column.given(ColumnKind::kCertified, values);
   return column.withheld(std::string(kRemedy) + (gaussian || problem.split.test > 0
                                                      ? "the step does not contract"

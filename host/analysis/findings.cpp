@@ -78,7 +78,7 @@ std::optional<Finding> stuck_sampler(const Plan& plan, const Result& result) {
 
 std::optional<Finding> no_better_than_a_guess(const Plan& plan, const Result& result) {
   const Dataset& data = plan.data;
-  const bool certified = plan.step().has_ledger();
+  const bool certified = plan.is_certified();
   const char* measured = data.split.test > 0 ? "test_risk" : "train_risk";
   const double risk = result.at_best(certified ? "certificate" : measured);
   // The second is the blind guess of certify, which reads no test row.
@@ -96,7 +96,9 @@ std::optional<Finding> no_better_than_a_guess(const Plan& plan, const Result& re
   return std::nullopt;
 }
 
-Finding class_errors(const Dataset& data, std::span<const double> risks) {
+Finding class_errors(const Plan& plan, std::span<const double> risks) {
+  const Dataset& data = plan.data;
+  const char* certified = plan.settings.hold_out ? "the held-out rows" : "the training rows";
   std::vector<ClassErrors> classes(data.classes.begin(), data.classes.end());
   const bool tested = data.split.test > 0;
   (tested ? data.split.test_rows() : data.split.certified_rows()).for_each([&](std::size_t row) {
@@ -104,7 +106,7 @@ Finding class_errors(const Dataset& data, std::span<const double> risks) {
     own.errors += risks[row];
     ++own.rows;
   });
-  return describe_class_errors(std::move(classes), tested ? "the test rows" : "the training rows");
+  return describe_class_errors(std::move(classes), tested ? "the test rows" : certified);
 }
 
 }  // namespace
@@ -148,8 +150,9 @@ std::vector<Finding> findings_of(const Plan& plan, const Result& result, const P
   for (Finding& finding : sampler_findings(plan, result)) add(std::move(finding));
   const bool classifies = risk_of(plan.model(), plan.settings).is_error_rate;
   if (classifies) add(no_better_than_a_guess(plan, result));
+  if (result.card && !plan.settings.balanced) add(neglected_class(*result.card));
   findings.insert(findings.end(), plan.findings.begin(), plan.findings.end());
-  if (classifies && !risks.empty()) add(class_errors(plan.data, risks));
+  if (classifies && !risks.empty()) add(class_errors(plan, risks));
   return findings;
 }
 

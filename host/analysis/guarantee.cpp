@@ -11,6 +11,9 @@ namespace {
 
 std::string risk_name(const RiskDefinition& risk) {
   if (risk.is_error_rate) return "error rate";
+  if (risk.tolerance) {
+    return fmt::format("share of predictions that are off by more than {}", *risk.tolerance);
+  }
   if (!risk.loss_cap) return "risk, as the model defines it,";
   return fmt::format("risk, min({0}, {1:g}) / {1:g}{2},",
                      risk.is_squared_error ? "squared error / 2" : "loss", *risk.loss_cap,
@@ -21,6 +24,7 @@ std::string risk_name(const RiskDefinition& risk) {
 
 RiskDefinition risk_of(const ModelDescriptor& model, const Settings& settings) {
   if (!model.has_capped_risk()) return {.is_error_rate = model.classifies()};
+  if (settings.tolerance) return {.tolerance = settings.tolerance};
   return {.loss_cap = settings.loss_cap.value_or(kDefaultLossCap),
           .is_squared_error = model.least_squares,
           .standardized = settings.preparation.standardize};
@@ -63,7 +67,8 @@ std::string caveats_of(std::span<const Finding> findings, char between) {
 }
 
 std::string risk_figure(const RiskDefinition& risk, double value) {
-  return risk.is_error_rate ? fmt::format("{:.2f} %", 100 * value) : fmt::format("{:.4f}", value);
+  return risk.is_share_of_rows() ? fmt::format("{:.2f} %", 100 * value)
+                                 : fmt::format("{:.4f}", value);
 }
 
 std::string certificate_figure(const RiskDefinition& risk, double certificate) {
@@ -77,12 +82,15 @@ std::string risk_claim(const RiskDefinition& risk, double certificate) {
 std::string headline(const Guarantee& guarantee, std::span<const Finding> findings, char between) {
   if (auto refuted = texts_of_kind(findings, kRefuted, between); !refuted.empty()) return refuted;
   if (rounded_up(guarantee.certificate) >= 1) {
-    return "Nothing is guaranteed: the certificate is 1 at every reported time.";
+    return fmt::format("Nothing is guaranteed: the certificate is 1{}.",
+                       guarantee.is_hold_out ? "" : " at every reported time");
   }
   const std::string models =
       fmt::format("{} trained to t = {:g}", counted(guarantee.chains, "model"), guarantee.time);
   std::string subject = fmt::format("over the {}, the mean", models);
-  if (guarantee.chains == 1) {
+  if (guarantee.is_hold_out) {
+    subject = "for this one fixed model, the";
+  } else if (guarantee.chains == 1) {
     subject = fmt::format("for the one fixed model trained to t = {:g}, the", guarantee.time);
   } else if (guarantee.is_of_best_chain) {
     subject = fmt::format("for one fixed model, the best of {}, the", models);

@@ -13,12 +13,15 @@
 
 namespace shoal {
 
-// What a certificate bounds. With neither an error rate nor a cap, the model defines it.
+// What a certificate bounds. With none of these, the model defines it.
 struct RiskDefinition {
   bool is_error_rate = false;
   std::optional<double> loss_cap;
   bool is_squared_error = false;
   bool standardized = false;
+  std::optional<double> tolerance;
+
+  [[nodiscard]] bool is_share_of_rows() const { return is_error_rate || tolerance; }
 };
 
 RiskDefinition risk_of(const ModelDescriptor& model, const Settings& settings);
@@ -31,6 +34,7 @@ struct Guarantee {
   double certificate = 1;
   std::string scope;
   bool is_of_best_chain = false;
+  bool is_hold_out = false;
 };
 
 // Findings of these kinds are part of the headline.

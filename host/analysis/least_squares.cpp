@@ -9,7 +9,7 @@ namespace shoal {
 std::string why_not_least_squares(const Plan& plan) {
   constexpr double kMostWork = 2e10;  // some seconds
   const Settings& settings = plan.settings;
-  if (!plan.model().least_squares) return "the model is not least squares";
+  if (!plan.model().least_squares || !plan.model().convex) return "the model is not least squares";
   if (!plan.step().is_plain() || settings.clip || settings.loss_bound || settings.step.box) {
     return "the step is not affine in the weights";
   }

@@ -5,14 +5,30 @@
 #include "engine/pilot.hpp"
 
 namespace shoal {
+namespace {
+
+// The kept chains' shares, spread over every chain that might be chosen.
+DeltaShares for_any_chain(DeltaShares delta, const Plan& plan) {
+  delta.chains /= static_cast<double>(plan.chains);
+  delta.rows /= static_cast<double>(plan.chains);
+  return delta;
+}
+
+}  // namespace
+
+double certificate_of_chosen(const Plan& plan, const Result& result, const Sampled& sampled,
+                             double delta) {
+  return certificate({.draws = sampled.draws,
+                      .chains = 1,
+                      .mean_risk = sampled.mean,
+                      .mean_ledger = result.at_best("chosen_ledger"),
+                      .ledger_weight = result.ledger_weight},
+                     for_any_chain(delta_shares(plan, delta), plan));
+}
 
 double certificate_of_chain(const Plan& plan, const Observations& seen, double ledger_weight,
                             std::size_t time, std::size_t chain) {
   const std::uint32_t rows = plan.data.split.certified;
-  // The kept chains' shares, spread over every chain that might be chosen.
-  DeltaShares delta = delta_shares(plan);
-  delta.chains /= static_cast<double>(plan.chains);
-  delta.rows /= static_cast<double>(plan.chains);
   return certificate(
       {.draws = static_cast<double>(plan.data.draws.certified),
        .chains = 1,
@@ -21,7 +37,7 @@ double certificate_of_chain(const Plan& plan, const Observations& seen, double l
        .mean_ledger = seen.of_kept.at(time, chain, Quantity::kKlPath),
        .ledger_weight = ledger_weight,
        .rows = static_cast<double>(rows)},
-      delta);
+      for_any_chain(delta_shares(plan), plan));
 }
 
 void choose_models(const Plan& plan, const Problem& problem, Observations& seen) {

@@ -9,6 +9,7 @@
 
 #include "analysis/curves.hpp"
 #include "analysis/guarantee.hpp"
+#include "analysis/model_card.hpp"
 #include "bounds/certificate.hpp"
 #include "shoal/backend/backend.hpp"
 #include "shoal/outcomes.hpp"
@@ -40,6 +41,8 @@ struct Result {
   std::uint64_t diverged = 0;
   std::uint32_t first_diverged_step = kNever;
   std::vector<Finding> findings;
+  std::optional<HoldOutTest> hold_out;
+  std::optional<ModelCard> card;
 
   // NaN if the run does not give that column.
   [[nodiscard]] double at_best(std::string_view column) const {

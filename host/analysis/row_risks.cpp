@@ -7,31 +7,31 @@
 #include "shoal/errors.hpp"
 
 namespace shoal {
-namespace {
 
 Problem on_rows(const Problem& whole, std::span<const std::uint32_t> rows) {
-  const Matrix& all = *whole.matrix;
-  Matrix some{.width = all.width, .usual_values = all.usual_values};
-  if (all.is_sparse()) some.starts = {0};
-  for (const std::size_t row : rows) {
-    some.targets.push_back(all.targets[row]);
-    if (all.is_sparse()) {
-      some.values.insert(some.values.end(), all.values.begin() + all.starts[row],
-                         all.values.begin() + all.starts[row + 1]);
-      some.starts.push_back(static_cast<std::uint32_t>(some.values.size()));
-    } else {
-      const float* first = &all.features[row * row_stride(all.width)];
-      some.features.insert(some.features.end(), first, first + row_stride(all.width));
-    }
-  }
-  return {.matrix = std::make_shared<const Matrix>(std::move(some)),
+  return {.matrix = std::make_shared<const Matrix>(rows_of_matrix(*whole.matrix, rows)),
           .split = {.test = static_cast<std::uint32_t>(rows.size())},
           .model = whole.model,
           .layers = whole.layers,
           .dimension = whole.dimension};
 }
 
-}  // namespace
+std::vector<float> model_outputs(Problem problem, const float* weights, unsigned threads) {
+  // A model of one score runs as a network with one output.
+  if (problem.layers.empty()) problem.layers = {{.inputs = problem.dimension, .outputs = 1}};
+  problem.model.descriptor = Network::kDescriptors.data();
+  return cpu::network_outputs(problem, weights, threads);
+}
+
+std::vector<double> class_probabilities(std::span<const float> outputs) {
+  std::vector<double> shares(outputs.begin(), outputs.end());
+  if (outputs.size() == 1) shares.insert(shares.begin(), 0);
+  const double largest = std::ranges::max(shares);
+  double sum = 0;
+  for (double& share : shares) sum += share = std::exp(share - largest);
+  for (double& share : shares) share /= sum;
+  return shares;
+}
 
 std::vector<double> row_risks(const Problem& problem, const float* weights,
                               const DeviceSettings& device) {
@@ -54,7 +54,7 @@ std::vector<double> row_risks(const Problem& problem, const float* weights,
       risks[row] = linear->risk(score, target);
     } else {
       const std::uint32_t each = problem.layers.back().outputs;
-      risks[row] = class_error(&outputs[row * each], each, target);
+      risks[row] = std::get<Network>(model).kind.risk(&outputs[row * each], each, target);
     }
   }
   return risks;

@@ -21,10 +21,13 @@ std::optional<double> exact_risk(const Plan& plan, const SyntheticSource& source
       !(source.has_labels() ? plan.model().classifies() : plan.model().least_squares)) {
     return std::nullopt;
   }
-  if (plan.settings.preparation.compress_tails) return std::nullopt;
+  const Preparation& preparation = plan.settings.preparation;
+  if (preparation.compress_tails || preparation.bins > 0U || plan.settings.tolerance) {
+    return std::nullopt;
+  }
   // The score, in the units of the law's own features and target.
   const Scaling& target = plan.data.target_scaling;
-  double offset = plan.settings.preparation.bias ? weights[source.features] : 0;
+  double offset = preparation.bias ? weights[source.features] : 0;
   std::vector<double> slopes;
   for (const Input& input : plan.data.inputs) {
     const Scaling& scaling = input.scaling;

@@ -126,6 +126,7 @@ Field pairs(std::vector<std::array<Axis, 2>>& both) {
 Rows data_rows(Settings& s) {
   ColumnChoice& columns = s.columns;
   Preparation& preparation = s.preparation;
+  constexpr std::uint64_t kMostBins = 256;
   return {
     {"data", text(s.training.data, kPathForm),
      "Text table, .xlsx, ARFF, LIBSVM, NumPy or IDX, or - for standard input (default: an example)",
@@ -155,6 +156,8 @@ Rows data_rows(Settings& s) {
     {"order-by", text(columns.order_by, "COLUMN|row"),
      "The test rows are the latest by this column, or the file's last (default: at random)", kOfAll,
      kReads},
+    {"carry", texts(columns.carry, "COLUMN,..."), "Columns to copy to the predictions, such as ids",
+     kPredict},
     {"header", header(columns.dialect.header),
      "The line that names the columns (default: by the content)", kOfAll | kPredict,
      kReads | kOfFiles},
@@ -176,6 +179,9 @@ Rows data_rows(Settings& s) {
      {{kCertify, "As for `run` (default: robust, and for IDX images 255 with --center)"}}},
     {"center", flag(preparation.center),
      "Subtract the prior rows' means from features that are not standardized", kOfAll, kChosen},
+    {"bins", count(preparation.bins, "N", whole(0, kMostBins)),
+     "Add a piecewise-linear code of each number, over N quantile bins of the prior rows (0)",
+     kOfChains, kChosen, {}, {{kCertify, "Try only this many bins for each number, or 0 for none"}}},
     {"filters", texts(preparation.filters, "NAME,..."),
      "Fixed maps for grey images, in place of --scale: " + listed(kFilterNames) +
      ", or the first and one other", kOfChains},
@@ -217,12 +223,18 @@ Rows model_rows(Settings& s) {
      kChosen, {}, {{kFlow, "linear, logistic or double-well (default: by the target)"}}},
     {"hidden",
      within(counts(s.hidden, "N,..."), {[](double x) { return x > 0; }, "widths of 1 or more"}),
-     "Widths of an mlp's hidden layers (32)", kOfChains},
+     "Widths of an mlp's hidden layers (32)", kOfChains, kChosen, {},
+     {{kCertify, "Try only a network with hidden layers of these widths"}}},
     {"activation", choice<Activation>(s.activation, kActivationNames),
      "Activation of those layers (relu)", kOfChains},
     {"no-bias", negated(s.preparation.bias), "Fit no intercept, in any layer", kOfAll},
     {"loss-cap", number(s.loss_cap, "C"),
      fmt::format("A regression's risk is min(loss, C) / C ({})", kDefaultLossCap), kOfChains},
+    {"tolerance", number(s.tolerance, "E"),
+     "A regression's risk is the share of rows that are off by more than E, in the target's units",
+     kOfChains, 0, {"loss-cap"}},
+    {"balanced", flag(s.balanced), "Weigh the classes alike in training, which serves rare ones",
+     kOfChains},
     {"loss-bound", number(s.loss_bound, "C", positive(kLargestLossBound)),
      fmt::format("Train on the bounded loss C (1 - exp(-loss / C)), with C at most {}",
      kLargestLossBound), kOfStep, kChosen}};
@@ -310,19 +322,34 @@ Rows constant_rows(Settings& s) {
 }
 
 Rows warm_rows(Settings& s) {
+  constexpr std::uint64_t kMostWarmChains = 256;
   return {
     {"warm-start", flag(s.warm.wanted), "Centre the prior on a model trained on the prior rows",
      kOfAll, kChosen, {},
      {{kCertify, "Try only priors that are centred on a model of the prior rows"}}},
     {"no-warm-start", negated(s.warm.wanted), "Centre it on zero (default)", kOfAll, kUnsaved,
-     {"warm-start", "warm-eta", "warm-batch", "warm-steps"},
+     {"warm-start", "warm-eta", "warm-batch", "warm-steps", "warm-optimizer", "warm-lambda",
+      "warm-chains"},
      {{kCertify, "Try only priors that are centred on zero"}}},
     {"warm-eta", number(s.warm.eta, "X"), "Step size of that training (default: --eta)", kOfStep,
      kChosen},
     {"warm-batch", rows(s.warm.batch, "full"), fmt::format("Its batch ({})", kDefaultBatch),
-     kOfStep},
+     kOfStep, kChosen},
     {"warm-steps", count(s.warm.steps, "N", steps()),
-     "Its steps (default: 30 passes over the prior rows, and 1000 at least)", kOfStep, kChosen}};
+     "Its steps (default: 30 passes over the prior rows, and 1000 at least)", kOfStep, kChosen},
+    {"warm-optimizer", choice<Optimizer>(s.warm.optimizer, kOptimizerNames),
+     "Its optimizer (plain)", kRun, kChosen},
+    {"warm-lambda", number(s.warm.lambda, "X", positive(kLargestScale, true)),
+     "Its weight decay (0)", kRun, kChosen},
+    {"warm-chains", count(s.warm.chains, "K", whole(1, kMostWarmChains)),
+     "Average so many such models, which makes a network K times as wide (1)", kRun, kChosen},
+    {"hold-out", flag(s.hold_out),
+     "Run no chains, and certify that model by testing it on the certified rows", kRun, kChosen,
+     {"no-warm-start", "algorithm", "optimizer", "momentum", "endpoint-noise", "noise", "prior",
+      "eta", "beta", "sigma", "prior-std", "lambda", "box", "anneal", "friction", "pace",
+      "prior-by-fan-in", "init-std", "batch", "clip", "ledger-batches", "loss-bound", "chains",
+      "time", "points", "times", "clock", "keep", "one-model", "score-rows", "marginals", "pairs",
+      "sgd-constants", "wasserstein-constants", "tv-mixing", "w1-mixing"}}};
 }
 
 Rows run_rows(Settings& s) {
@@ -332,6 +359,11 @@ Rows run_rows(Settings& s) {
   return {
     {"budget", number(s.budget, "SECONDS", seconds(kLongestBudget)),
      fmt::format("Work to spend, as seconds on two cores or one GPU, by a fixed cost model ({})", s.budget),
+     kCertify},
+    {"method", choice<Method>(s.method, kMethodNames),
+     "The bound to use: auto, the default, takes the lower, and pays for both", kCertify},
+    {"all-chains", flag(s.all_chains),
+     "Certify the mean risk of many chains by the ledger, as `run` does, and not one model",
      kCertify},
     {"chains", count(s.chains, "M", whole(1, kMaxChains)),
      "Independent training runs; 1e6 works too (a million, or fewer of a costly model)", kRun,
@@ -357,13 +389,20 @@ Rows run_rows(Settings& s) {
      kWholeSweep | kChosen, {},
      {{kCertify, "Number of calls that this one is picked among; multiplies the search's own "
      "(1)"}}},
+    {"delta-share", number(s.delta_share, "F", positive(1)),
+     "Spend only this share of delta, since other runs have the rest (1)", kRun,
+     kWholeSweep | kChosen},
     {"seed", count(s.seed, "S"), "Fixes the split and the chains (0)", kOfAll | kPredict, 0, {},
      {{kPredict, "Repeats an earlier call's draws; one seed for different rows voids the "
      "guarantee (default: new draws)"}}},
     {"keep", count(s.keep, "N"), "Chains written to samples.npy (4096, or what fits in 64 MiB)",
-     kOfChains},
+     kOfChains, 0, {}, {{kCertify, "As for `run`; any number but 1 implies --all-chains"}}},
     {"one-model", flag(s.one_model),
-     "Certify and keep only the best of the chains, and pay for the choice", kRun, 0, {"keep"}},
+     "Certify and keep only the best of the chains, and pay for the choice", kRun, kChosen,
+     {"keep"}},
+    {"model-card", flag(s.model_card),
+     "With --hold-out or --one-model, also bound the error within each class, or a regression's misses", kRun,
+     kChosen},
     {"score-rows", rows(s.score_rows, "all"),
      "Rows on which a chain's risk is measured (default: by --chains)", kRun, kChosen},
     {"out", text(s.out, kFolderForm), "Folder for the results (default: a new shoal-runs/N)",

@@ -27,6 +27,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+void refuse_options_of_chains(const Values& values) {
+  for (const std::string_view other : find_option("hold-out")->instead_of) {
+    if (!values.contains(other)) continue;
+    throw InputError(fmt::format("--{} does not go with --hold-out, which runs no chains", other),
+                     "Set its training with --warm-eta, --warm-steps and the like");
+  }
+}
+
 }  // namespace
 
 Command::Bit Command::named(std::string_view name) {
@@ -98,6 +106,7 @@ Request make_request(Command::Bit command, Values from_file, const Values& given
     found->second.folder = folder;
     option.field.read(found->second);
   }
+  if (request.settings.hold_out) refuse_options_of_chains(values);
   // A user's model takes dense rows, and may know its inputs by place.
   if (custom != nullptr) request.settings.columns.plain_inputs = true;
   return request;

@@ -62,6 +62,11 @@ std::string option_name(Axis axis) {
   return (axis.is_direction ? "pc" : "") + std::to_string(axis.index + 1);
 }
 
+double own_delta(const Settings& settings) {
+  return settings.delta * settings.delta_share.value_or(1) /
+         static_cast<double>(settings.candidates);
+}
+
 std::vector<ClockKind> clocks_of(const Settings& settings) {
   if (settings.clock != ClockKind::kBoth) return {settings.clock};
   return {ClockKind::kPoisson, ClockKind::kDiscrete};

@@ -17,6 +17,7 @@
 namespace shoal {
 
 enum class DeviceKind : std::uint8_t { kAuto, kCpu, kCuda };
+enum class Method : std::uint8_t { kAuto, kHoldOut, kLedger };
 
 // In the order of their enumerations.
 inline constexpr std::array<std::string_view, 2> kNoiseNames{"gaussian", "laplace"};
@@ -24,6 +25,7 @@ inline constexpr std::array<std::string_view, 2> kPriorNames{"invariant", "movin
 inline constexpr std::array<std::string_view, 3> kOptimizerNames{"plain", "momentum", "adam"};
 inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
 inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
+inline constexpr std::array<std::string_view, 3> kMethodNames{"auto", "hold-out", "ledger"};
 inline constexpr std::array<std::string_view, 3> kEngineNames{"auto", "fused", "lock-step"};
 inline constexpr std::array<std::string_view, 3> kClockNames{"poisson", "discrete", "both"};
 
@@ -81,6 +83,9 @@ struct WarmSettings {
   std::optional<double> eta;
   std::optional<std::uint64_t> batch;  // or kAllRows
   std::optional<std::uint64_t> steps;
+  std::optional<Optimizer> optimizer;
+  std::optional<double> lambda;
+  std::optional<std::uint64_t> chains;
 };
 
 struct DensitySettings {
@@ -129,7 +134,9 @@ struct Settings {       // NOLINT(*.Padding): in the order of the options, and t
 
   std::optional<std::string> model;
   std::optional<double> loss_cap;
+  std::optional<double> tolerance;  // in the target's units
   std::optional<double> loss_bound;
+  bool balanced = false;
   std::vector<std::uint64_t> hidden;
   std::optional<Activation> activation;
   bool prior_by_fan_in = false;
@@ -149,6 +156,9 @@ struct Settings {       // NOLINT(*.Padding): in the order of the options, and t
   ClockKind clock = ClockKind::kPoisson;
   double delta = 0.05;
   std::uint64_t candidates = 1;
+  std::optional<double> delta_share;
+  bool hold_out = false;
+  bool model_card = false;
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> keep;
   bool one_model = false;
@@ -161,6 +171,8 @@ struct Settings {       // NOLINT(*.Padding): in the order of the options, and t
   double checkpoint_seconds = 60;
   double budget = 30;  // of a search, in seconds by the cost model
   std::vector<std::string> searched_algorithms;
+  Method method = Method::kAuto;
+  bool all_chains = false;
   FlowSettings flow;
   BenchSettings bench;
 };
@@ -183,6 +195,9 @@ std::optional<SyntheticLaw> synthetic_law(const Settings& settings);
 const std::vector<double>& wasserstein_constants(const Settings& settings);
 // As the options name it: 3 for the third weight, or pc1.
 std::string option_name(Axis axis);
+
+// What one run may spend, as one of several.
+double own_delta(const Settings& settings);
 
 std::vector<ClockKind> clocks_of(const Settings& settings);
 std::vector<double> reported_times(const Settings& settings);

@@ -55,6 +55,8 @@ void validate_data(const Settings& settings) {
                "--components");
   forbid_both(filters_named(preparation.filters).any() && preparation.compress_tails, "filters",
               "scale robust", "filters take the pixels as they are, and scale their own outputs");
+  forbid_both(preparation.bins > 0U && !preparation.filters.empty(), "bins", "filters",
+              "filters take the pixels as they are");
   forbid_both(settings.test.data && preparation.test_fraction > 0.0, "test-data", "test-fraction",
               "each sets the test rows");
   const bool ordered = !settings.columns.order_by.empty();
@@ -102,10 +104,16 @@ void validate_extra_batches(const Settings& settings) {
           fmt::format("fewer: a step draws at most {} rows", kMaxWordsPerStep));
 }
 
-void validate_warm_start(const WarmSettings& warm) {
-  require_with(warm.eta.has_value(), "warm-eta", warm.wanted, "--warm-start");
-  require_with(warm.batch.has_value(), "warm-batch", warm.wanted, "--warm-start");
-  require_with(warm.steps.has_value(), "warm-steps", warm.wanted, "--warm-start");
+void validate_warm_start(const Settings& settings) {
+  const WarmSettings& warm = settings.warm;
+  for (const auto& [option, given] : {std::pair{"warm-eta", warm.eta.has_value()},
+                                      {"warm-batch", warm.batch.has_value()},
+                                      {"warm-steps", warm.steps.has_value()},
+                                      {"warm-optimizer", warm.optimizer.has_value()},
+                                      {"warm-lambda", warm.lambda.has_value()},
+                                      {"warm-chains", warm.chains.has_value()}}) {
+    require_with(given, option, warm.wanted || settings.hold_out, "--warm-start");
+  }
 }
 
 void validate_times(const Settings& settings) {
@@ -175,7 +183,9 @@ void validate(const Settings& settings) {
   validate_step(step_settings(settings));
   validate_constants(settings.constants);
   resolve_step(settings);
-  validate_warm_start(settings.warm);
+  validate_warm_start(settings);
+  forbid_both(settings.tolerance && settings.loss_cap, "tolerance", "loss-cap",
+              "each sets the risk");
   validate_extra_batches(settings);
   validate_times(settings);
   forbid_both(settings.one_model && settings.keep.value_or(1) != 1, "one-model", "keep",

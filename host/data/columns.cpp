@@ -153,6 +153,16 @@ void match_keys(Columns& columns, const Names& names, const Columns& like) {
   add_keys(columns, columns_named(names));
 }
 
+void add_carried(Columns& columns, const Names& names, const ColumnChoice& choice,
+                 const std::string& source) {
+  for (const std::string& name : choice.carry) {
+    const std::size_t place = find_column(names, NameIndex(names), name, "--carry", source);
+    columns.carried.push_back({names[place], place});
+    if (std::ranges::count(columns.keys, place, &TableColumn::index) > 0) continue;
+    columns.keys.push_back(columns.carried.back());
+  }
+}
+
 void match_names(Columns& columns, const Names& names, const Columns& like,
                  const std::string& source) {
   const NameIndex index(names);
@@ -234,7 +244,7 @@ std::string name_key(std::string_view name) {
 
 Names ColumnChoice::named_columns() const {
   Names names;
-  for (const Names* list : {&ignore, &categorical, &use}) {
+  for (const Names* list : {&ignore, &categorical, &use, &carry}) {
     names.insert(names.end(), list->begin(), list->end());
   }
   names.insert(names.end(),
@@ -263,6 +273,7 @@ Columns choose_columns(Names first_row, bool named, const ColumnChoice& choice,
   if (choice.like == nullptr) return columns;
   inherit_contents(columns, *choice.like);
   match_keys(columns, first_row, *choice.like);
+  add_carried(columns, first_row, choice, source);
   return columns;
 }
 

@@ -61,6 +61,7 @@ struct Columns {
   // Those that may say whose a row is, or from when. Any cell will do in them, and some are
   // features too.
   std::vector<TableColumn> keys;
+  std::vector<TableColumn> carried;  // by --carry. They are among the keys
   Reading reading;
 
   // So many features, and nothing else.
@@ -85,6 +86,7 @@ struct ColumnChoice {
   Dialect dialect;
   std::size_t most_values = kMostValues;
   SpellingRule spellings;
+  std::vector<std::string> carry;
 
   [[nodiscard]] SpellingRule spelling_rule() const {
     return like == nullptr ? spellings : like->reading.spellings;

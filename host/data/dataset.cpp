@@ -129,12 +129,55 @@ ClassShare Dataset::commonest_class(RowRange some) const {
   return {classes[most - weights.begin()], *most / some.count};
 }
 
+std::vector<std::uint32_t> Dataset::rows_standing_for(RowRange some) const {
+  std::vector<std::uint32_t> rows;
+  some.for_each([&](std::uint32_t draw) {
+    const RowRange own = rows_of(draw);
+    RowRange{own.first, columns.grouping.column ? own.count : 1}.for_each(
+        [&](std::uint32_t row) { rows.push_back(row); });
+  });
+  return rows;
+}
+
+std::vector<std::uint32_t> Dataset::copies_to_balance(std::span<const std::uint32_t> rows) const {
+  constexpr std::size_t kMostGrowth = 8;
+  std::vector<std::vector<std::uint32_t>> by_class(classes.size());
+  for (const std::uint32_t row : rows) by_class[class_of(row)].push_back(row);
+  std::size_t quota = 0;
+  for (const auto& own : by_class) quota = std::max(quota, own.size());
+  quota = std::min(quota, kMostGrowth * rows.size() / classes.size());
+  std::vector<std::uint32_t> copies;
+  for (const auto& own : by_class) {
+    for (std::size_t i = own.size(); !own.empty() && i < quota; ++i) {
+      copies.push_back(own[i % own.size()]);
+    }
+  }
+  return copies;
+}
+
 double Dataset::largest_row_norm() const {
   double largest = 0;
   for (std::size_t row = 0; row < split.training_rows().count; ++row) {
     largest = std::max(largest, matrix->squared_length(row));
   }
   return std::sqrt(largest);
+}
+
+Matrix rows_of_matrix(const Matrix& all, std::span<const std::uint32_t> rows) {
+  Matrix some{.width = all.width, .usual_values = all.usual_values};
+  if (all.is_sparse()) some.starts = {0};
+  for (const std::size_t row : rows) {
+    some.targets.push_back(all.targets[row]);
+    if (all.is_sparse()) {
+      some.values.insert(some.values.end(), all.values.begin() + all.starts[row],
+                         all.values.begin() + all.starts[row + 1]);
+      some.starts.push_back(static_cast<std::uint32_t>(some.values.size()));
+    } else {
+      const float* first = &all.features[row * row_stride(all.width)];
+      some.features.insert(some.features.end(), first, first + row_stride(all.width));
+    }
+  }
+  return some;
 }
 
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,
@@ -153,7 +196,14 @@ Dataset prepare_dataset(const RawTable& table, Targets targets, const Preparatio
   data.test_format = table.test_format;
   data.findings = table.findings;
   data.findings.insert(data.findings.end(), targets.findings.begin(), targets.findings.end());
-  if (auto leak = find_leaks(table, targets, data)) data.findings.push_back(*std::move(leak));
+  if (preparation.only_prior_rows) {
+    data.order.resize(data.split.prior);
+    data.ends.resize(data.draws.prior);
+    data.split = {data.split.prior};
+    data.draws = {data.draws.prior};
+  } else if (auto leak = find_leaks(table, targets, data)) {
+    data.findings.push_back(*std::move(leak));
+  }
   data.scope = scope_of(table);
   data.timeline = timeline_of(table, targets, data);
   data.test_lacks_groups = table.lacks_groups;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -54,9 +55,18 @@ struct Dataset : Encoding, Arrangement {
   // Of a range of draws, each of which counts once.
   [[nodiscard]] ClassShare commonest_class(RowRange some) const;
 
+  // All rows of these draws, but of mere copies only one.
+  [[nodiscard]] std::vector<std::uint32_t> rows_standing_for(RowRange some) const;
+
+  // Rows to add to these, so that the classes are about equally common.
+  [[nodiscard]] std::vector<std::uint32_t> copies_to_balance(
+      std::span<const std::uint32_t> rows) const;
+
   // Over the training rows, bias included.
   [[nodiscard]] double largest_row_norm() const;
 };
+
+Matrix rows_of_matrix(const Matrix& all, std::span<const std::uint32_t> rows);
 
 // The table's rows in this order, encoded as `data` says, with these targets.
 Matrix scaled_matrix(const RawTable& table, const std::vector<double>& targets,

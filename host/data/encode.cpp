@@ -44,7 +44,7 @@ void check_size(const RawTable& table, std::size_t rows, std::size_t width) {
   }
   const char* remedy = table.columns.sparse
                            ? "Use a random subset of the rows, with --rows, or let them stay "
-                             "sparse, without --center or --plain-inputs"
+                             "sparse, without --bins, --center or --plain-inputs"
                            : "Use a random subset of the rows, with --rows";
   if (width > kMaxWordsPerStep ||
       rows > kMaxMatrixValues / row_stride(static_cast<std::uint32_t>(width))) {

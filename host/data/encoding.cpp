@@ -95,6 +95,39 @@ Input learn_number(std::size_t feature, Values values, const Preparation& prepar
   return input;
 }
 
+// A value that many rows share counts for one bin at most, so that the others still get theirs. The
+// edges leave half a bin out at each end, where the number's own input goes on.
+Values bin_edges(Values values, std::size_t bins) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  std::ranges::sort(values);
+  const std::size_t most_ties = values.size() / bins + 1;
+  Values thinned;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i < most_ties || values[i] != values[i - most_ties]) thinned.push_back(values[i]);
+  }
+  Values edges;
+  for (std::size_t i = 0; i <= bins; ++i) {
+    edges.push_back(thinned[(2 * i + 1) * thinned.size() / (2 * bins + 2)]);
+  }
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  return edges;
+}
+
+void add_bins(Encoding& encoding, const Values& values, std::size_t bins) {
+  constexpr std::size_t kFewestEdges = 3;  // one ramp would only repeat the number
+  if (bins == 0 || values.empty()) return;
+  const Input number = encoding.inputs.back();
+  const Values edges = bin_edges(values, bins);
+  for (std::size_t i = 1; edges.size() >= kFewestEdges && i < edges.size(); ++i) {
+    encoding.inputs.push_back(
+        {.feature = number.feature,
+         .kind = Input::Kind::kBin,
+         .fill = number.fill,
+         .scaling = {std::midpoint(edges[i - 1], edges[i]), edges[i] - edges[i - 1]},
+         .limit = 0.5});
+  }
+}
+
 // Sorted by name, so that the order of the rows, which numbered the words, has no say.
 std::map<std::string, std::size_t> common_categories(const TableColumn& column,
                                                      const Values& codes) {
@@ -166,7 +199,9 @@ class PriorIndices {
 
   // Of a row, on average, or 0 if rows like these must be held dense, or are better so.
   [[nodiscard]] double sparse_values(const Preparation& preparation) const {
-    if (preparation.plain_inputs || preparation.center || preparation.components) return 0;
+    if (preparation.plain_inputs || preparation.center || preparation.components ||
+        preparation.bins > 0U)
+      return 0;
     constexpr double kDensest = 0.1;
     const double highest = end_ == 0 ? 0 : index_of(end_ - 1);
     return highest > kGaplessIndices && values_ < kDensest * highest ? values_ : 0;
@@ -219,6 +254,7 @@ void learn_column(Encoding& encoding, const TableColumn& column, const Values& v
   if (blank) return encoding.inputs.push_back({feature, Input::Kind::kUnused});
   if (column.is_text()) return learn_categories(encoding, column, values, preparation);
   encoding.inputs.push_back(learn_number(feature, values, preparation));
+  add_bins(encoding, values, preparation.bins.value_or(0));
   if (missing == 0 || preparation.plain_inputs) return;
   encoding.inputs.push_back({.feature = feature,
                              .kind = Input::Kind::kMissing,

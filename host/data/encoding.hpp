@@ -33,8 +33,9 @@ struct Compression {
 
 struct Input {
   // A category's value is 1 in its rows and 0 elsewhere, and kMissing's is 1 where the number
-  // before it is missing. An unused column's is always 0.
-  enum class Kind : std::uint8_t { kNumber, kCategory, kUnused, kMissing };
+  // before it is missing. An unused column's is always 0. A bin is a number once more, which its
+  // scaling and limit turn into a ramp across that bin.
+  enum class Kind : std::uint8_t { kNumber, kCategory, kUnused, kMissing, kBin };
 
   std::size_t feature = 0;  // its place among the features
   Kind kind = Kind::kNumber;

@@ -191,6 +191,11 @@ void note_times(RawTable& table, const Keys& keys, const ColumnChoice& choice) {
 void examine(RawTable& table, const ColumnChoice& choice) {
   const bool training = choice.like == nullptr;
   table.columns.reading.spellings = choice.spelling_rule();
+  for (const TableColumn& column : table.columns.carried) {
+    const auto& all = table.columns.keys;
+    table.carried_cells.push_back(
+        table.key_cells[std::ranges::find(all, column.index, &TableColumn::index) - all.begin()]);
+  }
   const Keys keys = take_key_columns(table, training);
   if (training) leave_out_keys(table, keys);
   // Only now, since they quote cells, and those of an id must not reach a result.

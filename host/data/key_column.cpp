@@ -196,7 +196,9 @@ std::optional<KeyColumn> key_among_features(const RawTable& table, std::size_t f
 std::vector<KeyColumn> take_key_columns(RawTable& table, bool among_features) {
   std::map<std::size_t, KeyColumn> found;
   for (std::size_t i = 0; i < table.columns.keys.size(); ++i) {
-    KeyColumn key = key_from_cells(table.columns.keys[i], std::exchange(table.key_cells[i], {}));
+    std::vector<std::string> cells = std::exchange(table.key_cells[i], {});
+    std::ranges::replace_if(cells, [](const std::string& cell) { return is_missing(cell); }, "");
+    KeyColumn key = key_from_cells(table.columns.keys[i], std::move(cells));
     key.role = role_of(key, table);
     found.emplace(table.columns.keys[i].index, std::move(key));
   }

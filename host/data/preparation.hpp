@@ -20,10 +20,12 @@ struct Preparation {
   bool bias = true;
   std::optional<std::uint64_t> rows;  // a random subset of those that are no test file's
   std::optional<double> label_noise;
+  std::optional<std::uint64_t> bins;  // of each number; 0 for none
   std::vector<std::string> filters;
   std::optional<std::uint64_t> components;
   double whiten = 0;
-  bool plain_inputs = false;  // as the choice of columns has it
+  bool plain_inputs = false;     // as the choice of columns has it
+  bool only_prior_rows = false;  // for a search that must not see the others
 };
 
 }  // namespace shoal

@@ -36,6 +36,7 @@ struct RawTable {
   std::string_view test_row_noun = "line";
   std::vector<Finding> findings;
   std::vector<std::vector<std::string>> key_cells;  // by key and row, until the table is examined
+  std::vector<std::vector<std::string>> carried_cells;  // by column and row, as they are written
   // By row, numbered in the order of their first rows. Empty if each row is its own.
   std::vector<std::uint32_t> groups;
   bool lacks_groups = false;  // in rows whose training table had a column of them

@@ -85,7 +85,7 @@ std::size_t TableBuilder::add_row(std::size_t line, float value) {
 }
 
 void TableBuilder::set_key(std::size_t row, std::size_t key, std::string_view cell) {
-  if (!is_missing(cell)) table_.key_cells[key][row] = cell;
+  table_.key_cells[key][row] = cell;
 }
 
 void TableBuilder::refuse_word(std::size_t feature, std::string_view word, std::size_t word_row,

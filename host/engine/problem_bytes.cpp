@@ -49,8 +49,8 @@ inline auto named_fields(Step& step) {
 }
 
 inline auto named_fields(ModelChoice& model) {
-  auto& [descriptor, custom, cap, activation, bias] = model;
-  return SHOAL_NAMED(cap, activation, bias);
+  auto& [descriptor, custom, cap, activation, bias, counts_misses] = model;
+  return SHOAL_NAMED(cap, activation, bias, counts_misses);
 }
 
 // The last two are no part of its meaning, so that saved work goes on with another engine.

@@ -71,10 +71,13 @@ Checkpoint read_checkpoint(const std::filesystem::path& folder) {
   Checkpoint checkpoint;
   decoder(checkpoint.call, checkpoint.options, checkpoint.facts, checkpoint.notes,
           checkpoint.entries);
-  // Format 1 has other keys, which the journal renames, and its searches tried these by default.
-  if (version == 1 && checkpoint.call["command"] == "certify" &&
-      !checkpoint.facts.contains("--algorithm")) {
-    checkpoint.facts["--algorithm"] = checkpoint.options["algorithm"] = "mala,sgld";
+  // Format 1 has other keys, which the journal renames, and its searches had other defaults.
+  if (version == 1 && checkpoint.call["command"] == "certify") {
+    for (const auto& [name, value] : kSearchOfFormat1) {
+      if (checkpoint.facts.try_emplace(fmt::format("--{}", name), value).second) {
+        checkpoint.options[name] = value;
+      }
+    }
   }
   return checkpoint;
 }

@@ -1,6 +1,7 @@
 // checkpoint.shoal (docs/reference/formats.md).
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -13,6 +14,10 @@ namespace shoal {
 inline constexpr const char* kCheckpointFile = "checkpoint.shoal";
 
 using Texts = std::map<std::string, std::string>;
+
+// The options with which a search goes on as 0.1.0 began it.
+inline constexpr std::array kSearchOfFormat1{std::pair{"algorithm", "mala,sgld"},
+                                             std::pair{"all-chains", "true"}};
 
 struct Checkpoint {
   Texts call;     // how the command was given, and by which build

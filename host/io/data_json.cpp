@@ -14,8 +14,8 @@ namespace {
 using SavedJson = nlohmann::json;
 using Json = nlohmann::ordered_json;
 
-constexpr std::array<std::string_view, 4> kInputKindNames{"number", "category", "unused",
-                                                          "missing"};
+constexpr std::array<std::string_view, 5> kInputKindNames{"number", "category", "unused", "missing",
+                                                          "bin"};
 
 Json column_json(const TableColumn& column, const Scaling& scaling) {
   Json json{{"name", column.name},

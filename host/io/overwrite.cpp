@@ -21,7 +21,7 @@ Inputs::const_iterator find_input(const fs::path& file, const Inputs& inputs) {
 }
 
 void require_own(const fs::path& file, std::string_view kind, const Inputs& inputs,
-                 std::string_view other) {
+                 std::string_view other, std::string_view header = {}) {
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(file, ignored);
   if (!fs::exists(status)) return;
@@ -34,7 +34,8 @@ void require_own(const fs::path& file, std::string_view kind, const Inputs& inpu
         fmt::format("Give --out another {}", other));
   }
   // Scripts make an empty file to claim a name, and it holds nothing to lose.
-  if (is_own_file(file, kind) || (fs::is_regular_file(status) && fs::is_empty(file, ignored))) {
+  if (is_own_file(file, kind, header) ||
+      (fs::is_regular_file(status) && fs::is_empty(file, ignored))) {
     return;
   }
   throw InTheWay(fmt::format("the output would overwrite {}, which is not shoal's earlier output "
@@ -67,7 +68,8 @@ void require_replaceable(const fs::path& file, const Inputs& inputs) {
   require_own(file, file.filename().string(), inputs, "folder");
 }
 
-void refuse_to_overwrite(const fs::path& out, std::string_view kind, const Inputs& inputs) {
+void refuse_to_overwrite(const fs::path& out, std::string_view kind, const Inputs& inputs,
+                         std::string_view header) {
   std::error_code ignored;
   if (fs::is_directory(out, ignored) || !out.has_filename()) {
     throw InputError("--out names a folder, " + out.string(), "Give it a file");
@@ -78,7 +80,7 @@ void refuse_to_overwrite(const fs::path& out, std::string_view kind, const Input
   }
   // The folders on the way are made later, and "new/../x" is x by then.
   const fs::path reached = fs::weakly_canonical(fs::absolute(out).parent_path()) / out.filename();
-  require_own(fs::exists(out, ignored) ? out : reached, kind, inputs, "file");
+  require_own(fs::exists(out, ignored) ? out : reached, kind, inputs, "file", header);
 }
 
 }  // namespace shoal

@@ -31,8 +31,9 @@ bool is_input(const std::filesystem::path& file, const Inputs& inputs);
 // For a file of an output folder. Throws InTheWay.
 void require_replaceable(const std::filesystem::path& file, const Inputs& inputs);
 
-// For an --out that names one file, of the kind that is_own_file knows by that name.
+// For an --out that names one file, of the kind that is_own_file knows by that name, or one
+// that has the very `header` that is about to be written.
 void refuse_to_overwrite(const std::filesystem::path& out, std::string_view kind,
-                         const Inputs& inputs);
+                         const Inputs& inputs, std::string_view header = {});
 
 }  // namespace shoal

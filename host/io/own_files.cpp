@@ -50,15 +50,17 @@ bool is_own_name(std::string_view name) {
   return name != kPredictionsFile && std::ranges::count(kSignatures, name, &Signature::name) > 0;
 }
 
-bool is_own_file(const std::filesystem::path& file, std::string_view kind) {
+bool is_own_file(const std::filesystem::path& file, std::string_view kind,
+                 std::string_view header) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(file, ignored))) {
     return false;
   }
+  if (!header.empty() && beginning_of(file, header.size()) == header) return true;
   // Of an array only the header, since its numbers may spell anything.
   std::string text = beginning_of(file, 1024);
-  if (const auto header = text.find("{'descr'"); header != std::string::npos) {
-    text.resize(std::min(text.find('\n', header), text.size()));
+  if (const auto array = text.find("{'descr'"); array != std::string::npos) {
+    text.resize(std::min(text.find('\n', array), text.size()));
     text += ' ';
   }
   return std::ranges::any_of(kSignatures, [&](const Signature& own) {

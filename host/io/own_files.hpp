@@ -14,6 +14,7 @@ inline constexpr std::string_view kPredictionsFile = "predictions.csv";
 bool is_own_name(std::string_view name);
 
 // Whether it is a plain file that begins as shoal begins those named `kind`.
-bool is_own_file(const std::filesystem::path& file, std::string_view kind);
+bool is_own_file(const std::filesystem::path& file, std::string_view kind,
+                 std::string_view header = {});
 
 }  // namespace shoal

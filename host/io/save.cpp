@@ -1,5 +1,6 @@
 #include "io/save.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -35,13 +36,45 @@ Json layers_json(const Plan& plan) {
   return layers;
 }
 
-Json best_json(const Result& result) {
+Json best_json(const Plan& plan, const Result& result) {
   Json best{{"t", result.curves.times[result.best]}};
   for (const char* name : {"certificate", "certificate_law", "certificate_kept",
                            "certificate_single", "train_risk", "test_risk", "true_risk"}) {
     best[name] = result.at_best(name);  // NaN is written as null
   }
+  if (plan.is_certified()) {
+    best["method"] = name_in(kMethodNames, result.hold_out ? Method::kHoldOut : Method::kLedger);
+  }
+  if (!result.card) return best;
+  for (const ClassBound& one : result.card->classes) {
+    best["class_certificates"][one.label] = one.bound;
+  }
+  if (const auto& misses = result.card->misses) {
+    best["misses"] = {{"tolerance", misses->tolerance}, {"certificate", misses->bound}};
+  }
   return best;
+}
+
+Json card_json(const Plan& plan, const Result& result) {
+  if (!result.card || result.refuted()) return Json::array();
+  return card_sentences(*result.card, plan.data, risk_of(plan.model(), plan.settings));
+}
+
+// All that is needed to compute its bounds again.
+Json hold_out_json(const Result& result) {
+  if (!result.hold_out) return {};
+  const auto json_of = [](const Sampled& sampled, double delta) {
+    return Json{{"draws", std::llround(sampled.draws)},
+                {"risk", sampled.mean},
+                {"binomial", sampled.binary},
+                {"delta", delta}};
+  };
+  Json json = json_of(result.hold_out->sampled, result.hold_out->delta);
+  if (!result.card) return json;
+  for (const ClassBound& one : result.card->classes) {
+    json["classes"][one.label] = json_of(one.sampled, result.card->delta_each);
+  }
+  return json;
 }
 
 Json findings_json(const Result& result) {
@@ -126,7 +159,9 @@ std::string result_json(const Plan& plan, const Result& result, const Provenance
       {"data", data_json(plan.data)},
       {"dimension", plan.problem.dimension},
       {"layers", layers_json(plan)},
-      {"best", best_json(result)},
+      {"best", best_json(plan, result)},
+      {"model_card", card_json(plan, result)},
+      {"hold_out", hold_out_json(result)},
       {"refuted", result.refuted()},
       {"findings", findings_json(result)},
       {"kinds", kinds_json(result.curves)},

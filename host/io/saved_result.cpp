@@ -132,6 +132,7 @@ std::string problem_of(const Fields& fields, const SavedResult& result) {
   if (fields.optional<std::string>("/settings/synthetic")) keys.emplace_back("/settings/seed");
   // A regression's risk is its own loss, in the units that the prior rows gave the target.
   if (result.loss_cap) keys.insert(keys.end(), {"/settings/model", "/data/target/divisor"});
+  if (result.tolerance) keys.emplace_back("/settings/tolerance");
   Json parts = Json::array({result.scope});
   for (const std::string& key : keys) parts.push_back(fields.optional<Json>(key).value_or(Json()));
   return parts.dump();
@@ -149,6 +150,8 @@ Json for_page(const Json& json, const Fields& fields, const SavedResult& result)
           {"certified_rows", result.certified_rows},
           {"independent_draws", result.draws},
           {"findings", findings_for_page(result)},
+          {"hold_out", result.hold_out},
+          {"model_card", result.card},
           {"prior_rows", count("/data/prior_rows")},
           {"test_rows", count("/data/test_rows")},
           {"classes", fields.required<Names>("/data/classes")},
@@ -188,6 +191,9 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.density_axes = fields.optional<Names>("/densities/axes");
   result.model = fields.required<std::string>("/settings/model");
   result.loss_cap = fields.optional<double>("/settings/loss_cap");
+  result.tolerance = fields.optional<double>("/settings/tolerance");
+  result.hold_out = fields.optional<bool>("/settings/hold_out").value_or(false);
+  result.card = fields.optional<Names>("/model_card").value_or(Names{});
   const auto scale = fields.required<Json>("/settings/scale");
   result.standardized = scale == "standard" || scale == "robust";
   result.problem = problem_of(fields, result);

@@ -30,12 +30,15 @@ struct SavedResult {
   std::string problem;  // equal for runs that bound the same risk on the same data
   std::string model;
   std::optional<double> loss_cap;
+  std::optional<double> tolerance;
   bool standardized = false;
   double delta = 0;
   std::optional<double> beta;
   std::uint64_t certified_rows = 0;
   std::uint64_t draws = 0;  // the bound's n
   bool one_model = false;
+  bool hold_out = false;
+  std::vector<std::string> card;
   std::uint64_t chains = 0;
   std::uint64_t diverged = 0;
   std::uint64_t first_diverged_step = 0;

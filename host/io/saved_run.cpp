@@ -52,6 +52,23 @@ void read_shape(SavedRun& run, const SavedJson& json) {
   run.layers = make_layers(inputs, widths, bias);
 }
 
+// Results of 0.1.0 have only the cap.
+void read_claims(SavedRun& run, const SavedJson& json) {
+  const SavedJson& settings = json.at("settings");
+  if (const auto tolerance = settings.value("tolerance", SavedJson()); !tolerance.is_null()) {
+    run.settings.tolerance = tolerance.get<double>();
+  } else if (run.model->has_capped_risk()) {
+    run.settings.loss_cap = settings.at("loss_cap").get<double>();
+  }
+  run.settings.hold_out = settings.value("hold_out", false);
+  run.settings.one_model = settings.value("one_model", false);
+  run.card = json.value("model_card", run.card);
+  run.card_tolerance = run.settings.tolerance;
+  if (const SavedJson& best = json.at("best"); best.contains("misses")) {
+    run.card_tolerance = best.at("misses").at("tolerance").get<double>();
+  }
+}
+
 double read_certificate(const fs::path& file, double time) {
   const SavedCurves curves = parse_curves(read_file(file, "run's curves"), file);
   const SavedColumn* kept = curves.find("certificate_kept");
@@ -101,7 +118,7 @@ SavedRun load(const fs::path& folder, const SavedJson& json, std::optional<doubl
   for (const SavedJson& finding : json.value("findings", SavedJson::array())) {
     run.findings.push_back({finding.at("kind"), finding.at("text")});
   }
-  if (run.model->has_capped_risk()) run.settings.loss_cap = settings.at("loss_cap").get<double>();
+  read_claims(run, json);
 
   const std::vector<double> times = settings.at("times");
   run.time = time.value_or(json.at("best").at("t").get<double>());
@@ -110,6 +127,7 @@ SavedRun load(const fs::path& folder, const SavedJson& json, std::optional<doubl
     throw InputError(fmt::format("the run kept no models at t = {}", run.time),
                      "Give --time a value from the first column of its curves.csv");
   }
+  if (run.time != json.at("best").at("t")) run.card.clear();  // it is about another model
   const std::size_t kept = settings.at("keep");
   if (kept == 0) throw InputError("the run kept no models", "Repeat it with --keep 1 or more");
   if (json.at("kinds").contains("certificate_kept")) {

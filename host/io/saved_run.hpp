@@ -21,6 +21,8 @@ struct SavedRun {
   double time = 0;
   std::optional<double> certificate_kept;  // plain SGD has none
   std::vector<Finding> findings;
+  std::vector<std::string> card;
+  std::optional<double> card_tolerance;
   std::vector<float> weights;  // by model and parameter
 
   [[nodiscard]] std::size_t models() const { return weights.size() / dimension; }

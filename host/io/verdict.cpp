@@ -13,7 +13,8 @@ RiskDefinition risk_of(const SavedResult& result) {
   return {.is_error_rate = model != nullptr && model->classifies(),
           .loss_cap = result.loss_cap,
           .is_squared_error = model != nullptr && model->least_squares,
-          .standardized = result.standardized};
+          .standardized = result.standardized,
+          .tolerance = result.tolerance};
 }
 
 std::string why_not_given(const SavedResult& result, std::string_view column) {
@@ -43,7 +44,7 @@ Verdict verdict_of(const SavedResult& result, char between) {
   }
   const double certificate = result.best_certificate.value_or(1);
   verdict.sentence = headline({result.delta, result.chains, result.best_time, risk, certificate,
-                               result.scope, result.one_model},
+                               result.scope, result.one_model, result.hold_out},
                               result.findings, between);
   if (rounded_up(certificate) < 1 && !verdict.refuted) {
     verdict.certificate = certificate;

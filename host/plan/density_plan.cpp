@@ -103,6 +103,9 @@ std::string axis_name(const Plan& plan, Axis axis) {
   const Input& input = data.inputs[axis.index];
   const std::string& name = data.columns.features[input.feature].name;
   if (input.kind == Input::Kind::kMissing) return fmt::format("{} ({} is missing)", numbered, name);
+  if (input.kind == Input::Kind::kBin) {
+    return fmt::format("{} ({} near {:.3g})", numbered, name, input.scaling.offset);
+  }
   return fmt::format("{} ({}{})", numbered, name,
                      input.kind == Input::Kind::kCategory ? " = " + input.category : "");
 }

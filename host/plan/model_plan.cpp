@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -26,13 +27,24 @@ bool has_fractions(const std::vector<std::string>& labels) {
   });
 }
 
+bool are_hardly_classes(const std::vector<std::string>& labels, const RawTable& table) {
+  return labels.size() > kMostLikelyClasses &&
+         (has_fractions(labels) || 2 * labels.size() > table.rows());
+}
+
 // Three different numbers make a regression, so that a stray word among them is reported as one.
 std::string_view guess_model(const RawTable& table, const Settings& settings,
                              std::vector<Finding>& findings) {
   if (settings.custom != nullptr) return settings.custom->descriptor.name;
-  if (!settings.hidden.empty()) return "mlp";
+  if (!settings.hidden.empty()) {
+    const bool quantity = settings.tolerance || settings.loss_cap ||
+                          (settings.positive.empty() && has_more_numbers_than(2, table) &&
+                           are_hardly_classes(distinct_labels(table), table));
+    return quantity ? "mlp-regression" : "mlp";
+  }
   if (settings.synthetic == SyntheticLaw::kDoubleWell) return "double-well";
   if (!settings.positive.empty()) return "logistic";
+  if (settings.tolerance && has_more_numbers_than(2, table)) return "linear";
   if (!table.is_idx && has_more_numbers_than(kMostLikelyClasses, table)) {
     note_possible_codes(table, findings);
     return "linear";
@@ -61,6 +73,9 @@ void require_applicable(const ModelDescriptor& model, const Settings& settings) 
                      fmt::format("Leave it out, or use --model {}", other));
   };
   require(settings.loss_cap.has_value(), "loss-cap", model.has_capped_risk(), "linear");
+  require(settings.tolerance.has_value(), "tolerance", model.answer == Answer::kQuantity, "linear");
+  require(settings.balanced, "balanced", model.classifies(), "softmax");
+  require(settings.warm.chains > 1U, "warm-chains", model.hidden_layers, "mlp");
   require(!settings.hidden.empty(), "hidden", model.hidden_layers, "mlp");
   require(settings.activation.has_value(), "activation", model.hidden_layers, "mlp");
   require(settings.prior_by_fan_in, "prior-by-fan-in", model.hidden_layers, "mlp");
@@ -73,13 +88,12 @@ Targets classes_of(const RawTable& table, const Settings& settings, bool two_are
     if (!two_are_signs) std::ranges::replace(targets.values, -1.0, 0.0);
     return targets;
   }
-  if (labels.size() > kMostLikelyClasses &&
-      (has_fractions(labels) || 2 * labels.size() > table.rows())) {
+  if (are_hardly_classes(labels, table)) {
     throw InputError(
         fmt::format("{}: the target {} has {} different values in {} rows, so they "
                     "are hardly classes",
                     table.source, in_quotes(table.target_name()), labels.size(), table.rows()),
-        "Choose another --target, or use --model linear for a quantity");
+        "Choose another --target, or use --model linear or mlp-regression for a quantity");
   }
   return class_targets(table);
 }
@@ -99,6 +113,9 @@ void set_network(Problem& problem, const Settings& settings, std::size_t classes
   const bool bias = settings.preparation.bias;
   std::vector<std::uint64_t> widths =
       model.hidden_layers ? hidden_widths(settings) : std::vector<std::uint64_t>{};
+  for (std::uint64_t& width : widths) {
+    width = std::min(width, kMostUnits + 1) * settings.warm.chains.value_or(1);
+  }
   widths.push_back(classes > 2 || model.has_output_for_each_class() ? classes : 1);
   const double parameters = count_parameters(problem.matrix->width, widths, bias);
   require_room(parameters, problem.times());
@@ -190,19 +207,43 @@ std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint
   return layers;
 }
 
+void count_misses(ModelChoice& model, double tolerance, const Dataset& data) {
+  const double scaled = tolerance / data.target_scaling.divisor;
+  model.cap = static_cast<float>(std::min<double>(scaled * scaled / 2, FLT_MAX));
+  model.counts_misses = true;
+}
+
 void set_model(Problem& problem, const ModelDescriptor& model, const Settings& settings,
-               std::size_t classes) {
+               const Dataset& data) {
   problem.dimension = problem.matrix->width;
   problem.model = {.descriptor = &model,
                    .custom = model.is_custom() ? settings.custom : nullptr,
                    .cap = static_cast<float>(settings.loss_cap.value_or(kDefaultLossCap)),
                    .activation = settings.activation.value_or(Activation::kRelu),
                    .bias = settings.preparation.bias};
-  if (model.family == Family::kLayered) set_network(problem, settings, classes);
+  if (settings.tolerance) count_misses(problem.model, *settings.tolerance, data);
+  if (model.family == Family::kLayered) set_network(problem, settings, data.classes.size());
   if (!model.is_custom()) return;
   const int parameters = settings.custom->parameters(static_cast<int>(problem.dimension));
   require_room(parameters, problem.times());
   problem.dimension = parameters;
+}
+
+Problem with_balanced_classes(Problem problem, const Dataset& data) {
+  std::vector<std::uint32_t> all(problem.matrix->targets.size());
+  std::iota(all.begin(), all.end(), 0U);
+  auto rows = data.copies_to_balance(std::span(all).first(data.split.training_rows().count));
+  const auto copies = static_cast<std::uint32_t>(rows.size());
+  if (copies == 0) return problem;
+  rows.insert(rows.end(), all.begin(), all.end());
+  problem.matrix = std::make_shared<const Matrix>(rows_of_matrix(*problem.matrix, rows));
+  problem.split.prior += copies;
+  if (!problem.strata.empty()) problem.strata.insert(problem.strata.begin(), {copies});
+  if (const auto& centre = problem.reparameterization->centre; !centre.empty()) {
+    problem.reparameterization =
+        centred_on(problem, {centre.begin(), centre.begin() + problem.dimension});
+  }
+  return problem;
 }
 
 double largest_gradient(const Problem& problem, const Dataset& data) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/settings.hpp"
+#include "data/dataset.hpp"
 #include "data/targets.hpp"
 #include "shoal/backend/problem.hpp"
 
@@ -28,7 +29,13 @@ std::vector<Layer> make_layers(std::uint32_t inputs, const std::vector<std::uint
 // Fills in the problem's model, layers, dimension and reparameterization. It needs the matrix and
 // the clock.
 void set_model(Problem& problem, const ModelDescriptor& model, const Settings& settings,
-               std::size_t classes);
+               const Dataset& data);
+
+// Makes its risk the share of rows that are off by more than this, in the target's units.
+void count_misses(ModelChoice& model, double tolerance, const Dataset& data);
+
+// With copies of the rarer classes' training rows among its prior rows, which no bound counts.
+Problem with_balanced_classes(Problem problem, const Dataset& data);
 
 // A proved bound on the norm of any gradient that a step takes, or infinity.
 double largest_gradient(const Problem& problem, const Dataset& data);

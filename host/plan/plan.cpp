@@ -61,23 +61,16 @@ RawTable draw_table(const SyntheticSource& source, const Settings& settings) {
   return source.table(0, rows);
 }
 
-WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows) {
-  constexpr std::uint64_t kDefaultPasses = 30;
-  constexpr std::uint64_t kFewestDefaultSteps = 1000;
-  if (prior_rows == 0) {
-    throw InputError("--warm-start has no prior rows to train on", "Raise --prior-fraction");
-  }
-  const std::uint64_t batch = settings.warm.batch.value_or(kDefaultBatch);
-  const std::uint64_t passes_steps =
-      kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
-  // The step of a Gibbs sampler, or of Adam, is not on the scale of the loss.
-  const bool descends = !algorithm_named(settings.step.algorithm).samples_gibbs() &&
-                        settings.step.optimizer != Optimizer::kAdam;
-  const double eta = descends ? settings.step.eta.value_or(kDefaultEta) : kDefaultEta;
-  return {.eta = settings.warm.eta.value_or(eta),
-          .batch = batch,
-          .steps = settings.warm.steps.value_or(
-              std::clamp(passes_steps, kFewestDefaultSteps, static_cast<std::uint64_t>(kMaxTime)))};
+// A hold-out's model is the warm start. One chain starts on it and takes no step, so that it is
+// measured and saved as any other model is.
+Settings standing_still(Settings settings) {
+  settings.warm.wanted = true;
+  settings.step = {.lambda = 0, .init_std = 0, .algorithm = "sgd"};
+  settings.chains = 1;
+  settings.times = {0};
+  settings.score_rows = kAllRows;
+  settings.densities.wanted = false;
+  return settings;
 }
 
 std::uint64_t chains_to_keep(std::uint64_t chains, const Settings& settings,
@@ -112,6 +105,45 @@ std::uint32_t score_rows_for(double draws, std::uint64_t chains, const Settings&
 
 }  // namespace
 
+WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows) {
+  constexpr std::uint64_t kDefaultPasses = 30;
+  constexpr std::uint64_t kFewestDefaultSteps = 1000;
+  if (prior_rows == 0) {
+    throw InputError(fmt::format("--{} has no prior rows to train on",
+                                 settings.hold_out ? "hold-out" : "warm-start"),
+                     "Raise --prior-fraction");
+  }
+  const std::uint64_t batch = settings.warm.batch.value_or(kDefaultBatch);
+  const std::uint64_t passes_steps =
+      kDefaultPasses * prior_rows / (batch == kAllRows ? prior_rows : batch);
+  // The step of a Gibbs sampler, or of Adam, is not on the scale of the loss.
+  const bool descends = !algorithm_named(settings.step.algorithm).samples_gibbs() &&
+                        settings.step.optimizer != Optimizer::kAdam;
+  const Optimizer optimizer = settings.warm.optimizer.value_or(Optimizer::kPlain);
+  double eta = descends ? settings.step.eta.value_or(kDefaultEta) : kDefaultEta;
+  eta = settings.warm.eta.value_or(optimizer == Optimizer::kAdam ? kDefaultAdamEta : eta);
+  const double lambda = settings.warm.lambda.value_or(0);
+  if (lambda * eta >= 1) {
+    throw InputError("the warm start's weight decay overshoots zero",
+                     "Lower --warm-lambda or --warm-eta until their product is below 1");
+  }
+  return {.eta = eta,
+          .batch = batch,
+          .steps = settings.warm.steps.value_or(
+              std::clamp(passes_steps, kFewestDefaultSteps, static_cast<std::uint64_t>(kMaxTime))),
+          .optimizer = optimizer,
+          .lambda = lambda,
+          .chains = settings.warm.chains.value_or(1)};
+}
+
+double typical_row_length(const Plan& plan) {
+  const Matrix& matrix = *plan.problem.matrix;
+  const std::size_t rows = plan.data.split.prior;
+  double squares = 0;
+  for (std::size_t row = 0; row < rows; ++row) squares += matrix.squared_length(row);
+  return std::sqrt(squares > 0 ? squares / static_cast<double>(rows) : matrix.width);
+}
+
 Settings resolved_settings(const Plan& plan) {
   Settings settings = plan.settings;
   settings.synthetic = synthetic_law(settings);
@@ -127,7 +159,7 @@ Settings resolved_settings(const Plan& plan) {
     settings.hidden = hidden_widths(settings);
     settings.activation = plan.problem.model.activation;
   }
-  if (plan.model().has_capped_risk())
+  if (plan.model().has_capped_risk() && !settings.tolerance)
     settings.loss_cap = settings.loss_cap.value_or(kDefaultLossCap);
 
   const Step& step = plan.step();
@@ -149,7 +181,10 @@ Settings resolved_settings(const Plan& plan) {
                    settings.step.endpoint_noise};
   settings.batch = plan.problem.batch;
   settings.constants.wasserstein = wasserstein_constants(plan.settings);
-  if (plan.warm) settings.warm = {true, plan.warm->eta, plan.warm->batch, plan.warm->steps};
+  if (const auto& warm = plan.warm) {
+    settings.warm = {true,         warm->eta,   warm->batch, warm->steps, warm->optimizer,
+                     warm->lambda, warm->chains};
+  }
 
   settings.chains = plan.chains;
   settings.times = plan.times;
@@ -183,8 +218,11 @@ Plan make_plan(const Settings& settings, const InputRows& rows) {
   return plan;
 }
 
-Plan make_plan(const Settings& settings, const RawTable& table) {
-  validate(settings);
+Plan make_plan(const Settings& given, const RawTable& table) {
+  validate(given);
+  Settings settings = given.hold_out ? standing_still(given) : given;
+  // So that the file of a hold-out also runs with chains.
+  if (!settings.hold_out && !settings.one_model) settings.model_card = false;
   Plan plan{.settings = settings, .times = reported_times(settings)};
 
   const ModelDescriptor& model = choose_model(table, settings, plan.findings);
@@ -210,7 +248,7 @@ Plan make_plan(const Settings& settings, const RawTable& table) {
                   .loss_bound = static_cast<float>(settings.loss_bound.value_or(0)),
                   .engine = settings.device.engine,
                   .tensor_cores = settings.device.tensor_cores};
-  set_model(plan.problem, model, settings, plan.data.classes.size());
+  set_model(plan.problem, model, settings, plan.data);
   set_algorithm(plan.problem, settings, plan.data.draws.certified);
   if (settings.one_model && !plan.step().has_ledger()) {
     throw InputError(fmt::format("--one-model chooses by the certificate, and {} has none",

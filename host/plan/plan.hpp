@@ -17,6 +17,10 @@ struct WarmStart {
   double eta = 0;
   std::uint64_t batch = 0;
   std::uint64_t steps = 0;
+  Optimizer optimizer = Optimizer::kPlain;
+  double lambda = 0;
+  std::uint64_t chains = 1;
+  std::vector<float> trained;  // the centre, if a search has trained it already
 };
 
 struct Plan {
@@ -37,8 +41,14 @@ struct Plan {
   // Under --one-model all chains are kept until one is chosen.
   [[nodiscard]] std::uint64_t saved_chains() const { return settings.one_model ? 1 : kept_chains; }
   [[nodiscard]] std::uint64_t certified_models() const { return settings.one_model ? 1 : chains; }
+  [[nodiscard]] bool is_certified() const { return settings.hold_out || step().has_ledger(); }
   [[nodiscard]] const Step& step() const { return problem.step; }
 };
+
+WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows);
+
+// The root mean square length of the prior rows.
+double typical_row_length(const Plan& plan);
 
 // The settings with what the plan made of each default.
 Settings resolved_settings(const Plan& plan);
@@ -55,7 +65,7 @@ Plan make_plan(const Settings& settings);
 
 // For rows that are already in memory.
 Plan make_plan(const Settings& settings, const InputRows& rows);
-Plan make_plan(const Settings& settings, const RawTable& table);
+Plan make_plan(const Settings& given, const RawTable& table);
 
 // Gives a problem its step, and the start that goes with it. It needs the problem's dimension.
 void set_algorithm(Problem& problem, const Settings& settings, double draws);

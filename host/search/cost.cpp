@@ -45,6 +45,10 @@ double step_cost(const Problem& problem) {
   return problem.step_rows() * row_cost(problem) + kNoise * row_stride(problem.dimension);
 }
 
+double preparing_cost(const Matrix& matrix) {
+  return kCostOfPreparing * static_cast<double>(matrix.features.size() + matrix.values.size());
+}
+
 double simulation_cost(const Problem& problem, std::uint64_t chains) {
   const double fresh = problem.batch == kAllRows ? problem.step_rows() : problem.batch;
   const double measuring = (fresh + kForwardShare * problem.scored_rows()) * row_cost(problem) +

@@ -13,6 +13,8 @@ namespace shoal::search {
 // Of the machine that --budget speaks of, where there is no GPU.
 inline constexpr double kBudgetCores = 2;
 
+inline constexpr double kCostOfPreparing = 25e-9;  // each value of the table
+
 // What --budget buys. The figures of a GPU are from arithmetic alone.
 struct Machine {
   unsigned multiprocessors = 0;  // of one GPU, or 0 for none
@@ -33,6 +35,8 @@ std::uint64_t pack_chains(const Problem& problem);
 // For one chain.
 double row_cost(const Problem& problem);
 double step_cost(const Problem& problem);
+
+double preparing_cost(const Matrix& matrix);
 
 // Steps and measuring.
 double simulation_cost(const Problem& problem, std::uint64_t chains);

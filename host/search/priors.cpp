@@ -22,81 +22,64 @@ struct Widths {
 };
 
 // A linear classifier's error ignores the scale of its weights, so it can afford a wide prior.
-Widths widths_for(const ModelDescriptor& model) {
+Widths widths_for(const ModelDescriptor& model, bool is_small_network) {
+  if (is_small_network) return {{4, 1.5}, {0.05}};
   if (model.hidden_layers) return {{1.5, 4, 0.6}, {0.05, 0.3}};
   if (model.classifies()) return {{12, 36, 4}, {3, 0.6}};
   return {{1, 3, 0.3}, {0.05, 0.3}};
 }
 
-double training_share(const Settings& settings) {
-  return 1 -
-         settings.preparation.test_fraction.value_or(settings.test.data ? 0 : kDefaultTestFraction);
-}
-
 }  // namespace
 
-double rounded(double value) { return std::stod(fmt::format("{:.2g}", value)); }
-
-Settings base_settings(const Request& request, const RawTable& table) {
-  Settings base = request.settings;
-  std::vector<Finding> unheeded;  // the summary says which model it took
-  // A file of test rows has no say.
-  RawTable labels{.source = table.source, .is_idx = table.is_idx, .targets = table.targets};
-  labels.columns.reading = table.columns.reading;
-  labels.targets.resize(table.rows() - table.test_rows);
-  const ModelDescriptor& model = choose_model(labels, base, unheeded);
-  base.model = model.name;
-  if (!request.settings.model && !base.loss_cap && model.least_squares &&
-      has_few_whole_targets(labels))
-    base.model = "softmax";
-  if (request.scale_is_given || !base.preparation.filters.empty()) return base;
-  Preparation& preparation = base.preparation;
-  // Standardizing would magnify the pixels that are nearly always blank.
-  preparation.standardize = preparation.compress_tails = !table.is_idx;
-  if (table.is_idx) {
-    preparation.divisor = 255;
-    preparation.center = true;
-  }
-  return base;
-}
-
 std::vector<PriorFamily> prior_families(const Request& request, const Settings& base,
-                                        std::size_t rows) {
+                                        const RawTable& table) {
   constexpr double kRowsForScaling = 1000;
   constexpr double kRowsForEachComponent = 3;
-  const Widths widths = widths_for(model_named(base.model.value_or("linear"), base.custom));
+  const auto draws = static_cast<double>(std::min<std::uint64_t>(
+      base.preparation.rows.value_or(table.rows()), table.training_draws()));
   std::vector<PriorFamily> families;
-  if (request.warm_start != true) {
-    const auto count = static_cast<double>(rows);
-    const double for_components =
-        kRowsForEachComponent * static_cast<double>(base.preparation.components.value_or(0));
-    const double enough = std::max(std::clamp(kRowsForScaling / count, 0.01, 0.1),
-                                   std::min(for_components / count, kWarmShares[0]));
-    families.push_back({request.prior_fraction.value_or(rounded(enough)), false, widths.cold});
-  }
-  if (request.warm_start == false) return families;
+  const auto add = [&](const Shape& shape, double share, bool warm, std::size_t most_widths) {
+    auto settings = shaped(base, shape, request, table);
+    if (!settings || request.warm_start == !warm) return;
+    settings->preparation.prior_fraction = request.prior_fraction.value_or(rounded(share));
+    settings->warm.wanted = warm;
+    const Widths widths =
+        widths_for(model_named(settings->model.value_or(""), base.custom), !shape.hidden.empty());
+    std::vector<double> own = warm ? widths.warm : widths.cold;
+    own.resize(std::min(own.size(), most_widths));
+    families.push_back({*std::move(settings), std::move(own)});
+  };
+  const double for_components =
+      kRowsForEachComponent * static_cast<double>(base.preparation.components.value_or(0));
+  const double cold = std::max(std::clamp(kRowsForScaling / draws, 0.01, 0.1),
+                               std::min(for_components / draws, kWarmShares[0]));
+  add({}, cold, false, 3);
   for (const double share : kWarmShares) {
-    families.push_back({request.prior_fraction.value_or(rounded(share * training_share(base))),
-                        true, widths.warm});
+    add({}, share * training_share(base), true, 2);
     if (request.prior_fraction) break;
   }
+  add({.binned = true}, cold, false, 2);
+  add({{16}}, cold, false, 2);
+  add({{16}, true}, cold, false, 2);
+  add({{32}, true}, kWarmShares[0] * training_share(base), true, 1);
   return families;
 }
 
-PriorFamily hold_out_family(const Request& request, const Settings& base) {
-  Request warm{.warm_start = true};
-  if (request.warm_start != false) warm.prior_fraction = request.prior_fraction;
-  return prior_families(warm, base, 1).front();
+PriorFamily baseline_family(const Request& request, Settings base) {
+  base.warm.wanted = true;
+  base.preparation.prior_fraction = rounded(kWarmShares[0] * training_share(base));
+  if (request.warm_start != false && request.prior_fraction) {
+    base.preparation.prior_fraction = *request.prior_fraction;
+  }
+  return {base};
 }
 
-Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table, double budget) {
+Plan plan_family(const PriorFamily& family, const RawTable& table, double budget) {
   // Longer training overfits a few rows, since it has no weight decay.
   constexpr double kPasses = 120;
   constexpr double kFewestSteps = 300;
   constexpr double kShareOfBudget = 0.06;
-  base.preparation.prior_fraction = family.prior_fraction;
-  base.warm.wanted = family.warm;
-  Plan plan = make_plan(base, table);
+  Plan plan = make_plan(family.settings, table);
   // Steps and widths go as its inverse square, and must stay within the options' ranges.
   constexpr double kLongestRow = 1e4;
   if (const double length = typical_row_length(plan);
@@ -107,24 +90,21 @@ Plan plan_family(Settings base, const PriorFamily& family, const RawTable& table
                      "Leave --scale out, or give it a divisor of about that size");
   }
   if (!plan.warm) return plan;
-  plan.settings.warm.eta = plan.warm->eta = rounded(stable_eta(plan));
+  WarmSettings& chosen = plan.settings.warm;
+  chosen.eta = rounded(stable_eta(plan));
+  if (plan.model().hidden_layers && !family.settings.all_chains) {
+    chosen = adam_for(plan.model(), plan.data.split.prior, kUsualMemory);
+  }
+  plan.warm = resolve_warm_start(plan.settings, plan.data.split.prior);
   const double passes = kPasses * plan.data.split.prior / static_cast<double>(plan.warm->batch);
   Problem warm = plan.problem;
   warm.step = warm_step(*plan.warm);
   warm.batch = static_cast<std::uint32_t>(plan.warm->batch);
   const double affordable =
       kShareOfBudget * budget / step_cost(warm) / static_cast<double>(pack_chains(plan.problem));
-  plan.settings.warm.steps = plan.warm->steps =
+  chosen.steps = plan.warm->steps =
       static_cast<std::uint64_t>(rounded(std::max(std::min(passes, affordable), kFewestSteps)));
   return plan;
-}
-
-double typical_row_length(const Plan& plan) {
-  const Matrix& matrix = *plan.problem.matrix;
-  const std::size_t rows = plan.data.split.prior;
-  double squares = 0;
-  for (std::size_t row = 0; row < rows; ++row) squares += matrix.squared_length(row);
-  return std::sqrt(squares > 0 ? squares / static_cast<double>(rows) : matrix.width);
 }
 
 double stable_eta(const Plan& plan) {

@@ -107,7 +107,7 @@ void fit_to_budget(std::vector<Trial>& pool, double budget, bool keeps_one) {
 
 FinalRun final_run(const Trial& best, double budget) {
   constexpr double kOverhead = 1.45;  // the run's own pilots, which use one core, and its measuring
-  constexpr double kMostChains = 1e5;
+  const double most_chains = best.family->settings.one_model ? 32 : 1e5;
   constexpr double kFewestSteps = 20;
   Trial trial = recentred(best);
   const double each = kOverhead * step_cost(trial.problem());
@@ -122,7 +122,7 @@ FinalRun final_run(const Trial& best, double budget) {
   const double steps = rounded(std::max(std::min(wanted, affordable), kFewestSteps));
   trial.steps = static_cast<std::uint64_t>(steps);
   const double group = kBudgetCores * static_cast<double>(pack_chains(trial.family->problem));
-  const double groups = std::floor(std::min(budget / each / steps, kMostChains) / group);
+  const double groups = std::floor(std::min(budget / each / steps, most_chains) / group);
   FinalRun last{trial.settings()};
   const double chains = std::max(groups * group, fewest);
   last.settings.chains = static_cast<std::uint64_t>(chains);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "analysis/one_model_claims.hpp"
 #include "bounds/certificate.hpp"
 #include "engine/pilot.hpp"
 #include "plan/plan.hpp"
@@ -76,13 +77,16 @@ double Trial::useful_steps() const {
 std::uint64_t Trial::pilot_chains() const {
   constexpr double kMostFreeChains = 128;
   const double free = std::min(machine.least_trial_step() / step_cost(problem()), kMostFreeChains);
-  return std::max<std::uint64_t>({pack_chains(family->problem), anneals() ? 4U : 2U,
+  const bool few = !anneals() || family->settings.one_model;
+  return std::max<std::uint64_t>({pack_chains(family->problem), few ? 2U : 4U,
                                   std::bit_floor(static_cast<std::uint64_t>(free))});
 }
 
 // A faster machine's gain goes as much into more chains as into longer ones.
 std::uint64_t Trial::fewest_final_chains() const {
-  return std::max<std::uint64_t>(2 * pack_chains(family->problem), 8) *
+  // One model gains more from a slow ramp than from a wide choice.
+  const std::uint64_t fewest = family->settings.one_model ? 2 : 8;
+  return std::max<std::uint64_t>(2 * pack_chains(family->problem), fewest) *
          static_cast<std::uint64_t>(std::sqrt(machine.host_price()));
 }
 
@@ -101,15 +105,16 @@ void Trial::run(const Engine& engine, const Progress& progress) {
   const Settings chosen = settings();
   const Problem tuned = tuned_by_pilot(engine, problem(), pilot_chains(), progress);
   const Tally tally = simulate(engine, tuned, {kFirstTrialChain, pilot_chains()}, progress);
-  const DeltaShares delta =
-      spend_delta(chosen.delta, kDefaultPoints, static_cast<double>(chosen.candidates));
+  DeltaShares delta = spend_delta(headline_delta(chosen, family->model()), kDefaultPoints, 1);
+  const auto chains = static_cast<double>(fewest_final_chains());
+  if (chosen.one_model) delta.chains /= chains;
   certificate = best_share = 1;
   for (std::size_t time = 0; time < tally.size() && tally[time].diverged == 0; ++time) {
     // kl_sharp has the ledger's mean and less of its noise.
     const Quantity ledger = anneals() ? Quantity::kKlPath : Quantity::kStatistic;
     const double bound =
         shoal::certificate({.draws = static_cast<double>(family->data.draws.certified),
-                            .chains = static_cast<double>(fewest_final_chains()),
+                            .chains = chosen.one_model ? 1 : chains,
                             .mean_risk = estimate(tally[time], Quantity::kTrainRisk).mean,
                             .mean_ledger = estimate(tally[time], ledger).mean,
                             .ledger_weight = largest_gain(tuned.schedule)},

@@ -84,8 +84,13 @@ Call with_saved_inputs(Call call, const Settings& settings) {
   std::error_code ignored;
   if (!folder || !fs::is_regular_file(*folder / kCheckpointFile, ignored)) return call;
   const Checkpoint saved = read_checkpoint(*folder);
-  if (!saved.call.contains(kInputs) && has_work(saved)) {
-    call.options.try_emplace(kPlainInputs, Value{"--plain-inputs", "true"});
+  if (saved.call.contains(kInputs) || !has_work(saved)) return call;
+  call.options.try_emplace(kPlainInputs, Value{"--plain-inputs", "true"});
+  for (const auto& [name, value] : kSearchOfFormat1) {
+    const auto found = saved.options.find(name);
+    if (call.command != "certify" || found == saved.options.end() || found->second != value)
+      continue;
+    call.options.try_emplace(name, Value{fmt::format("--{}", name), value});
   }
   return call;
 }

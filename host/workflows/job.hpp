@@ -22,7 +22,7 @@ namespace shoal {
 void recall(const Checkpoint& checkpoint, Call& call);
 
 // The migration of work that 0.1.0 left in the call's folder: it goes on with the inputs that it
-// began with, which --plain-inputs gives.
+// began with, which --plain-inputs gives, and a search with the defaults of that time.
 Call with_saved_inputs(Call call, const Settings& settings);
 
 class Job {

@@ -72,8 +72,19 @@ std::vector<double> model_risks(const SavedRun& run, const RawTable& table, Labe
   if (!run.data.classes.empty()) std::ranges::replace(known.values, 0.0, -1.0);
   Problem problem{.matrix = std::make_shared<const Matrix>(scaled_matrix(
                       table, known.values, known.rows, run.data, run.settings.preparation.bias))};
-  set_model(problem, *run.model, run.settings, run.data.classes.size());
+  set_model(problem, *run.model, run.settings, run.data);
   return mean_row_risks(problem, run.weights);
+}
+
+void measure_misses(const SavedRun& run, const Labelled& known,
+                    std::span<const Prediction> predictions, NewRows& judged) {
+  const double share = 1 / static_cast<double>(known.rows.size());
+  for (const std::uint32_t row : known.rows) {
+    const double miss = std::abs(predictions[row].drawn - known.values[row]);
+    judged.absolute_error += share * miss;
+    judged.squared_error += share * miss * miss;
+    judged.within_tolerance += miss <= run.card_tolerance ? share : 0;
+  }
 }
 
 // Each group counts once, as in the certificate.
@@ -168,6 +179,7 @@ NewRows judge_predictions(const SavedRun& run, const RawTable& table,
     judged.findings.push_back(describe_class_errors(std::move(classes), "these rows"));
   } else {
     risks = model_risks(run, table, known);
+    measure_misses(run, known, predictions, judged);
   }
   for (const double risk : risks) judged.drawn_risk += risk / static_cast<double>(risks.size());
 

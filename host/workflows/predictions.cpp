@@ -6,12 +6,10 @@
 #include <span>
 
 #include "analysis/row_risks.hpp"
-#include "cpu/cpu_backend.hpp"
 
 namespace shoal {
 namespace {
 
-// A model of one score runs as a network with one output.
 Problem problem_on(const SavedRun& run, const RawTable& table) {
   std::vector<std::uint32_t> order(table.rows());
   std::iota(order.begin(), order.end(), 0U);
@@ -20,14 +18,16 @@ Problem problem_on(const SavedRun& run, const RawTable& table) {
   return {.matrix = std::make_shared<const Matrix>(
               scaled_matrix(table, no_targets, order, run.data, bias)),
           .split = {.test = static_cast<std::uint32_t>(table.rows())},
-          .model = {.descriptor = Network::kDescriptors.data(),
+          .model = {.descriptor = run.model,
                     .activation = run.settings.activation.value_or(Activation::kRelu),
                     .bias = bias},
           .layers = run.layers,
           .dimension = run.dimension};
 }
 
-std::vector<double> answers_of(const SavedRun& run, const Problem& problem, const float* weights) {
+// Adds its share to the probabilities.
+std::vector<double> answers_of(const SavedRun& run, const Problem& problem, const float* weights,
+                               std::span<double> probabilities) {
   std::vector<double> answers(problem.split.test);
   if (run.model->is_custom()) {
     const Table table = problem.host_setup().table;
@@ -37,28 +37,38 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
     }
     return answers;
   }
-  const std::vector<float> outputs = cpu::network_outputs(problem, weights);
+  const std::vector<float> outputs = model_outputs(problem, weights);
   const std::uint32_t each = run.layers.back().outputs;
   const Scaling& scaling = run.data.target_scaling;
   for (std::size_t row = 0; row < answers.size(); ++row) {
     answers[row] = run.model->classifies() ? predicted_class(&outputs[row * each], each)
                                            : outputs[row] * scaling.divisor + scaling.offset;
     if (run.model->answer == Answer::kMagnitude) answers[row] = std::abs(answers[row]);
+    if (probabilities.empty()) continue;
+    const auto own = class_probabilities({&outputs[row * each], each});
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      probabilities[row * own.size() + k] += own[k] / static_cast<double>(run.models());
+    }
   }
   return answers;
 }
 
 }  // namespace
 
-std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed) {
+Predictions predict(const SavedRun& run, const RawTable& table, std::uint64_t seed) {
   const Problem problem = problem_on(run, table);
   const std::size_t classes = run.model->classifies() ? run.data.classes.size() : 0;
   const auto drawn = draw_models(table.rows(), run.models(), seed);
-  std::vector<Prediction> predictions(table.rows());
+  Predictions made{.rows = std::vector<Prediction>(table.rows()),
+                   .seed = seed,
+                   .probabilities = std::vector<double>(table.rows() * classes)};
+  if (classes > 0) made.classes = run.data.classes;
+  std::vector<Prediction>& predictions = made.rows;
   std::vector<std::uint32_t> votes(table.rows() * classes);
   std::vector<double> squares(table.rows());  // about the running mean, as in Welford's method
   for (std::size_t model = 0; model < run.models(); ++model) {
-    const auto answers = answers_of(run, problem, &run.weights[model * run.dimension]);
+    const auto answers =
+        answers_of(run, problem, &run.weights[model * run.dimension], made.probabilities);
     for (std::size_t row = 0; row < table.rows(); ++row) {
       Prediction& prediction = predictions[row];
       if (drawn[row] == model) prediction.drawn = answers[row];
@@ -77,7 +87,7 @@ std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std:
     predictions[row].combined = static_cast<double>(winner - cast.begin());
     predictions[row].agreement = *winner / models;
   }
-  return predictions;
+  return made;
 }
 
 }  // namespace shoal

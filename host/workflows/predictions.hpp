@@ -11,7 +11,8 @@
 
 namespace shoal {
 
-std::vector<Prediction> predict(const SavedRun& run, const RawTable& table, std::uint64_t seed);
+// With the rows, classes and probabilities filled in.
+Predictions predict(const SavedRun& run, const RawTable& table, std::uint64_t seed);
 
 // What the labels of new rows say of a run's predictions, and of its certificate.
 
@@ -19,6 +20,10 @@ struct NewRows {
   std::size_t labelled = 0;  // with a label that the run knows
   double drawn_risk = 0;     // the means over those rows
   double vote_risk = 0;      // of classes alone
+  // Of a quantity's `prediction`, in its own units.
+  double absolute_error = 0;
+  double squared_error = 0;
+  double within_tolerance = 0;
   std::vector<Finding> findings;
 };
 

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "analysis/one_model_claims.hpp"
 #include "io/facts.hpp"
 #include "io/repeat_command.hpp"
 #include "io/run_folder.hpp"
@@ -35,7 +36,6 @@ auto abandonable(Job* job, const Work& work) {
 
 FinishedRun announce_and_run(const Call& call, const Request& request, Plan plan,
                              const Device& device, Job* job) {
-  if (job != nullptr) job->require_same(facts_of(plan, request.values));
   require_room(plan, device);
   call.say(describe_plan(plan, device));
   call.warn(texts_of(plan.findings));
@@ -82,8 +82,10 @@ search::Request search_request(const Request& request) {
 Request chosen_run(const Call& call, const Request& given, const Settings& chosen) {
   Values values = values_with_role(chosen, Role::kChosen);
   values.merge(Values(given.values));
-  values.erase("no-warm-start");
-  values.erase("budget");
+  for (const char* name : {"no-warm-start", "budget", "method", "all-chains"}) values.erase(name);
+  if (chosen.hold_out) {
+    for (const auto name : find_option("hold-out")->instead_of) values.erase(std::string(name));
+  }
   return make_request(Command::kRun, {}, values, call.custom, call.folder);
 }
 
@@ -95,6 +97,7 @@ FinishedRun run(const Call& given) {
   Plan plan = make_plan(request.settings, call.read_rows(request.settings));
   Device device = call.open_device(request.settings.device);
   return as_job(call, request, device, [&](Job* job) {
+    if (job != nullptr) job->require_same(facts_of(plan, request.values));
     FinishedRun finished = announce_and_run(call, request, std::move(plan), device, job);
     const std::string command =
         repeat_command({program_name(call.custom), call.config_path(), call.options, request.values,
@@ -124,14 +127,35 @@ FinishedRun certify(const Call& given) {
       });
     });
     call.say(describe_search(found, wanted));
-    const Request chosen = chosen_run(call, request, found.settings);
-    Plan plan = abandonable(job, [&] { return make_plan(chosen.settings, rows); });
-    if (!request.settings.model && plan.model().least_squares)
-      note_possible_codes(rows.table, plan.findings);
-    FinishedRun finished = announce_and_run(call, chosen, std::move(plan), device, job);
-    call.say(describe_comparison(found, finished.plan, finished.result));
-    finished.provenance = [program = program_name(call.custom), values = chosen.values,
-                           kind = finished.result.device.kind, search = search_json(found, wanted)](
+    Values values;
+    std::optional<double> of_ledger;
+    const auto run_chosen = [&](const Settings& settings, const std::vector<float>& trained) {
+      const Request chosen = chosen_run(call, request, settings);
+      values = chosen.values;
+      Plan plan = abandonable(job, [&] { return make_plan(chosen.settings, rows); });
+      if (plan.warm) plan.warm->trained = trained;
+      if (!request.settings.model && !settings.tolerance && plan.model().least_squares)
+        note_possible_codes(rows.table, plan.findings);
+      if (job != nullptr && !of_ledger) job->require_same(facts_of(plan, values));
+      return announce_and_run(call, chosen, std::move(plan), device, job);
+    };
+    FinishedRun finished;
+    if (found.ledger && found.ledger->settings) {
+      finished = run_chosen(*found.ledger->settings, {});
+      of_ledger = finished.result.at_best("certificate");
+    }
+    if (const auto& hold_out = found.hold_out;
+        hold_out && hold_out->test.bound <= of_ledger.value_or(1)) {
+      if (of_ledger)
+        call.say("\nThe hold-out's bound is lower, so its model takes that one's place.\n\n");
+      finished = run_chosen(hold_out->settings, hold_out->weights);
+    }
+    const auto& card = finished.result.card;
+    const BlindGuess guess = card ? card->guess : blind_guess(finished.plan);
+    call.say(describe_comparison(found, finished.plan, finished.result, guess, of_ledger));
+    finished.provenance = [program = program_name(call.custom), values,
+                           kind = finished.result.device.kind,
+                           search = search_json(found, wanted, guess, of_ledger)](
                               const std::filesystem::path& folder) {
       return configured_provenance(program, values, kind, folder, search);
     };

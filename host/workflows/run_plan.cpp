@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/findings.hpp"
+#include "analysis/one_model_claims.hpp"
 #include "base/stopwatch.hpp"
 #include "cpu/memory.hpp"
 #include "engine/agreement.hpp"
@@ -47,6 +48,9 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
     problem.reparameterization = centred_on(
         problem, train_centre(engine, plan, *plan.warm, preparing, device.reference.get()));
   }
+  if (plan.settings.balanced && !plan.settings.hold_out) {
+    problem = with_balanced_classes(problem, plan.data);
+  }
   problem = tuned_by_pilot(engine, problem, plan.chains, preparing);
   for (float& size : problem.step_sizes.entries) {
     size *= static_cast<float>(plan.settings.step.pace.value_or(1));
@@ -67,6 +71,9 @@ Result run(const Plan& plan, const Device& device, const Progress& progress) {
   result.estimates_from_four_batches = problem.step.estimates_from_four;
   result.samples = std::move(clocks.front().samples);
   result.densities = std::move(clocks.front().densities);
+  if (plan.settings.model_card && result.at_best("certificate") < 1) {
+    result.card = model_card(plan, result, problem.reparameterization->centre);
+  }
   result.findings = findings_of(
       plan, result, [&](double /*done*/) { return report(static_cast<double>(plan.chains)); });
   for (const std::string& text : device.warnings) result.findings.push_back({"device", text});

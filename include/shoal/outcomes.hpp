@@ -60,6 +60,8 @@ struct Predictions {
   bool refuted = false;              // whether their labels refute the certificate
   std::string csv;                   // as `out` gets it
   std::string summary;               // for people
+  // By row and class, as the kept models' mean. No certificate covers them.
+  std::vector<double> probabilities;
 };
 
 }  // namespace v1

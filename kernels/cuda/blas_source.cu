@@ -124,7 +124,7 @@ class BlasSource final : public GradientSource {
 
   void score(GradientRequest tile, bool adds) {
     tile.gradients = nullptr;
-    const LossKernel kernel{{tile_, layers_.last(), 0, source_.setup.loss_bound},
+    const LossKernel kernel{{network_.kind, tile_, layers_.last(), 0, source_.setup.loss_bound},
                             source_.setup.table.targets,
                             tile,
                             {raw(sums_)}};

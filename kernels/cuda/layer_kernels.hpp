@@ -69,7 +69,7 @@ struct ActivationKernel {
 // A row in each thread. A block's rows are one chain's, and it sums their losses and risks as a
 // part.
 struct LossKernel {
-  CrossEntropy loss;
+  OutputLoss loss;
   const float* targets;
   GradientRequest request;
   PartSums sums;

@@ -1,6 +1,6 @@
 #include "io/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <system_error>
@@ -47,7 +47,8 @@ std::string page_of(const PageRun& run, std::span<const NamedArray> arrays,
           ? densities_json(arrays, *axes, run.curves.times, run.best, folder / kDensitiesFile)
           : "null";
   const Verdict verdict = verdict_of(run.result);
-  return page(fmt::format("{} {} {}", verdict.divergence, verdict.sentence, verdict.caveat),
+  return page(fmt::format("{} {} {}{}", verdict.divergence, verdict.sentence, verdict.caveat,
+                          fmt::join(run.result.card, " ")),
               fmt::format(R"({{"overlay":false,"runs":[{}],"densities":{}}})",
                           run_json(run, "", Detail::kWhole), densities));
 }

@@ -78,6 +78,16 @@ std::string describe_batch(std::uint64_t batch, std::string_view all) {
   return batch == kAllRows ? std::string(all) : counted(batch, "drawn row");
 }
 
+std::string describe_training(const WarmStart& warm) {
+  constexpr std::array<std::string_view, 3> kOptimizers{"SGD", "SGD with momentum", "Adam"};
+  return fmt::format(
+      "{} of {} on the prior rows, of size {:g}, on {}{}\n{}", counted(warm.steps, "step"),
+      name_in(kOptimizers, warm.optimizer), warm.eta, describe_batch(warm.batch, "all of them"),
+      warm.lambda > 0 ? fmt::format(", with weight decay {:g}", warm.lambda) : "",
+      warm.chains > 1 ? fmt::format("        as the mean of {} narrower networks\n", warm.chains)
+                      : "");
+}
+
 // How the chain's x gives the model's weights, where they differ.
 std::string describe_reparameterization(const Plan& plan) {
   const bool scaled = plan.settings.prior_by_fan_in;
@@ -85,9 +95,7 @@ std::string describe_reparameterization(const Plan& plan) {
   std::string text = fmt::format("        the weights are {}x{}\n", plan.warm ? "w0 + " : "",
                                  scaled ? " / sqrt(their layer's inputs)" : "");
   if (!plan.warm) return text;
-  return text + fmt::format("        w0 is from {} of SGD on the prior rows, of size {:g}, on {}\n",
-                            counted(plan.warm->steps, "step"), plan.warm->eta,
-                            describe_batch(plan.warm->batch, "all of them"));
+  return text + "        w0 is from " + describe_training(*plan.warm);
 }
 
 std::string describe_start(const Step& step) {
@@ -160,17 +168,24 @@ std::string describe_step(const Plan& plan) {
 }  // namespace
 
 std::string describe_problem(const Plan& plan) {
+  const std::string training = plan.settings.hold_out && plan.warm
+                                   ? "Train   " + describe_training(*plan.warm)
+                                   : describe_step(plan) + describe_reparameterization(plan);
   return describe_data(plan) + describe_reading(plan.data) + describe_maps(plan.data) +
-         describe_model(plan) + describe_step(plan) + describe_reparameterization(plan);
+         describe_model(plan) + training +
+         (plan.settings.balanced ? "        with the classes weighed alike\n" : "");
 }
 
 std::string describe_plan(const Plan& plan, const Device& device) {
   constexpr std::array<std::string_view, 3> kClocks{"Poisson clock", "discrete clock",
                                                     "both clocks"};
+  const std::string run =
+      plan.settings.hold_out
+          ? "a hold-out test on the certified rows"
+          : fmt::format("{} to t = {:g}, {}", counted(plan.chains, "chain"), plan.times.back(),
+                        name_in(kClocks, plan.settings.clock));
   return describe_problem(plan) +
-         fmt::format("Run     {} to t = {:g}, {}, seed {}\nDevice  {}{}\n",
-                     counted(plan.chains, "chain"), plan.times.back(),
-                     name_in(kClocks, plan.settings.clock), plan.settings.seed,
+         fmt::format("Run     {}, seed {}\nDevice  {}{}\n", run, plan.settings.seed,
                      device.backend->info().name,
                      device.why_no_gpu.empty() ? "" : " (" + device.why_no_gpu + ")");
 }

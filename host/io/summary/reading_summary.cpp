@@ -61,7 +61,7 @@ std::string describe_gaps(const Encoding& encoding, std::span<const Gaps> gaps) 
   Count missing_words;
   Count unknown;
   for (const Input& input : encoding.inputs) {
-    if (input.kind == Input::Kind::kUnused || input.kind == Input::Kind::kMissing) continue;
+    if (input.kind != Input::Kind::kNumber && input.kind != Input::Kind::kCategory) continue;
     const Gaps& gap = gaps[input.feature];
     if (input.kind == Input::Kind::kNumber) filled.add(input.feature, gap.missing);
     if (input.kind == Input::Kind::kCategory && input.category.empty()) {
@@ -89,6 +89,7 @@ std::string describe_reading(const Dataset& data) {
   FeatureSet constant;
   FeatureSet unused;
   FeatureSet marked;
+  FeatureSet binned;
   std::size_t categories = 0;
   for (const Input& input : data.inputs) {
     if (input.kind == Input::Kind::kCategory) {
@@ -97,6 +98,7 @@ std::string describe_reading(const Dataset& data) {
     }
     if (input.kind == Input::Kind::kUnused) unused.insert(input.feature);
     if (input.kind == Input::Kind::kMissing) marked.insert(input.feature);
+    if (input.kind == Input::Kind::kBin) binned.insert(input.feature);
     if (input.compression) compressed.insert(input.feature);
     if (input.constant) constant.insert(input.feature);
   }
@@ -111,6 +113,7 @@ std::string describe_reading(const Dataset& data) {
          describe_gaps(data, data.gaps) +
          line_about(columns, marked, "with an input that marks where it is missing") +
          line_about(columns, compressed, "heavy tails compressed") +
+         line_about(columns, binned, "also coded by bins") +
          line_about(columns, constant, "constant in the prior rows") +
          line_about(columns, unused, "unused, being empty or all different in the prior rows");
 }

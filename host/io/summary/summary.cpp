@@ -113,6 +113,25 @@ std::string estimates_at_best(const Plan& plan, const Result& result) {
                      result.curves.times[result.best], text, describe_slack(result));
 }
 
+std::string as_lines(const std::vector<std::string>& sentences) {
+  std::string text;
+  for (const std::string& sentence : sentences) text += sentence + '\n';
+  return text;
+}
+
+std::string describe_hold_out(const Plan& plan, const Result& result, const Sampled& held_out) {
+  const RiskDefinition risk = risk_of(plan.model(), plan.settings);
+  const auto line = [&](double value, double draws, std::string_view which) {
+    const std::string noun =
+        fmt::format("{} {}", which, plan.data.columns.grouping.any() ? "group" : "row");
+    return fmt::format("The {} is {} on the {}.\n", risk.is_error_rate ? "error rate" : "risk",
+                       risk_figure(risk, value), counted(std::llround(draws), noun));
+  };
+  const std::string text = line(held_out.mean, held_out.draws, "held-out");
+  if (plan.data.draws.test == 0) return text;
+  return text + line(result.at_best("test_risk"), plan.data.draws.test, "test");
+}
+
 }  // namespace
 
 std::string describe_guarantee(const Plan& plan, const Result& result) {
@@ -128,8 +147,11 @@ std::string describe_guarantee(const Plan& plan, const Result& result) {
                             .risk = risk_of(plan.model(), plan.settings),
                             .certificate = result.at_best("certificate"),
                             .scope = plan.data.scope,
-                            .is_of_best_chain = plan.settings.one_model};
-  return headline(guarantee, result.findings, '\n') + '\n';
+                            .is_of_best_chain = plan.settings.one_model,
+                            .is_hold_out = plan.settings.hold_out};
+  const std::string text = headline(guarantee, result.findings, '\n') + '\n';
+  if (!result.card || result.refuted()) return text;
+  return text + as_lines(card_sentences(*result.card, plan.data, guarantee.risk));
 }
 
 std::string describe_findings(std::span<const Finding> findings, std::string_view title) {
@@ -141,6 +163,11 @@ std::string describe_findings(std::span<const Finding> findings, std::string_vie
 }
 
 std::string describe_result(const Plan& plan, const Result& result) {
+  if (result.hold_out) {
+    return fmt::format("\n{}\n{}{}", describe_hold_out(plan, result, result.hold_out->sampled),
+                       describe_guarantee(plan, result),
+                       describe_findings(result.findings, "Findings"));
+  }
   return fmt::format(
       "\n{}\n{}{}{}\n{:.3g} chain-steps took {:.2f} s.\n", table(result),
       terminal_plot(result.curves, result.best),
@@ -158,6 +185,8 @@ std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_
                 "For each row, `prediction` comes from one of the {} kept at t = {:g}, "
                 "drawn afresh.\n",
                 counted(run.models(), "model"), run.time);
+  if (run.settings.hold_out)
+    text = "`prediction` comes from the one fixed model of the hold-out.\n";
   if (!run.certificate_kept)
     return text + "The run has no certificate, so nothing is guaranteed.\n";
   for (const auto findings : {of_new_rows, std::span<const Finding>(run.findings)}) {
@@ -169,7 +198,7 @@ std::string describe_predictor(const SavedRun& run, std::span<const Finding> of_
   text += fmt::format(".\n{}, its {}\n{}\n", confidence_phrase(run.settings.delta),
                       risk_claim(risk_of(*run.model, run.settings), *run.certificate_kept),
                       run.data.scope + caveats_of(run.findings, '\n'));
-  if (fixed) return text;
+  if (fixed) return text + as_lines(run.card);
   if (!run.model->classifies()) return text + "The guarantee does not extend to `mean`.\n";
   return text +
          fmt::format(

@@ -51,12 +51,14 @@ std::string terminal_plot(const Curves& curves, std::size_t best);
 
 std::string describe_search(const search::Outcome& outcome, const search::Request& request);
 
-// The certificate beside the hold-out bound and a blind guess.
+// Both methods beside a blind guess. `of_ledger` is its certificate, if it was run.
 std::string describe_comparison(const search::Outcome& outcome, const Plan& plan,
-                                const Result& result);
+                                const Result& result, const BlindGuess& guess,
+                                std::optional<double> of_ledger);
 
 // The `search` of result.json.
-std::string search_json(const search::Outcome& outcome, const search::Request& request);
+std::string search_json(const search::Outcome& outcome, const search::Request& request,
+                        const BlindGuess& guess, std::optional<double> of_ledger);
 
 // What `shoal sweep` tells a person. The table grows by a row as each run finishes.
 

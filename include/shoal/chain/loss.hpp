@@ -36,10 +36,16 @@ SHOAL_INLINE LossPoint<Real> bounded(LossPoint<Real> loss, float bound) {
           select(loss.value < Real(0.0F), Real(0.0F), loss.slope * left)};
 }
 
-// A regression's risk. A loss that is not a number counts as the worst.
-template <class Real>
-SHOAL_INLINE Real capped(Real loss, float cap) {
-  return select(loss < Real(cap), loss * (1 / cap), Real(1.0F));
-}
+// A regression's risk: 1 from a level of the loss on, and in proportion below it.
+struct Cap {
+  float level = 1;
+  float slope = 1;  // 0 if it only counts the rows that reach the level
+
+  // A loss that is not a number counts as the worst.
+  template <class Real>
+  [[nodiscard]] SHOAL_INLINE Real risk(Real loss) const {
+    return select(loss < Real(level), loss * slope, Real(1.0F));
+  }
+};
 
 }  // namespace shoal

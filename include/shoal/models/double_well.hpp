@@ -26,8 +26,8 @@ struct DoubleWellLoss {
   }
 
   template <class Real>
-  SHOAL_INLINE static Real risk(Real score, Real target, float cap) {
-    return capped(at(score, target).value, cap);
+  SHOAL_INLINE static Real risk(Real score, Real target, Cap cap) {
+    return cap.risk(at(score, target).value);
   }
 };
 

@@ -42,11 +42,11 @@ struct ScoreModels {
   static constexpr std::array kDescriptors{ScoreLosses::kDescriptor...};
 
   std::uint8_t loss = 0;  // its place among them
-  float cap = 1;          // of a regression's risk
+  Cap cap;
 
   static ScoreModels make(const ModelChoice& choice) {
     const auto place = std::ranges::find(kDescriptors, *choice.descriptor) - kDescriptors.begin();
-    return {static_cast<std::uint8_t>(place), choice.cap};
+    return {static_cast<std::uint8_t>(place), choice.risk_cap()};
   }
 
   template <class Use>

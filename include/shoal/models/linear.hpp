@@ -1,4 +1,4 @@
-// Least squares: the loss is (w.x - y)^2 / 2, and the risk is min(loss, cap) / cap.
+// Least squares: the loss is (w.x - y)^2 / 2, and the risk is that loss, capped.
 #pragma once
 
 #include <limits>
@@ -24,8 +24,8 @@ struct SquaredLoss {
   }
 
   template <class Real>
-  SHOAL_INLINE static Real risk(Real score, Real target, float cap) {
-    return capped(at(score, target).value, cap);
+  SHOAL_INLINE static Real risk(Real score, Real target, Cap cap) {
+    return cap.risk(at(score, target).value);
   }
 };
 

@@ -34,7 +34,7 @@ struct LogisticLoss {
   }
 
   template <class Real>
-  SHOAL_INLINE static Real risk(Real score, Real target, float /*cap*/ = 1) {
+  SHOAL_INLINE static Real risk(Real score, Real target, Cap /*cap*/ = {}) {
     return magnitude(label(score) - target) * 0.5F;
   }
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "shoal/chain/descriptor.hpp"
+#include "shoal/chain/loss.hpp"
 
 namespace shoal {
 
@@ -17,6 +18,9 @@ struct ModelChoice {
   float cap = 1;  // of a regression's risk
   Activation activation = Activation::kRelu;
   bool bias = true;
+  bool counts_misses = false;  // whether a loss below the cap is no risk at all
+
+  [[nodiscard]] Cap risk_cap() const { return {cap, counts_misses ? 0 : 1 / cap}; }
 };
 
 }  // namespace shoal

@@ -1,4 +1,5 @@
-// A fully connected network under cross-entropy. With no hidden layer it is softmax regression.
+// A fully connected network, for classes or a quantity. With no hidden layer it is softmax
+// regression.
 #pragma once
 
 #include <array>
@@ -10,8 +11,8 @@
 #include "shoal/chain/product.hpp"
 #include "shoal/chain/setup.hpp"
 #include "shoal/chain/team.hpp"
-#include "shoal/models/cross_entropy.hpp"
 #include "shoal/models/model_choice.hpp"
+#include "shoal/models/output_loss.hpp"
 
 namespace shoal {
 
@@ -30,11 +31,21 @@ struct Network {
                                                            .hidden_layers = true,
                                                            .convex = false,
                                                            .least_squares = false,
+                                                           .synthetic_law = ""},
+                                           ModelDescriptor{.name = "mlp-regression",
+                                                           .family = Family::kLayered,
+                                                           .answer = Answer::kQuantity,
+                                                           .hidden_layers = true,
+                                                           .convex = false,
+                                                           .least_squares = true,
                                                            .synthetic_law = ""}};
   Activation activation = Activation::kRelu;
   bool bias = true;
+  OutputKind kind;
 
-  static Network make(const ModelChoice& choice) { return {choice.activation, choice.bias}; }
+  static Network make(const ModelChoice& choice) {
+    return {choice.activation, choice.bias, {!choice.descriptor->classifies(), choice.risk_cap()}};
+  }
 
   template <Losses Wanted, class Team, class Rows>
   SHOAL_INLINE float sum_gradients(const Team& team, const Setup& setup, const Rows& rows,
@@ -44,7 +55,8 @@ struct Network {
     const float* weights = team.floats(setup.reparameterization.weights(team, x));
     CompensatedSum<float> losses;
     for_each_tile(team, setup, rows, weights, [&](std::uint32_t first, std::uint32_t count) {
-      CrossEntropy{tile, setup.layers.last(), count, setup.loss_bound}.differentiate<Wanted>(team);
+      OutputLoss{kind, tile, setup.layers.last(), count, setup.loss_bound}.differentiate<Wanted>(
+          team);
       if constexpr (Wanted == Losses::kSummed) {
         for (std::uint32_t row = 0; row < count; ++row) losses.add(tile.losses()[row]);
       }
@@ -61,7 +73,7 @@ struct Network {
     const float* weights = team.floats(setup.reparameterization.weights(team, x));
     ScoreSums<float> sums;
     for_each_tile(team, setup, rows, weights, [&](std::uint32_t /*first*/, std::uint32_t count) {
-      CrossEntropy{tile, setup.layers.last(), count, setup.loss_bound}.score(team);
+      OutputLoss{kind, tile, setup.layers.last(), count, setup.loss_bound}.score(team);
       for (std::uint32_t row = 0; row < count; ++row)
         sums.add(tile.losses()[row], tile.risks()[row]);
     });

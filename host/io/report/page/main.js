@@ -16,6 +16,8 @@ const SOURCES =
  * @param {Densities | null} densities
  */
 function singleRun(run, densities) {
+  // It has one model at one time, and so no curves.
+  if (run.result.hold_out) return [...summary(run), settingsSection(run)];
   return [
     ...summary(run),
     riskSection(run),

@@ -57,7 +57,8 @@ function bars(run, title, columns, index, note = "") {
       series.condition ? html("em", {}, series.condition) : null,
     );
   });
-  const heading = html("h3", {}, `${title} at t = ${timeText(run.times[index])}`);
+  const when = run.result.hold_out ? "" : ` at t = ${timeText(run.times[index])}`;
+  const heading = html("h3", {}, title + when);
   return html("div", {}, heading, ...rows, note ? html("p", { class: "note" }, note) : null);
 }
 
@@ -95,9 +96,13 @@ export function summary(run) {
   const earned = verdict.certificate !== null;
   const headline = verdict.sentence + verdict.divergence;
   const risks = [...(earned ? ["certificate"] : []), "test_risk", "true_risk", "train_risk"];
+  const training = result.hold_out
+    ? ["hold-out", plural(result.prior_rows, "training row")]
+    : [settingText(result.settings.algorithm), plural(result.chains, "chain")];
+  const note = result.hold_out ? "train_risk is measured on the certified rows, held out." : "";
+  const card = result.model_card.map((text) => html("p", { class: "claim" }, text));
   const facts = [
-    settingText(result.settings.algorithm),
-    plural(result.chains, "chain"),
+    ...training,
     plural(result.dimension, "parameter"),
     plural(result.certified_rows, "certified row"),
   ];
@@ -107,7 +112,7 @@ export function summary(run) {
   // Where chains diverged, the numbers of one early time would only mislead.
   const numbers = verdict.divergence
     ? []
-    : [bars(run, verdict.isErrorRate ? "Error rate" : "Risk", risks, run.best), klBars(run)];
+    : [bars(run, verdict.isErrorRate ? "Error rate" : "Risk", risks, run.best, note), klBars(run)];
   return [
     masthead(runTitle(run), facts),
     html(
@@ -116,6 +121,7 @@ export function summary(run) {
       verdict.divergence ? html("p", { class: "alarm" }, verdict.divergence) : null,
       verdict.divergence && earned ? html("h3", {}, "What was earned before that") : null,
       sentence(verdict),
+      ...card,
       verdict.caveat ? html("p", { class: "caveat" }, verdict.caveat) : null,
       findingsList(result.findings.filter(({ text }) => !headline.includes(text))),
       numbers.some(Boolean) ? html("div", { class: "numbers" }, ...numbers) : null,

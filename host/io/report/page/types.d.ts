@@ -46,6 +46,8 @@ interface Result {
   certified_rows: number;
   independent_draws: number;
   findings: { kind: string; text: string }[];
+  hold_out: boolean;
+  model_card: string[];
   prior_rows: number;
   test_rows: number;
   classes: string[];

@@ -1,11 +1,12 @@
-// The loss on a network's outputs: logistic for one output, with targets -1 and +1, and otherwise
-// softmax, with targets 0, 1, ... Both overwrite the outputs.
+// The loss on a network's outputs: squared for a quantity, logistic for one output with targets -1
+// and +1, and otherwise softmax, with targets 0, 1, ... All overwrite the outputs.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "shoal/chain/layers.hpp"
+#include "shoal/models/linear.hpp"
 #include "shoal/models/logistic.hpp"
 
 namespace shoal {
@@ -56,7 +57,21 @@ SHOAL_INLINE Real class_error(const Scores& scores, std::uint32_t outputs, Real 
   return at_most(magnitude(best_class<Real>(scores, outputs) - at_least(target, 0)), 1);
 }
 
-struct CrossEntropy {
+// What a network's outputs stand for.
+struct OutputKind {
+  bool is_quantity = false;
+  Cap cap;
+
+  template <class Real, class Scores>
+  [[nodiscard]] SHOAL_INLINE Real risk(const Scores& scores, std::uint32_t outputs,
+                                       Real target) const {
+    if (is_quantity) return SquaredLoss::risk<Real>(scores[0], target, cap);
+    return class_error(scores, outputs, target);
+  }
+};
+
+struct OutputLoss {
+  OutputKind kind;
   Tile tile;
   Layer layer;
   std::uint32_t rows = 0;
@@ -76,7 +91,7 @@ struct CrossEntropy {
   SHOAL_INLINE void score(const Team& team) const {
     for_each_row(team, [&](const RowScores<Team>& scores, std::uint32_t row) {
       Team::cell(tile.risks() + row) =
-          class_error(scores, layer.outputs, Team::cell(tile.targets() + row));
+          kind.risk(scores, layer.outputs, Team::cell(tile.targets() + row));
       differentiate_row(scores, row, true);
     });
   }
@@ -98,6 +113,11 @@ struct CrossEntropy {
                                       bool with_values) const {
     using Real = typename Team::Entry;
     const Real target = Team::cell(tile.targets() + row);
+    if (kind.is_quantity) {
+      const LossPoint<Real> point = SquaredLoss::at(scores[0], target);
+      scores[0] = with_values ? enter<Team>(row, point) : point.slope;
+      return;
+    }
     if (layer.outputs == 1) {
       const auto point = [&] { return LogisticLoss::at(scores[0], target); };
       scores[0] = with_values ? enter<Team>(row, point()) : point().slope;
