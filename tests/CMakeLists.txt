@@ -19,7 +19,8 @@ shoal_add_test_program(library_tests
   cuda_advice_test.cpp densities_test.cpp estimates_test.cpp groups_test.cpp refutation_test.cpp
   ledger_test.cpp lock_step_test.cpp metropolis_test.cpp mixture_test.cpp model_test.cpp custom_model_test.cpp
   random_test.cpp search_test.cpp share_tasks_test.cpp simulate_test.cpp synthetic_test.cpp
-  theory_test.cpp warm_start_test.cpp underdamped_test.cpp optimizer_test.cpp one_model_test.cpp)
+  theory_test.cpp warm_start_test.cpp underdamped_test.cpp optimizer_test.cpp one_model_test.cpp
+  hold_out_test.cpp certify_coverage_test.cpp)
 target_link_libraries(library_tests PRIVATE shoal_cuda_absent Boost::headers TBB::tbb)
 target_compile_options(library_tests PRIVATE -O1)
 shoal_compile_together(library_tests)
@@ -28,7 +29,7 @@ shoal_register_tests(library_tests)
 shoal_add_test_program(program_tests
   certify_test.cpp cli_test.cpp flow_chains_test.cpp flow_command_test.cpp flow_test.cpp images_test.cpp
   input_test.cpp inputs_test.cpp predict_test.cpp program.cpp reference_test.cpp refusal_test.cpp repeat_command_test.cpp
-  saved_tables_test.cpp
+  saved_tables_test.cpp model_card_test.cpp
   claims_test.cpp ordinary_files_test.cpp report_test.cpp sweep_test.cpp terminal_plot_test.cpp)
 target_link_libraries(program_tests PRIVATE shoal_cuda_absent)
 target_compile_definitions(program_tests PRIVATE

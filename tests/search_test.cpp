@@ -1,4 +1,4 @@
-// The search behind `shoal certify`.
+// The search for a ledger, behind `shoal certify`.
 #include "search/search.hpp"
 #include "data/shuffle.hpp"
 
@@ -15,7 +15,20 @@
 namespace shoal::testing {
 namespace {
 
-std::vector<double> forecasts(const search::Outcome& outcome) {
+struct Searched : search::Ledger {
+  Settings chosen;
+  double seconds = 0;
+};
+
+Searched search_ledger(search::Request request, const RawTable& table,
+                       const Backend* gpus = nullptr) {
+  request.settings.method = Method::kLedger;
+  const search::Outcome outcome = search::choose_settings(request, table, {}, nullptr, gpus);
+  const search::Ledger ledger = outcome.ledger.value_or(search::Ledger{});
+  return {ledger, ledger.settings.value_or(Settings{}), outcome.seconds};
+}
+
+std::vector<double> forecasts(const Searched& outcome) {
   std::vector<double> values;
   values.reserve(outcome.trials.size());
   for (const search::Tried& trial : outcome.trials) values.push_back(trial.certificate);
@@ -35,10 +48,10 @@ std::vector<float> prior_draws(Settings settings, const RawTable& table) {
 
 TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
   const RawTable table = gaussian_table(120, 3, TargetKind::kSign, 1);
-  const search::Outcome outcome = search::choose_settings(
-      {.settings = {.preparation = {.test_fraction = 0}, .candidates = 3, .budget = 1}}, table);
-  EXPECT_EQ(outcome.settings.candidates, 3 * outcome.priors);
-  ASSERT_GT(outcome.trials.size(), 2 * outcome.priors);
+  const Searched outcome = search_ledger(
+      {.settings = {.preparation = {.test_fraction = 0}, .candidates = 3, .budget = 4}}, table);
+  EXPECT_EQ(outcome.chosen.candidates, 3 * outcome.priors);
+  ASSERT_GT(outcome.trials.size(), outcome.priors);
 
   // Every split certifies the last half of the shuffled rows.
   RawTable changed = table;
@@ -47,10 +60,10 @@ TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
     changed.targets[row] = row % 2 == 0 ? "1" : "-1";
     changed.features[3 * row] *= 50;
   }
-  const search::Outcome other = search::choose_settings(
-      {.settings = {.preparation = {.test_fraction = 0}, .budget = 1}}, changed);
-  std::set<std::vector<float>> priors{prior_draws(outcome.settings, table),
-                                      prior_draws(other.settings, changed)};
+  const Searched other =
+      search_ledger({.settings = {.preparation = {.test_fraction = 0}, .budget = 4}}, changed);
+  std::set<std::vector<float>> priors{prior_draws(outcome.chosen, table),
+                                      prior_draws(other.chosen, changed)};
   for (const search::Tried& trial : outcome.trials)
     priors.insert(prior_draws(trial.settings, table));
   for (const search::Tried& trial : other.trials)
@@ -61,23 +74,23 @@ TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
 TEST(Search, IsTheSameForAnyThreadCountAndAnyTestRows) {
   RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
   search::Request request{.settings = {.device = {.threads = 1}, .budget = 0.3}};
-  const search::Outcome first = search::choose_settings(request, table);
+  const Searched first = search_ledger(request, table);
   const auto order = shuffled_order(200, 0);
   for (const std::size_t row : std::span(order).last(40)) {
     table.targets[row] = "1";
     table.features[4 * row] = 1e6;
   }
   request.settings.device.threads = 3;
-  const search::Outcome second = search::choose_settings(request, table);
+  const Searched second = search_ledger(request, table);
   EXPECT_EQ(forecasts(first), forecasts(second));
-  EXPECT_EQ(first.settings.chains, second.settings.chains);
-  EXPECT_EQ(first.settings.step.beta, second.settings.step.beta);
+  EXPECT_EQ(first.chosen.chains, second.chosen.chains);
+  EXPECT_EQ(first.chosen.step.beta, second.chosen.step.beta);
 }
 
 TEST(Search, SpendsAboutItsBudgetByTheCostModel) {
   const RawTable table = gaussian_table(600, 20, TargetKind::kSign, 3);
   for (const double budget : {0.3, 1.5}) {
-    EXPECT_NEAR(search::choose_settings({.settings = {.budget = budget}}, table).seconds,
+    EXPECT_NEAR(search_ledger({.settings = {.budget = budget, .all_chains = true}}, table).seconds,
                 0.95 * budget, 0.2 * budget);
   }
 }
@@ -85,14 +98,13 @@ TEST(Search, SpendsAboutItsBudgetByTheCostModel) {
 // The trials run on the CPU here, so the budget is small.
 TEST(Search, AGpusBudgetBuysThousandsOfChainsOfTheSamePriors) {
   const RawTable table = gaussian_table(300, 4, TargetKind::kSign, 3);
-  search::Request request{.settings = {.budget = 0.3}};
-  const search::Outcome on_cpu = search::choose_settings(request, table);
+  search::Request request{.settings = {.budget = 0.3, .all_chains = true}};
+  const Searched on_cpu = search_ledger(request, table);
   request.machine = {.multiprocessors = 132};
-  const search::Outcome on_gpu =
-      search::choose_settings(request, table, {}, nullptr, cpu_backend().get());
+  const Searched on_gpu = search_ledger(request, table, cpu_backend().get());
   EXPECT_EQ(on_gpu.priors, on_cpu.priors);
-  EXPECT_GT(on_gpu.settings.chains, 2000U);
-  EXPECT_GT(on_gpu.settings.chains, 20 * on_cpu.settings.chains.value_or(0));
+  EXPECT_GT(on_gpu.chosen.chains, 2000U);
+  EXPECT_GT(on_gpu.chosen.chains, 20 * on_cpu.chosen.chains.value_or(0));
   EXPECT_NEAR(on_gpu.seconds, 0.3, 0.1);
 }
 
@@ -100,12 +112,12 @@ TEST(Search, KeepsToWhatTheUserFixed) {
   const RawTable table = gaussian_table(200, 4, TargetKind::kSign, 2);
   for (const bool warm : {false, true}) {
     const auto algorithm = warm ? "sgld" : "mala";
-    const search::Outcome outcome =
-        search::choose_settings({.settings = {.budget = 0.1, .searched_algorithms = {algorithm}},
-                                 .warm_start = warm,
-                                 .prior_fraction = 0.25},
-                                table);
-    EXPECT_EQ(outcome.priors, warm ? 2U : 3U);
+    const Searched outcome =
+        search_ledger({.settings = {.budget = 0.1, .searched_algorithms = {algorithm}},
+                       .warm_start = warm,
+                       .prior_fraction = 0.25},
+                      table);
+    EXPECT_EQ(outcome.priors, warm ? 3U : 9U);
     for (const search::Tried& trial : outcome.trials) {
       EXPECT_EQ(trial.settings.warm.wanted, warm);
       EXPECT_EQ(trial.settings.step.algorithm, algorithm);
@@ -115,8 +127,8 @@ TEST(Search, KeepsToWhatTheUserFixed) {
 }
 
 TEST(Search, TriesMomentumUnasked) {
-  const search::Outcome outcome = search::choose_settings(
-      {.settings = {.budget = 0.3}}, gaussian_table(200, 4, TargetKind::kSign, 2));
+  const Searched outcome =
+      search_ledger({.settings = {.budget = 0.3}}, gaussian_table(200, 4, TargetKind::kSign, 2));
   std::set<std::string> tried;
   for (const search::Tried& trial : outcome.trials) tried.insert(trial.settings.step.algorithm);
   EXPECT_THAT(tried, ::testing::ElementsAre("sgld", "underdamped"));
@@ -143,12 +155,12 @@ Certified certify(SyntheticLaw law, std::uint64_t features, std::uint64_t seed,
                                              .seed = seed,
                                              .densities = {.wanted = false},
                                              .device = {.threads = 1},
-                                             .budget = 0.04},
+                                             .budget = 0.04,
+                                             .all_chains = true},
                                 .warm_start = warm,
                                 .scale_is_given = true};
   const InputRows rows = read_rows(request.settings);
-  const Result result =
-      run_on_cpu(make_plan(search::choose_settings(request, rows.table).settings, rows));
+  const Result result = run_on_cpu(make_plan(search_ledger(request, rows.table).chosen, rows));
   const auto best = [&](const char* name) { return result.curves[name][result.best].mean; };
   return {best("certificate_kept"), best("true_risk"), best("train_risk")};
 }

@@ -19,7 +19,7 @@ double card_share(const Settings& settings, const ModelDescriptor& model) {
   const bool has_more_to_say =
       model.classifies() || (model.answer == Answer::kQuantity && !settings.tolerance);
   if (!settings.model_card || !has_more_to_say) return 0;
-  return settings.balanced ? 0.5 : 0.15;
+  return settings.balanced ? 0.5 : 0.1;
 }
 
 // By the plan's rows, of which only the certified ones are filled in.
@@ -60,6 +60,12 @@ std::vector<Sampled> by_kind(const Dataset& data, std::span<const double> risks,
   return all;
 }
 
+// Whether one row says about as much as its whole draw: the groups are copies, or most prior draws
+// are single rows. Those are sorted by size.
+bool one_row_will_do(const Dataset& data) {
+  return !data.columns.grouping.column || data.rows_of(data.draws.prior / 2).count == 1;
+}
+
 // The distance within which the centre has four prior rows in five, as a round number.
 double usual_miss(const Plan& plan, std::span<const float> centre) {
   constexpr double kShare = 0.8;
@@ -88,14 +94,11 @@ double headline_delta(const Settings& settings, const ModelDescriptor& model) {
   return own_delta(settings) * (1 - card_share(settings, model));
 }
 
-bool counts_errors(const Plan& plan) {
-  return (plan.model().classifies() || plan.settings.tolerance) &&
-         !plan.data.columns.grouping.column;
-}
-
 HoldOutTest test_on_certified_rows(const Plan& plan, const float* weights) {
   const auto risks = certified_risks(plan, plan.problem.model, weights);
-  const Sampled sampled = by_kind(plan.data, risks, counts_errors(plan), 1).front();
+  const bool counted =
+      risk_of(plan.model(), plan.settings).is_share_of_rows() && one_row_will_do(plan.data);
+  const Sampled sampled = by_kind(plan.data, risks, counted, 1).front();
   const double delta = headline_delta(plan.settings, plan.model());
   return {sampled, delta, hold_out_bound(sampled, delta)};
 }
@@ -118,7 +121,7 @@ ModelCard model_card(const Plan& plan, const Result& result, std::span<const flo
   if (share == 0) return card;
 
   const float* weights = &result.samples[result.best * plan.problem.dimension];
-  const bool counted = settings.hold_out && !data.columns.grouping.column;
+  const bool counted = settings.hold_out && one_row_will_do(data);
   const std::size_t claims = std::max<std::size_t>(data.classes.size(), 1);
   card.delta_each = own_delta(settings) * share / static_cast<double>(claims);
   const auto bound = [&](const Sampled& sampled) {

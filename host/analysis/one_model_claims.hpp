@@ -12,9 +12,6 @@ namespace shoal {
 // Of the run's own delta, what its certificate has. A model card has the rest.
 double headline_delta(const Settings& settings, const ModelDescriptor& model);
 
-// Whether a draw's risk can only be 0 or 1, as a hold-out counts it.
-bool counts_errors(const Plan& plan);
-
 // For a model that has seen only the prior rows.
 HoldOutTest test_on_certified_rows(const Plan& plan, const float* weights);
 

@@ -40,8 +40,8 @@ class Context {
   std::mutex mutex_;
 };
 
-// These set their own parts of the settings on `base`. `share` is of the budget.
-HoldOut search_hold_out(Context& context, const Settings& base, double share);
+// These set their own parts of the settings on `base`.
+HoldOut search_hold_out(Context& context, const Settings& base);
 // It gives up early if its forecast is far above the rival's bound.
 Ledger search_ledger(Context& context, Settings base, std::optional<double> rival);
 

@@ -11,6 +11,9 @@ constexpr double kSparseValue = 3e-9;         // to find its weights
 constexpr double kPackLoss = 1.6e-9;          // for each row
 constexpr double kScalarLoss = 20e-9;
 constexpr double kNoise = 1.3e-9;  // for each weight
+constexpr double kUncachedWeight = 4.5e-9;
+constexpr double kMostCachedWeights = 1 << 18;
+constexpr double kSparseColumn = 4e-6;  // to learn its input, and to write it down
 constexpr double kRecord = 60e-9;
 constexpr double kForwardShare = 0.6;
 
@@ -42,11 +45,13 @@ double row_cost(const Problem& problem) {
 }
 
 double step_cost(const Problem& problem) {
-  return problem.step_rows() * row_cost(problem) + kNoise * row_stride(problem.dimension);
+  const double each = problem.dimension > kMostCachedWeights ? kUncachedWeight : kNoise;
+  return problem.step_rows() * row_cost(problem) + each * row_stride(problem.dimension);
 }
 
 double preparing_cost(const Matrix& matrix) {
-  return kCostOfPreparing * static_cast<double>(matrix.features.size() + matrix.values.size());
+  return kCostOfPreparing * static_cast<double>(matrix.features.size() + matrix.values.size()) +
+         (matrix.is_sparse() ? kSparseColumn * matrix.width : 0);
 }
 
 double simulation_cost(const Problem& problem, std::uint64_t chains) {

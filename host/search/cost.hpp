@@ -15,6 +15,8 @@ inline constexpr double kBudgetCores = 2;
 
 inline constexpr double kCostOfPreparing = 25e-9;  // each value of the table
 
+inline constexpr double kCostOfKeeping = 40e-9;  // each weight of a model that is handed out
+
 // What --budget buys. The figures of a GPU are from arithmetic alone.
 struct Machine {
   unsigned multiprocessors = 0;  // of one GPU, or 0 for none

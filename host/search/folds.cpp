@@ -119,9 +119,9 @@ double Validation::loss() const {
   return std::isnan(sum) ? HUGE_VAL : sum / static_cast<double>(unseen.size());
 }
 
-double Validation::forecast(double growth, double held_out, double delta) const {
+double Validation::forecast(double growth, double trained, double held_out, double delta) const {
   // So much of the gap between seen and unseen rows is taken to fall as the root of the rows.
-  constexpr double kLearnableGap = 0.7;
+  constexpr double kLearnableGap = 0.6;
   double all = 0;
   for (const Scores& one : unseen) all += one.weight;
   double sum = 0;
@@ -130,8 +130,11 @@ double Validation::forecast(double growth, double held_out, double delta) const 
     if (unseen[i].weight == 0) continue;
     const double risk = unseen[i].mean(&Scores::risk);
     const double gap = std::max(risk - seen[i].mean(&Scores::risk), 0.0);
-    sum += hold_out_bound({.mean = risk - kLearnableGap * gap * (1 - 1 / std::sqrt(growth)),
-                           .draws = held_out * unseen[i].weight / all,
+    const double share = unseen[i].weight / all;
+    // A kind of row that none of n has shown may well have the share 1 / n.
+    const double unmet = 1 / (trained * share);
+    sum += hold_out_bound({.mean = risk - kLearnableGap * gap * (1 - 1 / std::sqrt(growth)) + unmet,
+                           .draws = held_out * share,
                            .binary = true},
                           delta);
     ++classes;

@@ -34,8 +34,9 @@ struct Validation {
   void operator+=(const Validation& other);
   // The mean over the classes.
   [[nodiscard]] double loss() const;
-  // The hold-out bound, if it trained on `growth` times as many draws and were tested on so many.
-  [[nodiscard]] double forecast(double growth, double held_out, double delta) const;
+  // The hold-out bound, if it trained on so many draws, `growth` times its own, and were tested on
+  // so many.
+  [[nodiscard]] double forecast(double growth, double trained, double held_out, double delta) const;
 };
 
 // Trains without one fold of a plan's draws, and scores the model after each of these numbers of

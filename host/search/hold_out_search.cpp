@@ -15,9 +15,11 @@ namespace shoal::search {
 namespace {
 
 constexpr std::array kTrainedShares{0.1, 0.25, 0.33, 0.4, 0.5, 0.6, 0.7};
+constexpr double kShareOfBudget = 0.75;  // the rest is for reading, writing and any ledger
 constexpr double kLargestShareToChooseOn = 0.5;
 constexpr double kFewestTrainingSteps = 40;
 constexpr double kMostMembers = 8;
+constexpr double kMostWeights = 1e6;  // of a network that the user has not asked for
 
 struct Recipe {
   Shape shape;
@@ -56,16 +58,29 @@ double cost_of_step(const Plan& plan, const WarmStart& warm) {
   return step_cost(problem) * static_cast<double>(pack_chains(problem));
 }
 
+// The mean of 16 snapshots, and its outputs on the way.
+double cost_of_model(const Plan& plan) { return 16 * kCostOfKeeping * plan.problem.dimension; }
+
+double cost_of_fold(const Candidate& one) {
+  return static_cast<double>(one.warm.steps) * cost_of_step(*one.plan, one.warm) +
+         3 * cost_of_model(*one.plan);
+}
+
+// One core does it, while the others wait.
+double cost_of_plan(const Plan& plan) {
+  return kBudgetCores * preparing_cost(*plan.problem.matrix);
+}
+
 double rows_to_train_on(const Plan& plan) {
   return static_cast<double>(plan.data.rows_standing_for(plan.data.draws.part(0)).size());
 }
 
 class HoldOutSearch {
  public:
-  HoldOutSearch(Context& context, Settings base, double share)
+  HoldOutSearch(Context& context, Settings base)
       : context_(&context),
         base_(std::move(base)),
-        budget_(share * base_.budget * kBudgetCores),
+        budget_(kShareOfBudget * base_.budget * kBudgetCores),
         draws_(training_share(base_) *
                static_cast<double>(std::min<std::uint64_t>(
                    base_.preparation.rows.value_or(UINT64_MAX), context.table->training_draws()))) {
@@ -115,7 +130,7 @@ class HoldOutSearch {
     settings->preparation.prior_fraction = fraction_for(share);
     settings->preparation.only_prior_rows = true;
     const Plan& plan = plans_.emplace_back(make_plan(*settings, *context_->table));
-    context_->charge_host(preparing_cost(*plan.problem.matrix));
+    context_->charge_host(cost_of_plan(plan));
     if (plan.data.draws.prior >= 2) return &plan;
     throw InputError(context_->table->source + " leaves a hold-out under two draws to train on",
                      "Add rows, or raise --prior-fraction");
@@ -139,9 +154,7 @@ class HoldOutSearch {
   static std::uint32_t fit(std::vector<Candidate>& candidates, double allowed) {
     constexpr double kEnoughToValidate = 6000;
     constexpr double kShortest = 0.25;
-    const auto cost = [](const Candidate& one) {
-      return static_cast<double>(one.warm.steps) * cost_of_step(*one.plan, one.warm);
-    };
+    const auto cost = cost_of_fold;
     const auto total = [&] {
       double sum = 0;
       for (const Candidate& one : candidates) sum += cost(one);
@@ -149,7 +162,8 @@ class HoldOutSearch {
     };
     const double cheapest = cost(std::ranges::min(candidates, {}, cost));
     std::erase_if(candidates, [&](const Candidate& one) {
-      return cost(one) > std::max(allowed / kShortest, cheapest);
+      const bool too_large = one.plan->problem.dimension > kMostWeights;
+      return cost(one) > cheapest && (too_large || cost(one) > allowed / kShortest);
     });
     const double draws = candidates.front().plan->data.draws.prior;
     const double folds = std::clamp(
@@ -174,8 +188,7 @@ class HoldOutSearch {
       const Candidate& one = candidates[index / folds];
       scores[index] = validate_on_fold(*context_, *context_->cpu_backend(scores.size()), *one.plan,
                                        one.warm, one.lengths(), index % folds);
-      context_->charge_host(static_cast<double>(one.warm.steps) *
-                            cost_of_step(*one.plan, one.warm));
+      context_->charge_host(cost_of_fold(one));
     });
     ++round_;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
@@ -206,8 +219,8 @@ class HoldOutSearch {
   }
 
   [[nodiscard]] double forecast(const Candidate& one, double chosen_on, double share) const {
-    return one.best().forecast(share / chosen_on * kFolds / (kFolds - 1), (1 - share) * draws_,
-                               headline_delta(base_, one.plan->model()));
+    return one.best().forecast(share / chosen_on * kFolds / (kFolds - 1), share * draws_,
+                               (1 - share) * draws_, headline_delta(base_, one.plan->model()));
   }
 
   // It is no smaller than the one that the choice has seen.
@@ -237,11 +250,10 @@ class HoldOutSearch {
                             ? 1
                             : chosen.shortened * static_cast<double>(length) /
                                   static_cast<double>(chosen.warm.steps);
-    // All rows are prepared twice, here and in the run, and scored thrice.
+    // All rows are prepared here and again in the run, and scored thrice.
     const double rows = small.data.split.prior / small.settings.preparation.prior_fraction;
-    const double preparing =
-        2 * preparing_cost(*small.problem.matrix) * rows / small.data.split.prior;
-    const double scoring = 3 * rows * row_cost(small.problem);
+    const double preparing = cost_of_plan(small) * rows / small.data.split.prior;
+    const double scoring = 3 * rows * row_cost(small.problem) + cost_of_model(small);
     const double step = cost_of_step(small, chosen.warm) *
                         static_cast<double>(settings.warm.batch.value_or(1)) /
                         static_cast<double>(chosen.warm.batch);
@@ -253,7 +265,9 @@ class HoldOutSearch {
     settings.warm.steps = static_cast<std::uint64_t>(steps);
     double members = 1;
     if (small.model().hidden_layers) {
-      members = std::clamp(std::floor(allowed / (steps * step + scoring)), 1.0, kMostMembers);
+      const double most =
+          std::min(allowed / (steps * step + scoring), kMostWeights / small.problem.dimension);
+      members = std::clamp(std::floor(most), 1.0, kMostMembers);
       settings.warm.chains = static_cast<std::uint64_t>(members);
     }
     context_->charge_host(preparing + members * scoring);
@@ -276,8 +290,8 @@ class HoldOutSearch {
 
 }  // namespace
 
-HoldOut search_hold_out(Context& context, const Settings& base, double share) {
-  return HoldOutSearch(context, base, share).run();
+HoldOut search_hold_out(Context& context, const Settings& base) {
+  return HoldOutSearch(context, base).run();
 }
 
 }  // namespace shoal::search

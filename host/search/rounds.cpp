@@ -107,7 +107,10 @@ void fit_to_budget(std::vector<Trial>& pool, double budget, bool keeps_one) {
 
 FinalRun final_run(const Trial& best, double budget) {
   constexpr double kOverhead = 1.45;  // the run's own pilots, which use one core, and its measuring
-  const double most_chains = best.family->settings.one_model ? 32 : 1e5;
+  // To choose one model, all chains are kept at all times.
+  const double keeping = kCostOfKeeping * kDefaultPoints * best.family->problem.dimension;
+  const double most_chains =
+      best.family->settings.one_model ? std::min(32.0, budget / keeping / 100) : 1e5;
   constexpr double kFewestSteps = 20;
   Trial trial = recentred(best);
   const double each = kOverhead * step_cost(trial.problem());

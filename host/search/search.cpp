@@ -17,8 +17,7 @@ namespace {
 
 // A ledger pays only the logarithm of its share, among many nats. A hold-out's whole margin is a
 // few nats, so it gets nearly all.
-constexpr double kLedgerShareOfDelta = 0.05;
-constexpr double kHoldOutShareOfBudget = 0.8;
+constexpr double kLedgerShareOfDelta = 0.02;
 
 // The first that only chains can serve, or none.
 std::string_view option_of_chains(const Request& request) {
@@ -85,11 +84,11 @@ Outcome choose_settings(const Request& request, const RawTable& table, const Pro
   const Method method = method_of(request);
   Outcome outcome;
   Settings base = context.base;
-  if (method == Method::kHoldOut) outcome.hold_out = search_hold_out(context, base, 1);
+  if (method == Method::kHoldOut) outcome.hold_out = search_hold_out(context, base);
   if (method == Method::kAuto) {
     base.delta_share = 1 - kLedgerShareOfDelta;
     try {
-      outcome.hold_out = search_hold_out(context, base, kHoldOutShareOfBudget);
+      outcome.hold_out = search_hold_out(context, base);
     } catch (const InputError&) {
       outcome.hold_out.reset();  // the ledger needs fewer prior rows, or else names the fault
     }

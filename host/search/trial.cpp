@@ -77,8 +77,7 @@ double Trial::useful_steps() const {
 std::uint64_t Trial::pilot_chains() const {
   constexpr double kMostFreeChains = 128;
   const double free = std::min(machine.least_trial_step() / step_cost(problem()), kMostFreeChains);
-  const bool few = !anneals() || family->settings.one_model;
-  return std::max<std::uint64_t>({pack_chains(family->problem), few ? 2U : 4U,
+  return std::max<std::uint64_t>({pack_chains(family->problem), anneals() ? 4U : 2U,
                                   std::bit_floor(static_cast<std::uint64_t>(free))});
 }
 

@@ -155,6 +155,14 @@ TEST_F(Stored, ASearchResumes) {
   expect_curves_of("certify", "certify_interrupted");
 }
 
+TEST_F(Stored, ASearchGoesOnWhenItsCommandIsGivenAgain) {
+  EXPECT_EQ(read_checkpoint(path_of("certify_interrupted")).options.at("all-chains"), "true");
+  expect_done(
+      "certify --synthetic halfspace --features 3 --rows 200 --budget 0.1 --keep 8 --no-densities "
+      "--device cpu --simd portable --out certify_interrupted");
+  expect_curves_of("certify", "certify_interrupted");
+}
+
 TEST_F(Stored, ASweepResumesAndKeepsItsFinishedRun) {
   const std::string first = read("sweep_interrupted/run-001/result.json");
   resume_with_its_work("sweep_interrupted");

@@ -36,6 +36,8 @@ struct Optimized : Sgld {
   // Kingma and Ba's.
   static constexpr float kSquareDecay = 1e-3F;
   static constexpr float kEpsilon = 1e-8F;
+  // The average of a dead unit or a rare input would decay into subnormals, which are slow.
+  static constexpr float kLeastMean = 1e-15F;
 
   bool noisy = true;
   bool adam = false;
@@ -114,7 +116,8 @@ struct Optimized : Sgld {
     const float to_square = adam ? 1 / gathered(kLogSquareKept, context.number) : 0;
     return sum_over(context.team, [&](std::uint32_t i) {
       const Entry g = b[i] * scale;
-      const Entry mean = state[0][i] + (g - state[0][i]) * decay;
+      const Entry exact = state[0][i] + (g - state[0][i]) * decay;
+      const Entry mean = select(magnitude(exact) < Entry(kLeastMean), Entry(0.0F), exact);
       if (advances) state[0][i] = mean;
       Entry own = mean * to_b;
       if (adam) {
