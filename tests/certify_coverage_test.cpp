@@ -150,7 +150,7 @@ INSTANTIATE_TEST_SUITE_P(Tables, CertifyCoverage,
                                            CoverageCase{"Groups", {1, 3, 3, 8}, "auto", 0.4},
                                            CoverageCase{
                                                "MostlySingleRows", {1, 1, 1, 1, 12}, "auto", 0.45},
-                                           CoverageCase{"Ledger", {1, 3}, "ledger", 0.65}),
+                                           CoverageCase{"Ledger", {1, 3}, "ledger", 0.75}),
                          [](const auto& one) { return one.param.name; });
 
 const std::map<std::string, std::string> kTwinOptions{{"hold-out", "true"},

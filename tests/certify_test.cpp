@@ -40,6 +40,8 @@ TEST_F(Certify, TakesTheHoldOutAndItsConfigurationRepeatsIt) {
   ASSERT_EQ(shoal("run out/run.toml --threads 1 --out again").status, 0);
   EXPECT_EQ(read("again/curves.csv"), read("out/curves.csv"));
   EXPECT_TRUE(read("again/samples.npy") == read("out/samples.npy"));
+  // Another split would count rows on which the search chose.
+  EXPECT_THAT(shoal("run out/run.toml --seed 1").err, HasSubstr("on other prior rows"));
   // Options of chains put them around the model, as their prior's centre.
   ASSERT_EQ(shoal("run out/run.toml --beta 500 --chains 4 --time 5 --out out").status, 0);
   EXPECT_EQ(result()["best"]["method"], "ledger");
@@ -135,7 +137,7 @@ TEST_F(Certify, RefusesWhatItChoosesItself) {
        {std::pair{"--beta 3", "--beta"},
         {"in.toml", "line 1"},
         {"--budget 0", "--budget"},
-        {"--scale 1e-6", "--scale"},
+        {"--scale 1e-6 --method ledger", "--scale"},
         {"--algorithm sgd", "mala or sgld"},
         {"--method hold-out --no-warm-start", "--no-warm-start does not go"},
         {"--model logistic --tolerance 1", "--tolerance does not apply"},

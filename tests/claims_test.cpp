@@ -100,7 +100,7 @@ TEST_F(Claims, NearCopiesCountOnce) {
 TEST_F(Claims, RowsThatRepeatByChanceAreNotGrouped) {
   EXPECT_EQ(certify_on("few-values.csv").err, "");
   EXPECT_EQ(draws(), result()["data"]["certified_rows"]);
-  EXPECT_NEAR(certified(), 0.18, 0.03);
+  EXPECT_NEAR(certified(), 0.15, 0.03);
 }
 
 TEST_F(Claims, TheHeadlineGivesTheShareOfRowsWhereRepeatsRaiseIt) {

@@ -7,6 +7,7 @@
 #include <random>
 #include <sstream>
 
+#include "data/shuffle.hpp"
 #include "program.hpp"
 
 namespace shoal::testing {
@@ -95,6 +96,7 @@ TEST_F(ModelCardTest, PredictRepeatsItselfWithProbabilitiesAndCarriedCells) {
   EXPECT_THAT(first.out,
               StartsWith("id,note,prediction,vote,vote_share,p_<well>,p_sick\n007,\"a,b\",sick,"));
   EXPECT_THAT(first.out, HasSubstr("\nNA,'=1+1,<well>,"));
+  EXPECT_THAT(first.err, HasSubstr("An apostrophe now stands before 1 carried cell"));
   EXPECT_THAT(first.err, HasSubstr("Where \"state\" is \"sick\""));
   for (int call = 0; call < 2; ++call) {
     ASSERT_EQ(shoal("predict out --data new.csv --carry id,note --out p.csv").status, 0);
@@ -144,6 +146,50 @@ TEST_F(ModelCardTest, ARegressionIsBoundedInTheTargetsUnits) {
   EXPECT_NEAR(misses["tolerance"], 2.5, 0.5);
   EXPECT_GT(misses["certificate"],
             std::erfc(misses["tolerance"].get<double>() / 2 / std::sqrt(2.0)));
+}
+
+TEST_F(ModelCardTest, ALargeTargetKeepsTheDigitsThatItsToleranceNeeds) {
+  std::string csv = "x,when\n";
+  for (int row = 0; row < 400; ++row)
+    csv += fmt::format("{}.5,{}\n", row % 97, 1700000003 + row % 97);
+  write("table.csv", csv);
+  certify("--tolerance 1 --model linear --group none --use x");
+  ASSERT_LT(result()["best"]["certificate"], 0.2);
+  write("new.csv", "x\n51.5\n");
+  EXPECT_NEAR(std::stod(cells_of(shoal("predict out --data new.csv").out).at(0).at(0)), 1700000054,
+              1);
+}
+
+TEST_F(ModelCardTest, ACarriedColumnMakesNoGroups) {
+  certify("");
+  std::string csv = "ref,x,z,size,state\n";
+  for (int row = 0; row < 400; ++row) {
+    csv += fmt::format("P{:03},0.{},-2.{},1,{}\n", row % 10, row, row * 7,
+                       row % 5 == 0 ? "sick" : "<well>");
+  }
+  write("new.csv", csv);
+  EXPECT_EQ(shoal("predict out --data new.csv --carry ref").status, 5);
+}
+
+TEST_F(ModelCardTest, AHeldOutRowsIndicesDoNotDecideOnBins) {
+  std::vector<std::string> models;
+  for (const int extra : {0, 300}) {
+    std::string text;
+    for (int row = 0; row < 200; ++row) {
+      text += fmt::format("{} 1:{} 2:0.{}", row % 50 > 12 && row % 50 < 38 ? 1 : -1, row % 50 + 0.5,
+                          row);
+      // The last of the shuffled rows is always held out.
+      for (int i = 3; static_cast<std::uint32_t>(row) == shuffled_order(200, 0).back() && i < extra;
+           ++i) {
+        text += fmt::format(" {}:1", i);
+      }
+      text += '\n';
+    }
+    write("table.csv", text);
+    certify("--group none");
+    models.push_back(read("out/samples.npy"));
+  }
+  EXPECT_TRUE(models[0] == models[1]);
 }
 
 TEST_F(ModelCardTest, ChainsCountTheSameMissesAsTheHost) {

@@ -41,6 +41,7 @@ std::vector<float> prior_draws(Settings settings, const RawTable& table) {
   settings.points.reset();
   settings.times = {0};
   settings.chains = 2;
+  settings.one_model = false;
   std::vector<float> draws = run_on_cpu(make_plan(settings, table)).samples;
   for (float& weight : draws) weight = std::round(weight * 1e4F);  // two ways to state its width
   return draws;
@@ -69,6 +70,16 @@ TEST(Search, ReachesNoMorePriorsThanItPaysForAndNoneHasSeenACertifiedRow) {
   for (const search::Tried& trial : other.trials)
     priors.insert(prior_draws(trial.settings, changed));
   EXPECT_EQ(priors.size(), outcome.priors);
+}
+
+TEST(Search, CopiesThatBalanceTheClassesShapeNoPrior) {
+  RawTable table = gaussian_table(200, 3, TargetKind::kSign, 1);
+  for (std::size_t row = 0; row < 200; ++row) table.targets[row] = row % 8 == 0 ? "1" : "-1";
+  const search::Request request{.settings = {.balanced = true, .budget = 0.1}, .warm_start = false};
+  const auto width = search_ledger(request, table).trials.front().settings.step.prior_std;
+  const auto order = shuffled_order(200, 0);
+  for (const std::size_t row : std::span(order).last(150)) table.features[3 * row] *= 50;
+  EXPECT_EQ(search_ledger(request, table).trials.front().settings.step.prior_std, width);
 }
 
 TEST(Search, IsTheSameForAnyThreadCountAndAnyTestRows) {
@@ -127,8 +138,8 @@ TEST(Search, KeepsToWhatTheUserFixed) {
 }
 
 TEST(Search, TriesMomentumUnasked) {
-  const Searched outcome =
-      search_ledger({.settings = {.budget = 0.3}}, gaussian_table(200, 4, TargetKind::kSign, 2));
+  const Searched outcome = search_ledger({.settings = {.budget = 0.3, .all_chains = true}},
+                                         gaussian_table(200, 4, TargetKind::kSign, 2));
   std::set<std::string> tried;
   for (const search::Tried& trial : outcome.trials) tried.insert(trial.settings.step.algorithm);
   EXPECT_THAT(tried, ::testing::ElementsAre("sgld", "underdamped"));

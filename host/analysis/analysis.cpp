@@ -202,7 +202,8 @@ Result analyse(const Plan& plan, const Problem& problem, std::span<const Observa
     result.curves.columns.push_back(gap_envelope(plan, problem));
   }
   // Without a certificate there is nothing to choose by: the test rows must not choose.
-  const Estimates& bounds = result.curves.column("certificate").values;
+  const Estimates& bounds = plan.settings.one_model ? clocks.front().chosen_by
+                                                    : result.curves.column("certificate").values;
   result.best = bounds.empty()
                     ? std::max<std::size_t>(clocks.front().finite_times(), 1) - 1
                     : std::ranges::min_element(bounds, {}, &Estimate::mean) - bounds.begin();

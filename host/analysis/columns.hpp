@@ -61,10 +61,9 @@ Estimates of_chosen(const Observations& seen, Quantity quantity);
 double certificate_of_chain(const Plan& plan, const Observations& seen, double ledger_weight,
                             std::size_t time, std::size_t chain);
 
-// At the best time, for another risk of that model, as measured on all certified draws that have
-// it.
-double certificate_of_chosen(const Plan& plan, const Result& result, const Sampled& sampled,
-                             double delta);
+// For another risk of a chain's model, as measured on all certified draws that have it.
+double certificate_of_part(const Plan& plan, double ledger, double ledger_weight,
+                           const Sampled& sampled, double delta);
 
 // Theorem 3, corrected: how far the two clocks' mean generalization gaps can be apart.
 

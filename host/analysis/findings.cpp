@@ -149,7 +149,7 @@ std::vector<Finding> findings_of(const Plan& plan, const Result& result, const P
   add(stuck_sampler(plan, result));
   for (Finding& finding : sampler_findings(plan, result)) add(std::move(finding));
   const bool classifies = risk_of(plan.model(), plan.settings).is_error_rate;
-  if (classifies) add(no_better_than_a_guess(plan, result));
+  if (classifies && !plan.settings.balanced) add(no_better_than_a_guess(plan, result));
   if (result.card && !plan.settings.balanced) add(neglected_class(*result.card));
   findings.insert(findings.end(), plan.findings.begin(), plan.findings.end());
   if (classifies && !risks.empty()) add(class_errors(plan, risks));

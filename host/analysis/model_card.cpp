@@ -42,8 +42,10 @@ std::string guess_sentence(const ModelCard& card, const Dataset& data, const Ris
                        in_quotes(*card.guess.label), risk_figure(risk, card.guess.risk));
   }
   if (card.misses) {
-    return fmt::format("For comparison, always answering {:.4g} is within ±{} on {:.2f} %.",
-                       data.target_scaling.offset, card.misses->tolerance,
+    const int decimals =
+        std::max(2 - static_cast<int>(std::floor(std::log10(card.misses->tolerance))), 0);
+    return fmt::format("For comparison, always answering {:.{}f} is within ±{} on {:.2f} %.",
+                       data.target_scaling.offset, decimals, card.misses->tolerance,
                        100 * (1 - card.misses->of_guess));
   }
   return fmt::format("For comparison, a model whose weights are all zero has a risk of {}.",

@@ -32,7 +32,8 @@ struct Observations {
   ChainValues of_kept;
   ChainValues of_groups;            // side chains, in groups that share a start
   std::vector<std::size_t> chosen;  // at each time, under --one-model
-  Estimate start_loss;              // from chains of its own
+  Estimates chosen_by;  // its certificate, or under --balanced the mean of its classes' bounds
+  Estimate start_loss;  // from chains of its own
   Estimates wasserstein;
   Estimates true_risk;
   std::vector<Column> estimates;  // of the true KL

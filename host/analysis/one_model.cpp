@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/columns.hpp"
+#include "analysis/one_model_claims.hpp"
 #include "engine/pilot.hpp"
 
 namespace shoal {
@@ -16,13 +17,13 @@ DeltaShares for_any_chain(DeltaShares delta, const Plan& plan) {
 
 }  // namespace
 
-double certificate_of_chosen(const Plan& plan, const Result& result, const Sampled& sampled,
-                             double delta) {
+double certificate_of_part(const Plan& plan, double ledger, double ledger_weight,
+                           const Sampled& sampled, double delta) {
   return certificate({.draws = sampled.draws,
                       .chains = 1,
                       .mean_risk = sampled.mean,
-                      .mean_ledger = result.at_best("chosen_ledger"),
-                      .ledger_weight = result.ledger_weight},
+                      .mean_ledger = ledger,
+                      .ledger_weight = ledger_weight},
                      for_any_chain(delta_shares(plan, delta), plan));
 }
 
@@ -45,13 +46,19 @@ void choose_models(const Plan& plan, const Problem& problem, Observations& seen)
   std::vector<float> models;
   for (std::size_t time = 0; time < plan.times.size(); ++time) {
     std::vector<double> bounds(time < seen.finite_times() ? plan.chains : 1, 1);
-    for (std::size_t chain = 0; bounds.size() > 1 && chain < bounds.size(); ++chain) {
-      bounds[chain] = certificate_of_chain(plan, seen, weight, time, chain);
+    const auto weights_of = [&](std::size_t chain) {
+      return &seen.samples[(time * plan.chains + chain) * problem.dimension];
+    };
+    for (std::size_t chain = 0; time < seen.finite_times() && chain < bounds.size(); ++chain) {
+      const double ledger = seen.of_kept.at(time, chain, Quantity::kKlPath);
+      bounds[chain] = plan.settings.balanced
+                          ? mean_class_bound(plan, weights_of(chain), ledger, weight)
+                          : certificate_of_chain(plan, seen, weight, time, chain);
     }
     const std::size_t best = std::ranges::min_element(bounds) - bounds.begin();
     seen.chosen.push_back(best);
-    const float* weights = &seen.samples[(time * plan.chains + best) * problem.dimension];
-    models.insert(models.end(), weights, weights + problem.dimension);
+    seen.chosen_by.push_back({bounds[best]});
+    models.insert(models.end(), weights_of(best), weights_of(best) + problem.dimension);
   }
   seen.samples = std::move(models);
 }

@@ -103,6 +103,19 @@ HoldOutTest test_on_certified_rows(const Plan& plan, const float* weights) {
   return {sampled, delta, hold_out_bound(sampled, delta)};
 }
 
+double mean_class_bound(const Plan& plan, const float* weights, double ledger,
+                        double ledger_weight) {
+  const auto classes = static_cast<double>(plan.data.classes.size());
+  const auto risks = certified_risks(plan, plan.problem.model, weights);
+  double sum = 0;
+  for (const Sampled& own : by_kind(plan.data, risks, false, plan.data.classes.size())) {
+    if (own.draws == 0) continue;
+    sum +=
+        certificate_of_part(plan, ledger, ledger_weight, own, own_delta(plan.settings) / classes);
+  }
+  return sum / classes;
+}
+
 BlindGuess blind_guess(const Plan& plan) {
   const Dataset& data = plan.data;
   if (data.classes.empty()) return {.risk = risk_of_zero_weights(plan, plan.problem.model)};
@@ -126,7 +139,8 @@ ModelCard model_card(const Plan& plan, const Result& result, std::span<const flo
   card.delta_each = own_delta(settings) * share / static_cast<double>(claims);
   const auto bound = [&](const Sampled& sampled) {
     if (settings.hold_out || sampled.draws == 0) return hold_out_bound(sampled, card.delta_each);
-    return certificate_of_chosen(plan, result, sampled, card.delta_each);
+    return certificate_of_part(plan, result.at_best("chosen_ledger"), result.ledger_weight, sampled,
+                               card.delta_each);
   };
   if (plan.model().classifies()) {
     const auto risks = certified_risks(plan, plan.problem.model, weights);

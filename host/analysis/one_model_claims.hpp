@@ -15,6 +15,10 @@ double headline_delta(const Settings& settings, const ModelDescriptor& model);
 // For a model that has seen only the prior rows.
 HoldOutTest test_on_certified_rows(const Plan& plan, const float* weights);
 
+// What a balanced choice among chains goes by. It certifies nothing.
+double mean_class_bound(const Plan& plan, const float* weights, double ledger,
+                        double ledger_weight);
+
 // The same answer for every row: the commonest class, or that of weights of zero.
 BlindGuess blind_guess(const Plan& plan);
 

@@ -392,6 +392,9 @@ Rows run_rows(Settings& s) {
     {"delta-share", number(s.delta_share, "F", positive(1)),
      "Spend only this share of delta, since other runs have the rest (1)", kRun,
      kWholeSweep | kChosen},
+    {"chosen-on", text(s.chosen_on, "DIGEST"),
+     "From `certify`: the prior rows on which it chose these settings; others are refused", kRun,
+     kChosen},
     {"seed", count(s.seed, "S"), "Fixes the split and the chains (0)", kOfAll | kPredict, 0, {},
      {{kPredict, "Repeats an earlier call's draws; one seed for different rows voids the "
      "guarantee (default: new draws)"}}},

@@ -159,6 +159,7 @@ struct Settings {       // NOLINT(*.Padding): in the order of the options, and t
   std::optional<double> delta_share;
   bool hold_out = false;
   bool model_card = false;
+  std::optional<std::string> chosen_on;
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> keep;
   bool one_model = false;

@@ -160,6 +160,7 @@ void add_carried(Columns& columns, const Names& names, const ColumnChoice& choic
     columns.carried.push_back({names[place], place});
     if (std::ranges::count(columns.keys, place, &TableColumn::index) > 0) continue;
     columns.keys.push_back(columns.carried.back());
+    ++columns.only_carried;
   }
 }
 

@@ -62,6 +62,7 @@ struct Columns {
   // features too.
   std::vector<TableColumn> keys;
   std::vector<TableColumn> carried;  // by --carry. They are among the keys
+  std::size_t only_carried = 0;      // so many of the last keys say nothing of groups
   Reading reading;
 
   // So many features, and nothing else.

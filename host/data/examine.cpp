@@ -196,6 +196,7 @@ void examine(RawTable& table, const ColumnChoice& choice) {
     table.carried_cells.push_back(
         table.key_cells[std::ranges::find(all, column.index, &TableColumn::index) - all.begin()]);
   }
+  table.columns.keys.resize(table.columns.keys.size() - table.columns.only_carried);
   const Keys keys = take_key_columns(table, training);
   if (training) leave_out_keys(table, keys);
   // Only now, since they quote cells, and those of an id must not reach a result.

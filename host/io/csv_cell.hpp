@@ -7,10 +7,13 @@
 
 namespace shoal {
 
-// A spreadsheet would run a text that looks like a formula.
+inline bool looks_like_formula(const std::string& text) {
+  return text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
+}
+
+// A spreadsheet would run a formula, so that gets an apostrophe.
 inline std::string csv_text_cell(const std::string& text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
-  std::string cell = formula ? "'" : "";
+  std::string cell = looks_like_formula(text) ? "'" : "";
   for (const char character : text) cell.append(character == '"' ? 2 : 1, character);
   return cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <regex>
 #include <string>
 
 namespace shoal {
@@ -57,6 +58,11 @@ bool is_own_file(const std::filesystem::path& file, std::string_view kind,
     return false;
   }
   if (!header.empty() && beginning_of(file, header.size()) == header) return true;
+  // Probabilities may follow, but no column that a user has added.
+  static const std::regex with_probabilities(R"(prediction,vote,vote_share(,p_[^,\n]*)+\n)");
+  if (kind == kPredictionsFile && std::regex_search(beginning_of(file, 4096), with_probabilities,
+                                                    std::regex_constants::match_continuous))
+    return true;
   // Of an array only the header, since its numbers may spell anything.
   std::string text = beginning_of(file, 1024);
   if (const auto array = text.find("{'descr'"); array != std::string::npos) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/digest.hpp"
 #include "config/validation.hpp"
 #include "cpu/memory.hpp"
 #include "plan/density_plan.hpp"
@@ -136,8 +137,20 @@ WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows)
           .chains = settings.warm.chains.value_or(1)};
 }
 
+std::string digest_of_prior_rows(const Dataset& data) {
+  constexpr std::size_t kDigits = 12;
+  const auto& targets = data.matrix->targets;
+  // Unlike the targets themselves, this outlasts another scaling, model or processor.
+  std::string rises;
+  for (std::size_t row = 1; row < data.split.prior; ++row) {
+    rises += targets[row] > targets[row - 1] ? '+' : '-';
+  }
+  const std::vector rows(data.order.begin(), data.order.begin() + data.split.prior);
+  return "rows-" + digest_of(rows, rises).substr(0, kDigits);
+}
+
 double typical_row_length(const Plan& plan) {
-  const Matrix& matrix = *plan.problem.matrix;
+  const Matrix& matrix = *plan.data.matrix;  // the problem's may begin with copies of other rows
   const std::size_t rows = plan.data.split.prior;
   double squares = 0;
   for (std::size_t row = 0; row < rows; ++row) squares += matrix.squared_length(row);
@@ -238,6 +251,13 @@ Plan make_plan(const Settings& given, const RawTable& table) {
       prepare_dataset(table, targets_for(model, table, settings), preparation, settings.seed,
                       static_cast<unsigned>(settings.device.threads.value_or(0)));
   plan.findings.insert(plan.findings.end(), plan.data.findings.begin(), plan.data.findings.end());
+  if (settings.chosen_on && settings.chosen_on != digest_of_prior_rows(plan.data)) {
+    throw InputError(
+        "certify chose these settings on other prior rows, so this run may certify rows that "
+        "shaped the choice, and its certificate could be too low",
+        "Run certify with the new seed, split or table. If that search saw none of this table's "
+        "rows, delete chosen-on from the configuration");
+  }
   plan.problem = {.matrix = plan.data.matrix,
                   .split = plan.data.split,
                   .strata = plan.data.strata(),

@@ -47,6 +47,9 @@ struct Plan {
 
 WarmStart resolve_warm_start(const Settings& settings, std::uint32_t prior_rows);
 
+// Which rows those are, and how their targets rise and fall.
+std::string digest_of_prior_rows(const Dataset& data);
+
 // The root mean square length of the prior rows.
 double typical_row_length(const Plan& plan);
 

@@ -139,8 +139,9 @@ class HoldOutSearch {
   std::vector<Candidate> candidates_on(double share) {
     plans_.clear();
     std::vector<Candidate> candidates;
+    const bool tries_bins = suits_bins(*plan_for({}, share));
     for (const auto& [shape, memory] : recipes()) {
-      const Plan* plan = plan_for(shape, share);
+      const Plan* plan = tries_bins || !shape.binned ? plan_for(shape, share) : nullptr;
       if (plan == nullptr) continue;
       Settings settings = plan->settings;
       settings.warm =
@@ -274,6 +275,7 @@ class HoldOutSearch {
 
     plans_.clear();
     const Plan plan = make_plan(settings, *context_->table);
+    settings.chosen_on = digest_of_prior_rows(plan.data);
     std::vector<float> weights = context_->train_centre(plan);
     const HoldOutTest test = test_on_certified_rows(plan, weights.data());
     return {settings, std::move(weights), plan.data.split, test, trials_};

@@ -89,7 +89,12 @@ class LedgerSearch {
       plan.warm->trained = context_->train_centre(plan);
       plan.problem.reparameterization = centred_on(plan.problem, plan.warm->trained);
     }
-    if (plan.settings.balanced) plan.problem = with_balanced_classes(plan.problem, plan.data);
+    if (plan.settings.balanced) {
+      // Trials only forecast, so they may be scored on the copies too, which weighs the classes.
+      plan.problem = with_balanced_classes(plan.problem, plan.data);
+      plan.problem.split = {.certified = plan.problem.split.training_rows().count};
+      plan.problem.strata.clear();
+    }
     return plans_.emplace_back(std::move(plan));
   }
 
@@ -99,6 +104,9 @@ class LedgerSearch {
     std::exception_ptr first_failure;
     for (const PriorFamily& family : listed) {
       if (!every_one && !prepared.empty() && spent() > first_round()) break;
+      const bool adds_bins =
+          family.settings.preparation.bins != request_->settings.preparation.bins;
+      if (adds_bins && (prepared.empty() || !suits_bins(*prepared.front().plan))) continue;
       try {
         prepared.push_back({&prepare(family), family.score_widths});
       } catch (const InputError&) {

@@ -33,7 +33,7 @@ std::string_view option_of_chains(const Request& request) {
 
 Method method_of(const Request& request) {
   if (!option_of_chains(request).empty()) return Method::kLedger;
-  // The ledger's trials forecast only the error over all rows, which is no basis for that choice.
+  // The two would be compared by their headlines, which do not weigh the classes alike.
   const Settings& settings = request.settings;
   return settings.method == Method::kAuto && settings.balanced ? Method::kHoldOut : settings.method;
 }

@@ -13,19 +13,6 @@ namespace {
 
 constexpr std::uint64_t kBins = 8;
 
-bool suits_bins(const Settings& base, const RawTable& table) {
-  constexpr double kMostNumbers = 256;
-  constexpr double kMostValues = 1e8;  // 400 MB
-  constexpr double kMostOfBudget = 0.05;
-  const auto numbers = static_cast<double>(std::ranges::count_if(
-      table.columns.features, [](const TableColumn& column) { return !column.is_text(); }));
-  const double values = numbers * kBins * static_cast<double>(table.rows());
-  const Preparation& preparation = base.preparation;
-  return numbers > 0 && numbers <= kMostNumbers && values <= kMostValues &&
-         values * kCostOfPreparing <= kMostOfBudget * base.budget * kBudgetCores && !table.is_idx &&
-         !base.columns.plain_inputs && preparation.filters.empty() && !preparation.components;
-}
-
 }  // namespace
 
 double training_share(const Settings& settings) {
@@ -68,7 +55,10 @@ std::optional<Settings> shaped(Settings base, const Shape& shape, const Request&
                                const RawTable& table) {
   const Settings& asked = request.settings;
   if (shape.binned) {
-    if (base.all_chains || asked.preparation.bins || !suits_bins(base, table)) return std::nullopt;
+    const Preparation& preparation = base.preparation;
+    if (base.all_chains || preparation.bins || table.is_idx || base.columns.plain_inputs ||
+        !preparation.filters.empty() || preparation.components)
+      return std::nullopt;
     base.preparation.bins = kBins;
   }
   if (shape.hidden.empty()) return base;
@@ -78,6 +68,19 @@ std::optional<Settings> shaped(Settings base, const Shape& shape, const Request&
   base.model = model.classifies() ? "mlp" : "mlp-regression";
   base.hidden = shape.hidden;
   return base;
+}
+
+bool suits_bins(const Plan& plain) {
+  constexpr double kMostNumbers = 256;
+  constexpr double kMostValues = 1e8;  // 400 MB
+  constexpr double kMostOfBudget = 0.05;
+  const auto numbers = static_cast<double>(
+      std::ranges::count(plain.data.inputs, Input::Kind::kNumber, &Input::kind));
+  const double rows = plain.data.split.prior / plain.settings.preparation.prior_fraction;
+  const double values = numbers * kBins * rows;
+  return numbers > 0 && numbers <= kMostNumbers && plain.data.sparse_values == 0 &&
+         values <= kMostValues &&
+         values * kCostOfPreparing <= kMostOfBudget * plain.settings.budget * kBudgetCores;
 }
 
 WarmSettings adam_for(const ModelDescriptor& model, double rows, double memory) {

@@ -1,5 +1,4 @@
-// The models that a search may try, and how it trains one on prior rows. All of it follows from the
-// request and the table's form.
+// The models that a search may try, and how it trains one on prior rows.
 #pragma once
 
 #include <vector>
@@ -17,10 +16,12 @@ struct Shape {
   bool binned = false;
 };
 
-// The base settings with that shape. None if the user has ruled it out, or it does not suit the
-// table.
+// The base settings with that shape, unless the options rule it out.
 std::optional<Settings> shaped(Settings base, const Shape& shape, const Request& request,
                                const RawTable& table);
+
+// By the prior rows of a plan without bins: whether the table is small enough for them.
+bool suits_bins(const Plan& plain);
 
 inline constexpr double kUsualMemory = 15;
 

@@ -31,6 +31,16 @@ double cost_of_a_step(const Trial& trial) {
                   trial.machine.least_trial_step());
 }
 
+// Where the classes weigh alike, it is as if each were as rare as the rarest.
+double effective_draws(const Plan& family) {
+  const Dataset& data = family.data;
+  if (!family.settings.balanced) return data.draws.certified;
+  std::vector<double> rows(data.classes.size(), 1);
+  data.split.certified_rows().for_each([&](std::size_t row) { ++rows[data.class_of(row)]; });
+  return std::min<double>(data.draws.certified,
+                          std::ranges::min(rows) * static_cast<double>(rows.size()));
+}
+
 // Gamma is about eta / (beta prior_std^2).
 double step_size(const Trial& trial) {
   return rounded(std::min(trial.eta, kLargestGamma * trial.beta * std::pow(trial.prior_std, 2)));
@@ -112,7 +122,7 @@ void Trial::run(const Engine& engine, const Progress& progress) {
     // kl_sharp has the ledger's mean and less of its noise.
     const Quantity ledger = anneals() ? Quantity::kKlPath : Quantity::kStatistic;
     const double bound =
-        shoal::certificate({.draws = static_cast<double>(family->data.draws.certified),
+        shoal::certificate({.draws = effective_draws(*family),
                             .chains = chosen.one_model ? 1 : chains,
                             .mean_risk = estimate(tally[time], Quantity::kTrainRisk).mean,
                             .mean_ledger = estimate(tally[time], ledger).mean,
@@ -126,7 +136,7 @@ void Trial::run(const Engine& engine, const Progress& progress) {
 
 Trial first_trial(const Plan& family, Machine machine, double score_width,
                   const std::string& algorithm, bool bounded_loss) {
-  const double draws = family.data.draws.certified;
+  const double draws = effective_draws(family);
   Trial trial{.family = &family,
               .machine = machine,
               .prior_std = rounded(score_width / typical_row_length(family)),

@@ -73,6 +73,8 @@ std::vector<double> model_risks(const SavedRun& run, const RawTable& table, Labe
   Problem problem{.matrix = std::make_shared<const Matrix>(scaled_matrix(
                       table, known.values, known.rows, run.data, run.settings.preparation.bias))};
   set_model(problem, *run.model, run.settings, run.data);
+  if (run.model->hidden_layers) problem.layers = run.layers;
+  problem.dimension = run.dimension;
   return mean_row_risks(problem, run.weights);
 }
 

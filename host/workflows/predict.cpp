@@ -51,8 +51,10 @@ std::string csv_header(const SavedRun& run, const RawTable& table) {
 
 std::string csv_rows(const SavedRun& run, const RawTable& table, const Predictions& made) {
   const std::size_t classes = made.classes.size();
-  const auto number = [](double value) {
-    return std::isfinite(value) ? fmt::format("{:.9g}", value) : "";
+  // A target such as a timestamp needs more digits than a float has, to stay within a tolerance.
+  const int digits = run.card_tolerance ? 15 : 9;
+  const auto number = [&](double value) {
+    return std::isfinite(value) ? fmt::format("{:.{}g}", value, digits) : "";
   };
   const auto cell = [&](double value) {
     return classes > 0 ? csv_text_cell(made.classes[static_cast<std::size_t>(value)])
@@ -69,6 +71,17 @@ std::string csv_rows(const SavedRun& run, const RawTable& table, const Predictio
     text += '\n';
   }
   return text;
+}
+
+void note_guarded_cells(const RawTable& table, std::vector<Finding>& findings) {
+  std::size_t count = 0;
+  for (const auto& cells : table.carried_cells)
+    count += std::ranges::count_if(cells, looks_like_formula);
+  if (count == 0) return;
+  findings.push_back(
+      {"formula", fmt::format("An apostrophe now stands before {} that a spreadsheet "
+                              "would run as a formula. Remove it before you join on them.",
+                              counted(count, "carried cell"))});
 }
 
 std::string describe_misses(const SavedRun& run, const NewRows& judged) {
@@ -112,6 +125,10 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
   if (folder.empty() || !settings.training.data) {
     throw InputError("predict needs a run's folder and new rows", "Write: predict DIR --data FILE");
   }
+  const Inputs inputs = inputs_of(call.config_path(), values);
+  if (settings.out && is_input(*settings.out, inputs)) {
+    refuse_to_overwrite(*settings.out, kPredictionsFile, inputs);
+  }
   const SavedRun run = load_run(folder, settings.time, call.custom);
   const ColumnChoice choice{.like = &run.data.columns,
                             .may_lack_target = true,
@@ -123,8 +140,7 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
   require_fitting_columns(run, table);
   const std::string header = csv_header(run, table);
   if (settings.out) {
-    refuse_to_overwrite(*settings.out, kPredictionsFile, inputs_of(call.config_path(), values),
-                        header);
+    refuse_to_overwrite(*settings.out, kPredictionsFile, inputs, header);
   }
 
   // With one seed for all calls, whoever predicts a row at a time would always get the same model.
@@ -132,6 +148,7 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
       shoal::predict(run, table, values.contains("seed") ? settings.seed : std::random_device{}());
   const NewRows judged = judge_predictions(run, table, made.rows);
   made.findings = judged.findings;
+  note_guarded_cells(table, made.findings);
   made.refuted = is_refuted(judged.findings);
   made.csv = header + csv_rows(run, table, made);
   const std::string draws =
@@ -141,7 +158,7 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
   made.summary = fmt::format("{}{}{}{}{}{}", describe_rows(run, table),
                              describe_predictor(run, judged.findings),
                              describe_errors(run, judged) + describe_misses(run, judged), draws,
-                             describe_findings(judged.findings, "Findings on these rows"),
+                             describe_findings(made.findings, "Findings on these rows"),
                              describe_findings(run.findings, "Findings of the run"));
   if (settings.out) {
     const fs::path file = fs::absolute(*settings.out);
