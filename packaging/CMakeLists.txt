@@ -19,7 +19,7 @@ set_target_properties(shoal_theory PROPERTIES
 target_compile_features(shoal_theory INTERFACE cxx_std_20)
 install(TARGETS shoal_library shoal_theory EXPORT shoal
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-foreach(header data_table errors finding outcomes progress shoal theory)
+foreach(header data_table errors external_model finding outcomes progress shoal theory)
   install(FILES ../include/shoal/${header}.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shoal)
 endforeach()
 

@@ -63,7 +63,7 @@ class Population {
     std::mt19937_64 random(seed);
     std::vector<std::size_t> drawn(kDraws);
     for (std::size_t& group : drawn) group = random() % kGroups;
-    Call made{.command = command, .table = std::make_shared<const DataTable>(table(drawn))};
+    Call made{.command = command, .table = std::make_shared<const MemoryTable>(table(drawn))};
     options.insert({{"data", "-"},
                     {"group", "patient"},
                     {"delta", std::to_string(kLooseDelta)},

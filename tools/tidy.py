@@ -20,6 +20,10 @@ def is_unity(source: str) -> bool:
     return Path(source).parent.name == "Unity"
 
 
+def is_own(source: Path, build: Path) -> bool:
+    return not source.is_relative_to(build) and "site-packages" not in source.parts
+
+
 def distinct_commands(build: Path) -> list[dict[str, str]]:
     """The last command for each source, which for the SIMD code is its widest target.
 
@@ -35,7 +39,7 @@ def distinct_commands(build: Path) -> list[dict[str, str]]:
         if is_unity(name) and not seen.issuperset(members(name)):
             seen.update(members(name))
             together.append(as_unified_source(command))
-    alone = [name for name in by_file if name not in seen and not Path(name).is_relative_to(build)]
+    alone = [name for name in by_file if name not in seen and is_own(Path(name), build)]
     return together + [by_file[name] for name in alone]
 
 

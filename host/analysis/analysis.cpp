@@ -129,6 +129,16 @@ void make_hold_out_columns(Curves& curves, const HoldOutTest& test) {
   }
 }
 
+void make_conditional(Curves& curves) {
+  for (Column& column : curves.columns) {
+    const bool bounds_risk =
+        column.name.starts_with("certificate") || column.name.starts_with("gap_bound");
+    if (!bounds_risk || !column.is_given()) continue;
+    column.note += (column.note.empty() ? "" : ", and ") + std::string(kIfGivenValuesSawNoRow);
+    column.kind = kConditional;
+  }
+}
+
 Curves curves_of(const Plan& plan, const Result& result, const Observations& seen) {
   Curves curves{plan.times, measured_columns(plan, seen)};
   const auto append = [&](const std::vector<Column>& more) {
@@ -200,6 +210,10 @@ Result analyse(const Plan& plan, const Problem& problem, std::span<const Observa
     }
     result.curves.columns.push_back(gap_difference(plan, clocks.front(), clocks.back()));
     result.curves.columns.push_back(gap_envelope(plan, problem));
+  }
+  if (const auto* external = problem.external();
+      external != nullptr && external->description().has_given_values) {
+    make_conditional(result.curves);
   }
   // Without a certificate there is nothing to choose by: the test rows must not choose.
   const Estimates& bounds = plan.settings.one_model ? clocks.front().chosen_by

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cpu/cpu_backend.hpp"
+#include "plan/external.hpp"
 #include "shoal/errors.hpp"
 
 namespace shoal {
@@ -17,6 +18,8 @@ Problem on_rows(const Problem& whole, std::span<const std::uint32_t> rows) {
 }
 
 std::vector<float> model_outputs(Problem problem, const float* weights, unsigned threads) {
+  if (problem.external() != nullptr)
+    return ask_of_rows(problem, problem.split.test, weights).outputs;
   // A model of one score runs as a network with one output.
   if (problem.layers.empty()) problem.layers = {{.inputs = problem.dimension, .outputs = 1}};
   problem.model.descriptor = Network::kDescriptors.data();
@@ -35,6 +38,10 @@ std::vector<double> class_probabilities(std::span<const float> outputs) {
 
 std::vector<double> row_risks(const Problem& problem, const float* weights,
                               const DeviceSettings& device) {
+  if (problem.external() != nullptr) {
+    const auto risks = ask_of_rows(problem, problem.split.test, weights).risks;
+    return {risks.begin(), risks.end()};
+  }
   const Table table = problem.host_setup().table;
   const Weights view{weights, static_cast<int>(problem.dimension)};
   const bool layered = problem.family() == Family::kLayered;

@@ -14,7 +14,7 @@ namespace shoal {
 Problem on_rows(const Problem& whole, std::span<const std::uint32_t> rows);
 
 // These two are of the problem's test rows, which must be all that it has, and take a model's own
-// weights. A user's model has no outputs.
+// weights. A model of C++ functions has no outputs.
 std::vector<float> model_outputs(Problem problem, const float* weights, unsigned threads = 1);
 std::vector<double> row_risks(const Problem& problem, const float* weights,
                               const DeviceSettings& device = {});

@@ -4,6 +4,10 @@
 #include <utility>
 
 #include "api/contents.hpp"
+#include "io/destination.hpp"
+#include "io/report/page.hpp"
+#include "io/run_folder.hpp"
+#include "io/verdict.hpp"
 
 namespace shoal {
 namespace {
@@ -40,12 +44,13 @@ auto watched(Call call, const OnProgress& on_progress, const Work& work) {
 }  // namespace
 
 Outcome v1::run(const Options& options, const OnProgress& on_progress) {
-  return Outcome::Contents::wrap(watched(call_of(options, "run"), on_progress, workflows::run));
+  return Outcome::Contents::wrap(watched(call_of(options, "run"), on_progress, workflows::run),
+                                 options);
 }
 
 Outcome v1::certify(const Options& options, const OnProgress& on_progress) {
   return Outcome::Contents::wrap(
-      watched(call_of(options, "certify"), on_progress, workflows::certify));
+      watched(call_of(options, "certify"), on_progress, workflows::certify), options);
 }
 
 FlowOutcome v1::solve_flow(const Options& options, const OnProgress& on_progress) {
@@ -61,13 +66,25 @@ Resumed v1::resume(const std::filesystem::path& folder, const Options& options,
   auto finished = watched(call_of(options, "resume"), on_progress,
                           [&](const Call& call) { return workflows::resume(folder, call); });
   if (auto* one = std::get_if<workflows::FinishedRun>(&finished))
-    return Outcome::Contents::wrap(std::move(*one));
+    return Outcome::Contents::wrap(std::move(*one), options);
   if (auto* swept = std::get_if<SweepOutcome>(&finished)) return std::move(*swept);
   return {};
 }
 
 Predictions v1::predict(const std::filesystem::path& folder, const Options& options) {
   return workflows::predict(folder, call_of(options, "predict"));
+}
+
+std::string v1::headline(const std::filesystem::path& folder) {
+  const Verdict verdict = verdict_of(read_run(folder).result);
+  return verdict.sentence + (verdict.divergence.empty() ? "" : ' ' + verdict.divergence);
+}
+
+void v1::copy_run(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (to.empty()) throw InputError("the folder to save to has no name", "Give it one");
+  static_cast<void>(read_run(from));
+  const Destination locked(to);
+  copy_run_files(from, to);
 }
 
 std::filesystem::path v1::report(const std::vector<std::filesystem::path>& folders,

@@ -5,6 +5,7 @@
 
 #include "api/contents.hpp"
 #include "data/text.hpp"
+#include "plan/external.hpp"
 #include "shoal/program.hpp"
 
 namespace shoal {
@@ -34,7 +35,25 @@ Options& Options::set_table(std::span<const double> cells, std::size_t columns) 
 
 Options& Options::set_table(DataTable table) {
   return Contents::change(*this, [&](Contents& all) {
-    all.call.table = std::make_shared<const DataTable>(std::move(table));
+    all.call.table = std::make_shared<const MemoryTable>(std::move(table));
+  });
+}
+
+Options& Options::set_table(SparseTable table) {
+  return Contents::change(*this, [&](Contents& all) {
+    all.call.table = std::make_shared<const MemoryTable>(std::move(table));
+  });
+}
+
+Options& Options::set_model(std::shared_ptr<const ExternalModel> model) {
+  struct Held {
+    CustomModel custom;
+    std::shared_ptr<const ExternalModel> model;
+  };
+  const auto held = std::make_shared<const Held>(Held{as_custom_model(*model), model});
+  return Contents::change(*this, [&](Contents& all) {
+    all.call.custom = &held->custom;
+    all.model = held;
   });
 }
 
@@ -44,7 +63,7 @@ Options& Options::set_on_message(OnMessage on_message) {
 }
 
 Call call_of(const Options& options, const std::string& command) {
-  auto [call, file] = Options::Contents::of(options);
+  auto [call, file, model] = Options::Contents::of(options);
   call.command = command;
   const std::vector<program::OptionHelp> known = program::options_for(command);
   for (const auto& entry : call.options) {

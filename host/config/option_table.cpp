@@ -217,8 +217,10 @@ Rows model_rows(Settings& s) {
       1000;  // a larger one would drown small losses in its rounding
   std::vector<std::string_view> names;
   for (const ModelDescriptor& model : Models::kDescriptors) names.push_back(model.name);
-  if (s.custom != nullptr) names.push_back(program_name(s.custom));
+  if (s.custom != nullptr) names.push_back(s.custom->descriptor.name);
   return {
+    {"task", choice<Task>(s.task, kTaskNames),
+     "What the target is (default: by its values)", kOfAll},
     {"model", name(s.model, names, "NAME"), listed(names) + " (default: by the target)", kOfAll,
      kChosen, {}, {{kFlow, "linear, logistic or double-well (default: by the target)"}}},
     {"hidden",

@@ -16,11 +16,11 @@ const AlgorithmDescriptor& algorithm_named(std::string_view name) {
 const ModelDescriptor& model_named(std::string_view name, const CustomModel* custom) {
   if (const ModelDescriptor* found = Models::find(name, custom)) return *found;
   throw InputError("the model is " + in_quotes(name) + ", which this program does not have",
-                   "Use the program that made the run");
+                   "Use the program that made the run, or in Python give the same `model` again");
 }
 
 std::string_view program_name(const CustomModel* custom) {
-  return custom == nullptr ? "shoal" : custom->descriptor.name;
+  return custom == nullptr || custom->external != nullptr ? "shoal" : custom->descriptor.name;
 }
 
 std::vector<std::uint64_t> hidden_widths(const Settings& settings) {
@@ -30,7 +30,9 @@ std::vector<std::uint64_t> hidden_widths(const Settings& settings) {
 
 StepSettings step_settings(const Settings& settings) {
   StepSettings step = settings.step;
-  if (settings.prior_by_fan_in && !step.prior_std && !step.lambda && !step.box) step.prior_std = 1;
+  const bool scaled = settings.prior_by_fan_in ||
+                      (settings.custom != nullptr && settings.custom->external != nullptr);
+  if (scaled && !step.prior_std && !step.lambda && !step.box) step.prior_std = 1;
   if (!step.anneal && algorithm_named(step.algorithm).kind == StepKind::kKinetic) {
     const double last =
         settings.times.empty() ? settings.time.value_or(kDefaultRamp) : settings.times.back();

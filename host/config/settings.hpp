@@ -17,6 +17,7 @@
 namespace shoal {
 
 enum class DeviceKind : std::uint8_t { kAuto, kCpu, kCuda };
+enum class Task : std::uint8_t { kClassification, kRegression };
 enum class Method : std::uint8_t { kAuto, kHoldOut, kLedger };
 
 // In the order of their enumerations.
@@ -25,6 +26,7 @@ inline constexpr std::array<std::string_view, 2> kPriorNames{"invariant", "movin
 inline constexpr std::array<std::string_view, 3> kOptimizerNames{"plain", "momentum", "adam"};
 inline constexpr std::array<std::string_view, 2> kActivationNames{"relu", "tanh"};
 inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
+inline constexpr std::array<std::string_view, 2> kTaskNames{"classification", "regression"};
 inline constexpr std::array<std::string_view, 3> kMethodNames{"auto", "hold-out", "ledger"};
 inline constexpr std::array<std::string_view, 3> kEngineNames{"auto", "fused", "lock-step"};
 inline constexpr std::array<std::string_view, 3> kClockNames{"poisson", "discrete", "both"};
@@ -132,6 +134,7 @@ struct Settings {       // NOLINT(*.Padding): in the order of the options, and t
   std::vector<std::string> positive;
   Preparation preparation;
 
+  std::optional<Task> task;
   std::optional<std::string> model;
   std::optional<double> loss_cap;
   std::optional<double> tolerance;  // in the target's units

@@ -1,11 +1,13 @@
 // The formats of a table, each read by the source file of its name.
 #pragma once
 
+#include <functional>
 #include "data/array.hpp"
 #include "data/input_file.hpp"
 #include "data/lines.hpp"
 #include "data/raw_table.hpp"
 #include "data/read_table.hpp"
+#include "shoal/data_table.hpp"
 
 namespace shoal {
 
@@ -22,6 +24,11 @@ bool is_libsvm(Lines sample);
 
 // The features are named by their indices, from 1, or from 0 if the file has that one.
 RawTable read_libsvm(Lines& lines, const ColumnChoice& choice);
+
+// The same for rows in memory.
+RawTable read_sparse_rows(const SparseTable& rows,
+                          const std::function<std::string(std::size_t)>& label,
+                          const std::string& source, const ColumnChoice& choice);
 
 // The IDX format, in which MNIST and its relatives are distributed.
 

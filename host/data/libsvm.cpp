@@ -91,6 +91,14 @@ struct SparseRows {
   std::size_t highest = 0;
   std::size_t pairs = 0;
   std::vector<bool> occurs = std::vector<bool>(kMostColumns + 1);  // by index
+
+  void add(std::size_t index, double value) {
+    entries.push(index, value);
+    ++pairs;
+    occurs[index] = true;
+    lowest = std::min(lowest, index);
+    highest = std::max(highest, index);
+  }
 };
 
 void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
@@ -120,11 +128,7 @@ void read_row(std::string_view line, const Lines& lines, SparseRows& sparse,
                   "Number the features from 1, without long gaps");
     }
     indices.push_back(pair->index);
-    sparse.entries.push(pair->index, *pair->value);
-    ++sparse.pairs;
-    sparse.occurs[pair->index] = true;
-    sparse.lowest = std::min(sparse.lowest, pair->index);
-    sparse.highest = std::max(sparse.highest, pair->index);
+    sparse.add(pair->index, *pair->value);
   }
   sparse.rows.back().size = indices.size();
   if (!std::ranges::is_sorted(indices)) std::ranges::sort(indices);
@@ -199,28 +203,8 @@ SparseRows read_all_rows(Lines& lines, const ColumnChoice& choice) {
   return sparse;
 }
 
-}  // namespace
-
-bool is_libsvm(Lines sample) {
-  std::size_t pairs = 0;
-  std::size_t others = 0;
-  for (std::string_view line; sample.next(line);) {
-    bool first = true;
-    for (auto token = take_token(line); !token.empty(); token = take_token(line), first = false) {
-      const auto pair = parse_pair(token);
-      if ((pair && pair->value) || token.starts_with("qid:")) {
-        ++pairs;
-      } else if (!first || token.find_first_of(",;|") != std::string_view::npos) {
-        ++others;
-      }
-    }
-  }
-  // One column of times of day makes at most half of a table's cells look so.
-  return pairs > others;
-}
-
-RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
-  SparseRows sparse = read_all_rows(lines, choice);
+RawTable as_table(SparseRows sparse, const std::string& source, const char* format,
+                  const ColumnChoice& choice) {
   const std::vector<std::size_t> indices = feature_indices(sparse, choice);
   constexpr auto kNoFeature = std::numeric_limits<std::uint32_t>::max();
   std::vector<std::uint32_t> feature_of(sparse.highest + 1, kNoFeature);
@@ -235,8 +219,7 @@ RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
   Columns columns = columns_for(indices, choice.like);
   std::vector<TableColumn> features;  // which the builder must not know of, or it would fill them
   if (stays_sparse) std::swap(features, columns.features);
-  TableBuilder builder(
-      {.source = lines.source(), .format = "LIBSVM text", .columns = std::move(columns)}, choice);
+  TableBuilder builder({.source = source, .format = format, .columns = std::move(columns)}, choice);
   RawTable& table = builder.table();
   if (choice.like != nullptr) note_other_indices(table, sparse, indices, *choice.like);
   SparseCells kept;
@@ -258,6 +241,57 @@ RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
   if (stays_sparse) whole.columns.features = std::move(features);
   whole.sparse = std::move(kept);
   return whole;
+}
+
+}  // namespace
+
+bool is_libsvm(Lines sample) {
+  std::size_t pairs = 0;
+  std::size_t others = 0;
+  for (std::string_view line; sample.next(line);) {
+    bool first = true;
+    for (auto token = take_token(line); !token.empty(); token = take_token(line), first = false) {
+      const auto pair = parse_pair(token);
+      if ((pair && pair->value) || token.starts_with("qid:")) {
+        ++pairs;
+      } else if (!first || token.find_first_of(",;|") != std::string_view::npos) {
+        ++others;
+      }
+    }
+  }
+  // One column of times of day makes at most half of a table's cells look so.
+  return pairs > others;
+}
+
+RawTable read_libsvm(Lines& lines, const ColumnChoice& choice) {
+  return as_table(read_all_rows(lines, choice), lines.source(), "LIBSVM text", choice);
+}
+
+RawTable read_sparse_rows(const SparseTable& rows,
+                          const std::function<std::string(std::size_t)>& label,
+                          const std::string& source, const ColumnChoice& choice) {
+  if (rows.values.size() > choice.most_values) {
+    throw InputError(fmt::format("{} has more than {} values", source, choice.most_values),
+                     "Give a random subset of the rows");
+  }
+  SparseRows sparse;
+  for (std::size_t row = 0; row + 1 < rows.starts.size(); ++row) {
+    const auto begin = static_cast<std::size_t>(rows.starts[row]);
+    const auto end = static_cast<std::size_t>(rows.starts[row + 1]);
+    sparse.rows.push_back({row + 1, end - begin, label(row)});
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto index = static_cast<std::size_t>(rows.indices[i]);
+      if (index >= kMostColumns || (i > begin && rows.indices[i - 1] >= rows.indices[i]) ||
+          std::abs(rows.values[i]) > std::numeric_limits<float>::max()) {
+        throw InputError(
+            fmt::format("{}, row {}: column {} has the value {}", source, row + 1, index + 1,
+                        rows.values[i]),
+            fmt::format("Give finite values, in rising columns up to {}", kMostColumns));
+      }
+      sparse.add(index + 1, rows.values[i]);
+    }
+  }
+  return as_table(std::move(sparse), source, "sparse rows", choice);
 }
 
 }  // namespace shoal

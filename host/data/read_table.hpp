@@ -31,6 +31,9 @@ RawTable read_table(InputFile& data, InputFile* labels, const ColumnChoice& choi
 
 RawTable read_table(const DataTable& table, const ColumnChoice& choice);
 
+using MemoryTable = std::variant<DataTable, SparseTable>;
+RawTable read_memory_table(const MemoryTable& table, const ColumnChoice& choice);
+
 // `files.data` must be given.
 RawTable read_table(const TableFiles& files, const ColumnChoice& choice);
 

@@ -329,7 +329,12 @@ void require_agreement(const Backend& tested, const Backend& reference, const Pl
                       .optimizer = probed_optimizer(problem),
                       .endpoint_noise = plan.step().endpoint_noise > 0};
   if (plan.model().hidden_layers) choice.hidden = hidden_widths(plan.settings);
-  if (plan.model().is_custom()) choice.custom = &plan;
+  if (problem.external() != nullptr) {  // whose own arithmetic is not shoal's to check
+    choice.model = "logistic";
+    choice.width = 33;
+  } else if (plan.model().is_custom()) {
+    choice.custom = &plan;
+  }
   constexpr std::uint32_t kWidestSparseProbe = 1000;  // which is made dense first
   choice.sparse = problem.matrix->is_sparse();
   if (choice.sparse) choice.width = std::min(choice.width, kWidestSparseProbe);

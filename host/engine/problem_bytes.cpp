@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/digest.hpp"
+#include "plan/external.hpp"
 
 namespace shoal {
 
@@ -154,6 +155,7 @@ std::string digest_of_custom_model(const Problem& problem) {
   const Matrix& matrix = *problem.matrix;
   const auto size = static_cast<int>(problem.dimension);
   std::vector<float> point(problem.dimension);
+  if (model.external != nullptr) return digest_of_external_model(problem);
   const Weights weights(point.data(), size);
   std::vector<float> gradient(problem.dimension);
   Digest digest;

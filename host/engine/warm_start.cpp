@@ -22,8 +22,13 @@ constexpr std::uint64_t kSnapshots = 16;
 // convex models.
 std::vector<float> first_weights(const Plan& plan) {
   const Problem& problem = plan.problem;
+  if (const ExternalModel* external = problem.external()) {
+    const auto& own = external->description();
+    if (!own.centre.empty()) return own.centre;
+  }
   const bool random = !plan.model().convex;
   std::vector<float> weights(problem.dimension, random ? static_cast<float>(kDefaultPriorStd) : 0);
+  if (problem.external() != nullptr) weights = problem.external()->description().prior_std;
   for (const Layer& layer : problem.layers) {
     std::fill_n(weights.begin() + layer.first_weight, layer.inputs * layer.outputs,
                 problem.layers.size() > 1 ? std::sqrt(2.0F / static_cast<float>(layer.inputs)) : 0);
@@ -66,7 +71,7 @@ Problem training_problem(const Plan& plan, const WarmStart& warm, std::vector<st
   }
   problem.reparameterization = std::make_shared<ReparameterizationTable>();
   problem.initial = {};
-  if (warm.lambda == 0 && warm.chains == 1) {
+  if ((warm.lambda == 0 && warm.chains == 1) || problem.external() != nullptr) {
     problem.reparameterization = centred_on(problem, first_weights(plan));
   } else if (!plan.model().convex) {
     // Weight decay pulls toward a centre, and all chains would share one, so these have none.

@@ -80,7 +80,7 @@ Texts facts_of(const Plan& plan, const Values& values) {
 }
 
 std::string digest_of_program(const CustomModel* custom) {
-  return custom == nullptr ? "" : digest_of_file("/proc/self/exe");
+  return custom == nullptr || custom->external != nullptr ? "" : digest_of_file("/proc/self/exe");
 }
 
 std::string differences(const Texts& before, const Texts& now) {

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "data/input_file.hpp"
+#include "io/output_folder.hpp"
 #include "io/own_files.hpp"
 #include "io/repeat_command.hpp"
 
@@ -78,6 +81,21 @@ void require_room_for_run(const fs::path& folder, bool with_configuration, const
 void require_room_for_swept_run(const fs::path& folder, const Inputs& inputs) {
   require_run_files(folder, inputs);
   require_configuration(folder, true, inputs);
+}
+
+void copy_run_files(const fs::path& from, const fs::path& to) {
+  const bool with_configuration = has_own_configuration(from, false);
+  require_room_for_run(to, with_configuration, {});
+  const bool stale = !with_configuration && has_own_configuration(to, false);
+  std::deque<std::string> contents;
+  std::vector<OutputFile> files;
+  for (const std::string_view name : kRunFiles) {
+    if (name == kConfigurationFile ? !with_configuration : !fs::exists(from / name)) continue;
+    contents.push_back(InputFile(from / name, "run's file").read(SIZE_MAX));
+    files.push_back({std::string(name), {contents.back()}});
+  }
+  write_files(to, files);
+  if (stale) fs::remove(to / kConfigurationFile);
 }
 
 void replace_run(const Plan& plan, const Result& result, const fs::path& folder,

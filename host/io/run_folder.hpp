@@ -32,6 +32,8 @@ void require_room_for_run(const std::filesystem::path& folder, bool with_configu
 // For a sweep, in one of its runs' folders.
 void require_room_for_swept_run(const std::filesystem::path& folder, const Inputs& inputs);
 
+void copy_run_files(const std::filesystem::path& from, const std::filesystem::path& to);
+
 // Checks again, saves, and removes a run.toml that belonged to the earlier result.
 void replace_run(const Plan& plan, const Result& result, const std::filesystem::path& folder,
                  const Provenance& provenance, const Inputs& inputs);

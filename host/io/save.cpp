@@ -12,6 +12,7 @@
 #include "io/output_folder.hpp"
 #include "io/report/report.hpp"
 #include "plan/density_plan.hpp"
+#include "plan/external.hpp"
 #include "plan/model_plan.hpp"
 
 namespace shoal {
@@ -159,6 +160,9 @@ std::string result_json(const Plan& plan, const Result& result, const Provenance
       {"data", data_json(plan.data)},
       {"dimension", plan.problem.dimension},
       {"layers", layers_json(plan)},
+      {"fingerprint", plan.problem.external() == nullptr
+                          ? Json()
+                          : Json(fingerprint(*plan.settings.custom, plan.problem.matrix->width))},
       {"best", best_json(plan, result)},
       {"model_card", card_json(plan, result)},
       {"hold_out", hold_out_json(result)},

@@ -11,6 +11,7 @@
 #include "data/input_file.hpp"
 #include "io/data_json.hpp"
 #include "io/saved_curves.hpp"
+#include "plan/external.hpp"
 #include "plan/model_plan.hpp"
 #include "shoal/errors.hpp"
 
@@ -23,6 +24,19 @@ using SavedJson = nlohmann::json;
 InputError damaged(const fs::path& file, std::string_view how) {
   return {fmt::format("{} is not as a run leaves it: {}", file.string(), how),
           "Give a folder that `shoal run` wrote, with its three files unchanged"};
+}
+
+void require_same_model(const SavedRun& run, const SavedJson& json, std::uint32_t inputs) {
+  const CustomModel& model = *run.settings.custom;
+  const auto near = [](float one, float other) {
+    return std::abs(one - other) <= 1e-3F * (1 + std::abs(one));
+  };
+  if (model.external->description().prior_std.size() == run.dimension &&
+      std::ranges::equal(json.at("fingerprint").get<std::vector<float>>(),
+                         fingerprint(model, inputs), near))
+    return;
+  throw InputError("this model is not the one that the run certified",
+                   "Give the same model, with the same prior");
 }
 
 // The linear models are read as networks of one output, and no hidden layer.
@@ -39,6 +53,8 @@ void read_shape(SavedRun& run, const SavedJson& json) {
   preparation.compress_tails = settings.at("scale") == "robust";
   preparation.standardize = preparation.compress_tails || settings.at("scale") == "standard";
   run.dimension = json.at("dimension");
+  if (run.model->is_custom() && external_of(run.settings) != nullptr)
+    return require_same_model(run, json, inputs);
   const std::size_t classes = run.data.classes.size();
   const bool outputs_fit =
       widths.back() == 1 ? classes == 0 || classes == 2 : classes == widths.back();

@@ -26,7 +26,7 @@ std::string why_not_given(const SavedResult& result, std::string_view column) {
 
 Verdict verdict_of(const SavedResult& result, char between) {
   const auto kind = result.kinds.find("certificate");
-  const bool certified = kind != result.kinds.end() && kind->second == "certified";
+  const bool certified = kind != result.kinds.end();
   const RiskDefinition risk = risk_of(result);
   Verdict verdict{.is_error_rate = risk.is_error_rate, .refuted = is_refuted(result.findings)};
   if (result.diverged > 0) {

@@ -36,11 +36,17 @@ bool are_hardly_classes(const std::vector<std::string>& labels, const RawTable& 
 std::string_view guess_model(const RawTable& table, const Settings& settings,
                              std::vector<Finding>& findings) {
   if (settings.custom != nullptr) return settings.custom->descriptor.name;
-  if (!settings.hidden.empty()) {
+  const bool network = !settings.hidden.empty();
+  if (settings.task == Task::kRegression) return network ? "mlp-regression" : "linear";
+  if (settings.task == Task::kClassification && !network) {
+    return !settings.positive.empty() || distinct_labels(table).size() <= 2 ? "logistic"
+                                                                            : "softmax";
+  }
+  if (network) {
     const bool quantity = settings.tolerance || settings.loss_cap ||
                           (settings.positive.empty() && has_more_numbers_than(2, table) &&
                            are_hardly_classes(distinct_labels(table), table));
-    return quantity ? "mlp-regression" : "mlp";
+    return quantity && !settings.task ? "mlp-regression" : "mlp";
   }
   if (settings.synthetic == SyntheticLaw::kDoubleWell) return "double-well";
   if (!settings.positive.empty()) return "logistic";
@@ -59,7 +65,7 @@ std::string_view guess_model(const RawTable& table, const Settings& settings,
     findings.push_back(
         {"target",
          fmt::format("The target is taken for a quantity, but has only the values {}. If they are "
-                     "classes, say --model softmax; if not, say --model linear.",
+                     "classes, say --task classification; if not, say --task regression.",
                      quoted_list(labels))});
   }
   return "linear";
@@ -74,6 +80,9 @@ void require_applicable(const ModelDescriptor& model, const Settings& settings) 
   };
   require(settings.loss_cap.has_value(), "loss-cap", model.has_capped_risk(), "linear");
   require(settings.tolerance.has_value(), "tolerance", model.answer == Answer::kQuantity, "linear");
+  if (settings.task && model.classifies() != (settings.task == Task::kClassification)) {
+    require(true, "task", false, model.classifies() ? "linear" : "softmax");
+  }
   require(settings.balanced, "balanced", model.classifies(), "softmax");
   require(settings.warm.chains > 1U, "warm-chains", model.hidden_layers, "mlp");
   require(!settings.hidden.empty(), "hidden", model.hidden_layers, "mlp");
@@ -106,6 +115,16 @@ void require_room(double parameters, std::uint32_t times) {
   if (parameters >= 1 && parameters <= kMaxWordsPerStep) return;
   throw InputError(fmt::format("the model has {:.0f} parameters", parameters),
                    fmt::format("Give it from 1 to {}", kMaxWordsPerStep));
+}
+
+void set_prior(Problem& problem, const ExternalModel::Description& model) {
+  require_room(static_cast<double>(model.prior_std.size()), problem.times());
+  problem.dimension = static_cast<std::uint32_t>(model.prior_std.size());
+  ReparameterizationTable prior{{model.centre.begin(), model.centre.end()},
+                                {model.prior_std.begin(), model.prior_std.end()}};
+  prior.centre.resize(padded_dimension(problem.dimension));
+  prior.scale.resize(prior.centre.size());
+  problem.reparameterization = std::make_shared<const ReparameterizationTable>(std::move(prior));
 }
 
 void set_network(Problem& problem, const Settings& settings, std::size_t classes) {
@@ -158,9 +177,10 @@ void note_possible_codes(const RawTable& table, std::vector<Finding>& findings) 
     return;
   findings.push_back(
       {"class_codes",
-       fmt::format("The target is taken for a quantity, but its {} whole numbers may be codes of "
-                   "classes. If they are, say --model softmax; if not, say --model linear.",
-                   labels.size())});
+       fmt::format(
+           "The target is taken for a quantity, but its {} whole numbers may be codes of "
+           "classes. If they are, say --task classification; if not, say --task regression.",
+           labels.size())});
 }
 
 bool has_few_whole_targets(const RawTable& table) {
@@ -172,7 +192,7 @@ bool has_few_whole_targets(const RawTable& table) {
 }
 
 Targets targets_for(const ModelDescriptor& model, const RawTable& table, const Settings& settings) {
-  if (model.has_capped_risk() || (model.is_custom() && settings.positive.empty())) {
+  if (model.has_capped_risk() || (model.answer == Answer::kCustom && settings.positive.empty())) {
     Targets targets = numeric_targets(table);
     targets.scalable = model.answer == Answer::kQuantity;
     return targets;
@@ -224,6 +244,8 @@ void set_model(Problem& problem, const ModelDescriptor& model, const Settings& s
   if (settings.tolerance) count_misses(problem.model, *settings.tolerance, data);
   if (model.family == Family::kLayered) set_network(problem, settings, data.classes.size());
   if (!model.is_custom()) return;
+  if (const ExternalModel* external = problem.external())
+    return set_prior(problem, external->description());
   const int parameters = settings.custom->parameters(static_cast<int>(problem.dimension));
   require_room(parameters, problem.times());
   problem.dimension = parameters;

@@ -9,6 +9,7 @@
 #include "config/validation.hpp"
 #include "cpu/memory.hpp"
 #include "plan/density_plan.hpp"
+#include "plan/external.hpp"
 #include "plan/gradient_check.hpp"
 #include "plan/model_plan.hpp"
 #include "shoal/backend/memory.hpp"
@@ -224,6 +225,13 @@ Plan make_plan(const Settings& settings) { return make_plan(settings, read_rows(
 Plan make_plan(const Settings& settings, const InputRows& rows) {
   Plan plan = make_plan(settings, rows.table);
   plan.source = rows.source;
+  if (const ExternalModel* external = plan.problem.external()) {
+    require_certifiable(plan);
+    if (external->description().has_given_values) {
+      plan.data.scope += fmt::format(" It holds only {}.", kIfGivenValuesSawNoRow);
+    }
+    return plan;
+  }
   // Only a finding: the bounds hold for any gradient, a surrogate's too.
   if (const auto fault = plan.model().is_custom() ? check_gradient(plan).fault : std::nullopt) {
     plan.findings.push_back({"own_model", fmt::format("The model fails its check: {}.", *fault)});

@@ -23,6 +23,7 @@ struct Widths {
 
 // A linear classifier's error ignores the scale of its weights, so it can afford a wide prior.
 Widths widths_for(const ModelDescriptor& model, bool is_small_network) {
+  if (model.is_custom() && model.answer != Answer::kCustom) return {{1, 3, 0.3}, {0.05, 0.3}};
   if (is_small_network) return {{4, 1.5}, {0.05}};
   if (model.hidden_layers) return {{1.5, 4, 0.6}, {0.05, 0.3}};
   if (model.classifies()) return {{12, 36, 4}, {3, 0.6}};
@@ -92,7 +93,8 @@ Plan plan_family(const PriorFamily& family, const RawTable& table, double budget
   if (!plan.warm) return plan;
   WarmSettings& chosen = plan.settings.warm;
   chosen.eta = rounded(stable_eta(plan));
-  if (plan.model().hidden_layers && !family.settings.all_chains) {
+  if ((plan.model().hidden_layers && !family.settings.all_chains) ||
+      plan.problem.external() != nullptr) {
     chosen = adam_for(plan.model(), plan.data.split.prior, kUsualMemory);
   }
   plan.warm = resolve_warm_start(plan.settings, plan.data.split.prior);

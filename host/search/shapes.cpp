@@ -37,8 +37,8 @@ Settings base_settings(const Request& request, const RawTable& table) {
   unweighed.balanced = false;
   const ModelDescriptor& model = choose_model(labels, unweighed, unheeded);
   base.model = model.name;
-  if (!request.settings.model && !base.loss_cap && !base.tolerance && model.least_squares &&
-      has_few_whole_targets(labels))
+  if (!request.settings.model && !base.task && !model.is_custom() && !base.loss_cap &&
+      !base.tolerance && model.least_squares && has_few_whole_targets(labels))
     base.model = "softmax";
   if (request.scale_is_given || !base.preparation.filters.empty()) return base;
   Preparation& preparation = base.preparation;
@@ -63,7 +63,7 @@ std::optional<Settings> shaped(Settings base, const Shape& shape, const Request&
   }
   if (shape.hidden.empty()) return base;
   const ModelDescriptor& model = model_named(base.model.value_or(""), base.custom);
-  const bool has_network = model.classifies() || model.answer == Answer::kQuantity;
+  const bool has_network = !model.is_custom() && model.answer != Answer::kMagnitude;
   if (base.all_chains || asked.model || !asked.hidden.empty() || !has_network) return std::nullopt;
   base.model = model.classifies() ? "mlp" : "mlp-regression";
   base.hidden = shape.hidden;

@@ -137,12 +137,14 @@ void Trial::run(const Engine& engine, const Progress& progress) {
 Trial first_trial(const Plan& family, Machine machine, double score_width,
                   const std::string& algorithm, bool bounded_loss) {
   const double draws = effective_draws(family);
-  Trial trial{.family = &family,
-              .machine = machine,
-              .prior_std = rounded(score_width / typical_row_length(family)),
-              .algorithm = algorithm,
-              .bounded_loss = bounded_loss,
-              .eta = stable_eta(family)};
+  Trial trial{
+      .family = &family,
+      .machine = machine,
+      .prior_std = rounded(score_width /
+                           (family.problem.external() == nullptr ? typical_row_length(family) : 1)),
+      .algorithm = algorithm,
+      .bounded_loss = bounded_loss,
+      .eta = stable_eta(family)};
   // A ramp passes through every lower temperature, so it ends well past the usual best. SGLD's KL
   // settles near (beta prior_std |g|)^2 / 2, which should be a small share of the draws.
   trial.beta =

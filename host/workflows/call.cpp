@@ -17,7 +17,7 @@ InputRows Call::read_rows(const Settings& settings) const {
   if (!table) return shoal::read_rows(settings);
   validate(settings);
   refuse_options_of_files(settings);
-  return {read_table(*table, settings.columns)};
+  return {read_memory_table(*table, settings.columns)};
 }
 
 Device Call::open_device(const DeviceSettings& settings) const {

@@ -23,7 +23,7 @@ struct Call {
   std::string command;
   std::optional<ConfigFile> config;
   Values options;
-  std::shared_ptr<const DataTable> table;  // in place of the file that `data` names
+  std::shared_ptr<const MemoryTable> table;  // in place of the file that `data` names
   const CustomModel* custom = nullptr;
   bool writes_without_out = false;  // to a new folder
   // Of resumed work: where its checkpoint is, and the folder from which its paths start.

@@ -136,7 +136,7 @@ Predictions workflows::predict(const fs::path& folder, const Call& call) {
                             .carry = settings.columns.carry};
   if (call.table) refuse_options_of_files(settings);
   const RawTable table =
-      call.table ? read_table(*call.table, choice) : read_table(settings.training, choice);
+      call.table ? read_memory_table(*call.table, choice) : read_table(settings.training, choice);
   require_fitting_columns(run, table);
   const std::string header = csv_header(run, table);
   if (settings.out) {

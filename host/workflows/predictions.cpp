@@ -19,6 +19,7 @@ Problem problem_on(const SavedRun& run, const RawTable& table) {
               scaled_matrix(table, no_targets, order, run.data, bias)),
           .split = {.test = static_cast<std::uint32_t>(table.rows())},
           .model = {.descriptor = run.model,
+                    .custom = run.model->is_custom() ? run.settings.custom : nullptr,
                     .activation = run.settings.activation.value_or(Activation::kRelu),
                     .bias = bias},
           .layers = run.layers,
@@ -29,7 +30,7 @@ Problem problem_on(const SavedRun& run, const RawTable& table) {
 std::vector<double> answers_of(const SavedRun& run, const Problem& problem, const float* weights,
                                std::span<double> probabilities) {
   std::vector<double> answers(problem.split.test);
-  if (run.model->is_custom()) {
+  if (run.model->is_custom() && problem.external() == nullptr) {
     const Table table = problem.host_setup().table;
     for (std::uint32_t row = 0; row < answers.size(); ++row) {
       answers[row] = run.settings.custom->predict({weights, static_cast<int>(run.dimension)},
@@ -38,11 +39,11 @@ std::vector<double> answers_of(const SavedRun& run, const Problem& problem, cons
     return answers;
   }
   const std::vector<float> outputs = model_outputs(problem, weights);
-  const std::uint32_t each = run.layers.back().outputs;
+  const auto each = static_cast<std::uint32_t>(outputs.size() / answers.size());
   const Scaling& scaling = run.data.target_scaling;
   for (std::size_t row = 0; row < answers.size(); ++row) {
     answers[row] = run.model->classifies() ? predicted_class(&outputs[row * each], each)
-                                           : outputs[row] * scaling.divisor + scaling.offset;
+                                           : outputs[row * each] * scaling.divisor + scaling.offset;
     if (run.model->answer == Answer::kMagnitude) answers[row] = std::abs(answers[row]);
     if (probabilities.empty()) continue;
     const auto own = class_probabilities({&outputs[row * each], each});

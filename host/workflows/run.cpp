@@ -8,6 +8,7 @@
 #include "io/repeat_command.hpp"
 #include "io/run_folder.hpp"
 #include "io/summary/summary.hpp"
+#include "plan/external.hpp"
 #include "plan/gradient_check.hpp"
 #include "plan/model_plan.hpp"
 #include "workflows/job.hpp"
@@ -116,6 +117,9 @@ FinishedRun certify(const Call& given) {
   search::Request wanted = search_request(request);
   search::require_valid(wanted);
   const InputRows rows = call.read_rows(request.settings);
+  // A model that will be refused is refused before the search.
+  if (external_of(request.settings) != nullptr)
+    static_cast<void>(make_plan(request.settings, rows));
   Device device = call.open_device(request.settings.device);
   return as_job(call, request, device, [&](Job* job) {
     wanted.machine = {job != nullptr ? job->first_multiprocessors()
@@ -134,7 +138,8 @@ FinishedRun certify(const Call& given) {
       values = chosen.values;
       Plan plan = abandonable(job, [&] { return make_plan(chosen.settings, rows); });
       if (plan.warm) plan.warm->trained = trained;
-      if (!request.settings.model && !settings.tolerance && plan.model().least_squares)
+      if (!request.settings.model && !settings.task && !settings.tolerance &&
+          !plan.model().is_custom() && plan.model().least_squares)
         note_possible_codes(rows.table, plan.findings);
       if (job != nullptr && !of_ledger) job->require_same(facts_of(plan, values));
       return announce_and_run(call, chosen, std::move(plan), device, job);
@@ -167,7 +172,7 @@ FinishedRun certify(const Call& given) {
 bool check_gradient(const Call& call) {
   const Settings settings = call.request().settings;
   const Plan plan = make_plan(settings, call.read_rows(settings));
-  if (!plan.model().is_custom()) {
+  if (!plan.model().is_custom() || plan.problem.external() != nullptr) {
     throw InputError("check-gradient is for this program's own model", "Leave --model out");
   }
   const GradientCheck check = shoal::check_gradient(plan);

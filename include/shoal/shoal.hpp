@@ -19,6 +19,7 @@
 
 #include "shoal/data_table.hpp"
 #include "shoal/errors.hpp"
+#include "shoal/external_model.hpp"
 #include "shoal/finding.hpp"
 #include "shoal/outcomes.hpp"
 #include "shoal/progress.hpp"
@@ -36,6 +37,11 @@ class Outcome;
 [[nodiscard]] Outcome certify(const Options& options, const OnProgress& on_progress = {});
 [[nodiscard]] FlowOutcome solve_flow(const Options& options, const OnProgress& on_progress = {});
 [[nodiscard]] Predictions predict(const std::filesystem::path& folder, const Options& options);
+
+// What a saved run guarantees, in a sentence.
+[[nodiscard]] std::string headline(const std::filesystem::path& folder);
+// It replaces only what a run would.
+void copy_run(const std::filesystem::path& from, const std::filesystem::path& to);
 
 // These always write. A sweep's grid is in the options' file, and its progress is each run's.
 SweepOutcome sweep(const Options& options, const OnProgress& on_progress = {});
@@ -73,6 +79,10 @@ class Options {
   // In place of "data": a copy of these cells, row after row, with NaN for a missing value.
   Options& set_table(std::span<const double> cells, std::size_t columns);
   Options& set_table(DataTable table);
+  Options& set_table(SparseTable table);
+
+  // In place of "model".
+  Options& set_model(std::shared_ptr<const ExternalModel> model);
 
   // Gets the text that the command would print, as it arises.
   Options& set_on_message(OnMessage on_message);

@@ -95,6 +95,7 @@ class CpuBackend final : public Backend {
   // one sends few tallies between machines.
   [[nodiscard]] std::uint64_t block_chains(const Problem& problem,
                                            std::uint64_t chains) const override {
+    if (problem.external() != nullptr) return external_chains(problem);
     const bool packs = problem.family() == Family::kScore && !problem.matrix->is_sparse();
     const double fewest = packs ? PackPause::kWidestPack : 1;
     const double work = std::max(
@@ -113,6 +114,7 @@ class CpuBackend final : public Backend {
                  steps_in_lock(problem, 1) ? lock_step_bytes(*target_, problem) : 0));
     const double free = free_memory();
     require_memory(needed, free, "memory");
+    if (problem.external() != nullptr) return 1;  // which has threads of its own
     return static_cast<unsigned>(std::clamp<double>(free / 2 / needed, 1, threads_));
   }
 

@@ -1,6 +1,8 @@
 #include "cpu/lock_step_worker.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -9,6 +11,7 @@
 #include "cpu/row_parts.hpp"
 #include "cpu/score_tiles.hpp"
 #include "shoal/backend/bytes.hpp"
+#include "shoal/backend/external_source.hpp"
 #include "shoal/lock_step/script.hpp"
 
 namespace shoal {
@@ -28,11 +31,40 @@ using lock_step::Act;
 
 // Chains of one score fill the columns of a product together. A network fills them alone.
 std::uint32_t group_chains(const Target& target, const Problem& problem) {
+  if (problem.external() != nullptr) return external_chains(problem);
   if (problem.family() != Family::kScore || problem.batch != kAllRows ||
       problem.matrix->is_sparse()) {
     return 1;
   }
   return std::clamp<std::uint32_t>(2 * target.lanes, kMostScoreChains / 2, kMostScoreChains);
+}
+
+struct HostMemory {
+  int gpu = -1;
+  std::tuple<AlignedVector<float>, AlignedVector<std::uint32_t>> rooms;
+
+  template <class Word>
+  Word* room(std::size_t count) {
+    auto& own = std::get<AlignedVector<Word>>(rooms);
+    own.resize(std::max(own.size(), count));
+    return own.data();
+  }
+  template <class Word>
+  static void copy(WordRows<Word> to, WordRows<const Word> from, std::size_t rows,
+                   std::size_t columns) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::copy_n(from.first + row * from.stride, columns, to.first + row * to.stride);
+    }
+  }
+  static void finish() {}
+};
+
+std::unique_ptr<GradientSource> source_for(const Target& target, const Problem& problem,
+                                           unsigned threads) {
+  if (problem.external() == nullptr) {
+    return std::make_unique<RowParts>(target, problem, group_chains(target, problem), threads);
+  }
+  return std::make_unique<ExternalSource<HostMemory>>(problem, problem.host_setup(), HostMemory{});
 }
 
 class LockStepWorker final : public Worker, Pausable {
@@ -45,7 +77,7 @@ class LockStepWorker final : public Worker, Pausable {
         threads_(threads),
         capacity_(group_chains(target, problem)),
         writer_(problem, false),
-        source_(target, problem, capacity_, threads),
+        source_(source_for(target, problem, threads)),
         densities_(target, *problem.densities) {}
 
   Tally run(const Block& block, ProgressCallback& callback) override {
@@ -129,7 +161,7 @@ class LockStepWorker final : public Worker, Pausable {
     tape_.resize(std::max(tape_.size(), std::size_t{script.sums} * job_.group.chains));
     job_.group.tape = tape_.data();
     job_.act = act;
-    script.play(job_.group, source_, [&](lock_step::Phase phase) {
+    script.play(job_.group, *source_, [&](lock_step::Phase phase) {
       job_.phase = phase;
       target_->run_phase(job_);
     });
@@ -172,7 +204,7 @@ class LockStepWorker final : public Worker, Pausable {
   unsigned threads_;
   std::uint32_t capacity_;
   lock_step::ScriptWriter writer_;
-  RowParts source_;
+  std::unique_ptr<GradientSource> source_;
   PhaseJob job_;  // which points into the arrays below
   AlignedVector<float> vectors_;
   std::vector<float> tape_;
@@ -188,6 +220,17 @@ class LockStepWorker final : public Worker, Pausable {
 };
 
 }  // namespace
+
+std::uint32_t external_chains(const Problem& problem) {
+  constexpr double kMostChains = 1024;
+  constexpr double kFloats = 1 << 24;
+  constexpr double kWork = 0x1p32;  // of one step, so that an interrupt need not wait long
+  const double floats =
+      1.0 * problem.dimension * (problem.weight_slots() + lock_step::slots_of(problem)) +
+      static_cast<double>(lock_step::list_stride_of(problem));
+  return std::bit_floor(static_cast<std::uint32_t>(
+      std::clamp(std::min(kFloats / floats, kWork / problem.work_per_step()), 1.0, kMostChains)));
+}
 
 std::string lock_step_label(const Target& target) {
   return encode(std::string("cpu lock-step 1 ") + target.name);

@@ -9,6 +9,9 @@
 
 namespace shoal::cpu {
 
+// That an external model gets at once, to spread the cost of a call.
+std::uint32_t external_chains(const Problem& problem);
+
 // What its snapshots begin with.
 std::string lock_step_label(const Target& target);
 

@@ -10,7 +10,7 @@ endif()
 
 add_library(shoal_cuda STATIC blas_source.cu cuda_backend.cu cuda_worker.cu density_kernels.cu
   lock_step.cu network_kernels.cu part_sums.cu phase_kernels.cu score_kernels.cu tally_kernels.cu
-  team_source.cu)
+  team_source.cu external_source.cu)
 target_include_directories(shoal_cuda PUBLIC .. gpu)
 target_link_libraries(shoal_cuda PUBLIC shoal_core
   PRIVATE shoal_lock_step CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -28,6 +28,7 @@ LockStep::LockStep(unsigned gpu, const Problem& problem, const Sizes& sizes, con
     : sizes_(&sizes),
       algorithm_(Algorithms::make(problem.step)),
       writer_(problem, true),
+      may_record_(problem.external() == nullptr),
       vectors_(zeros<float>(gpu, chains * group_of(problem).stride())),
       tape_(zeros<float>(gpu, 0)),
       listed_(zeros<std::uint32_t>(gpu, chains * group_of(problem).list_stride)),
@@ -41,6 +42,7 @@ LockStep::LockStep(unsigned gpu, const Problem& problem, const Sizes& sizes, con
   launch_.group.listed = raw(listed_);
   const SourceSetup source{gpu, &problem, &sizes, lock_step::without_reparameterization(setup),
                            [this](double work) { count_work(work); }};
+  if (problem.external() != nullptr) source_ = make_external_source(source);
   if (wants_blas(problem, sizes)) source_ = make_blas_source(source);
   if (!source_) source_ = make_team_source(source);
 }
@@ -53,6 +55,9 @@ std::size_t LockStep::chain_bytes(const Problem& problem) {
 }
 
 std::size_t LockStep::source_bytes(const Problem& problem, const Sizes& sizes) {
+  if (problem.external() != nullptr) {
+    return sizeof(float) * sizes.unit_chains * (problem.dimension + group_of(problem).list_stride);
+  }
   return std::max(team_source_bytes(problem, sizes),
                   wants_blas(problem, sizes) ? blas_source_bytes(problem, sizes) : 0);
 }
@@ -107,7 +112,7 @@ void LockStep::step(std::uint32_t number) {
   if (script != repeated_.script) repeated_ = {script};
   // The host cannot look in during a graph, so it takes only a short step.
   const bool is_short = launch_.group.chains * sizes_->step_work <= sizes_->launch_work();
-  if (repeated_.times++ == kStepsBeforeRecording && is_short) {
+  if (repeated_.times++ == kStepsBeforeRecording && is_short && may_record_) {
     const auto* look_in = std::exchange(look_in_, nullptr);
     repeated_.graph = Graph::record([&] { play(act, script); });
     look_in_ = look_in;

@@ -47,6 +47,7 @@ class LockStep final : GradientSource {
   const Sizes* sizes_;
   Algorithms::Any algorithm_;
   lock_step::ScriptWriter writer_;
+  bool may_record_;  // a graph would not call an external model again
   DeviceVector<float> vectors_;
   DeviceVector<float> tape_;
   DeviceVector<std::uint32_t> listed_;

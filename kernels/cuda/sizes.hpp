@@ -19,7 +19,8 @@ namespace shoal::cuda {
 inline constexpr std::size_t kBusyThreads = std::size_t{1} << 16U;
 
 inline const Launcher& launcher_of(const Problem& problem) {
-  if (problem.family() == Family::kScore) return score_launcher();
+  // An external model takes only the sizes of a layout, and none of its kernels.
+  if (problem.family() == Family::kScore || problem.external() != nullptr) return score_launcher();
   if (problem.family() == Family::kLayered) return network_launcher();
   return *problem.model.custom->launcher;
 }

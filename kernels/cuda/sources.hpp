@@ -24,6 +24,8 @@ struct SourceSetup {
 std::unique_ptr<GradientSource> make_team_source(const SourceSetup& setup);
 std::size_t team_source_bytes(const Problem& problem, const Sizes& sizes);
 
+std::unique_ptr<GradientSource> make_external_source(const SourceSetup& setup);
+
 // Batched products, for a network. Null if cuBLAS is absent.
 std::unique_ptr<GradientSource> make_blas_source(const SourceSetup& setup);
 std::size_t blas_source_bytes(const Problem& problem, const Sizes& sizes);

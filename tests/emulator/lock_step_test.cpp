@@ -5,6 +5,7 @@
 
 #include "../cuda_test.hpp"
 #include "../engines.hpp"
+#include "../external_model.hpp"
 #include "cuda/sizes.hpp"
 #include "data/synthetic.hpp"
 #include "engine/warm_start.hpp"
@@ -71,6 +72,13 @@ TEST(ACard, IsCheckedInBothEnginesAndOnTensorCoresBeforeARunThatNeedsThem) {
   EXPECT_NO_THROW(require_agreement(*cuda::open_backend(), *cpu_backend(), plan));
   EXPECT_GT(Machine::usage(0).exact_products, 0U);
   EXPECT_GT(Machine::usage(0).rounded_products, 0U);
+}
+
+TEST(ACard, KeepsAnExternalModelsArraysAndRecordsNoGraphOfIt) {
+  const Machine machine({Card{}});
+  EXPECT_GT(expect_the_built_in_chains(*cuda::open_backend()), 12);
+  EXPECT_EQ(Machine::usage(0).graph_launches, 0U);
+  EXPECT_EQ(expect_the_built_in_chains(*cpu_backend()), 0);
 }
 
 TEST(ACard, TakesTheWarmStartOnlyIfItsStepIsLarge) {

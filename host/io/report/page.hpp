@@ -46,6 +46,7 @@ struct PageRun {
 };
 
 // `folder` is for the messages of the InputError that this may throw.
+PageRun read_run(const std::filesystem::path& folder);
 PageRun parse_run(std::string_view curves_csv, std::string_view result_json,
                   const std::filesystem::path& folder);
 

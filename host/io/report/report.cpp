@@ -57,6 +57,8 @@ std::string read_bytes(const fs::path& file, std::string_view role) {
   return InputFile(file, role).read(std::numeric_limits<std::size_t>::max());
 }
 
+}  // namespace
+
 PageRun read_run(const fs::path& folder) {
   std::error_code error;
   if (!fs::exists(folder / "result.json", error) && !error) {
@@ -70,8 +72,6 @@ PageRun read_run(const fs::path& folder) {
   if (!fs::exists(folder / "curves.csv", error)) parse_result(result, folder / "result.json");
   return parse_run(read_bytes(folder / "curves.csv", "run's curves"), result, folder);
 }
-
-}  // namespace
 
 std::string run_report(std::string_view curves_csv, std::string_view result_json,
                        std::span<const NamedArray> densities) {

@@ -91,6 +91,9 @@ std::string describe_training(const WarmStart& warm) {
 // How the chain's x gives the model's weights, where they differ.
 std::string describe_reparameterization(const Plan& plan) {
   const bool scaled = plan.settings.prior_by_fan_in;
+  if (plan.problem.external() != nullptr && !plan.warm) {
+    return "        the weights are the prior's centre, plus x times the model's own deviations\n";
+  }
   if (!plan.warm && !scaled) return "";
   std::string text = fmt::format("        the weights are {}x{}\n", plan.warm ? "w0 + " : "",
                                  scaled ? " / sqrt(their layer's inputs)" : "");

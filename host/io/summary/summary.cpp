@@ -18,7 +18,10 @@ constexpr std::size_t kMostTableRows = 11;
 
 std::string cell(const Column& column, std::size_t time) {
   const double mean = column.at(time).mean;
-  const double value = column.kind == ColumnKind::kCertified ? rounded_up(mean) : mean;
+  const double value =
+      column.kind == ColumnKind::kCertified || column.name.starts_with("certificate")
+          ? rounded_up(mean)
+          : mean;
   if (std::isnan(value)) return "-";
   return std::abs(value) < 1e6 ? fmt::format("{:.4f}", value) : fmt::format("{:.3e}", value);
 }

@@ -130,6 +130,10 @@ struct Problem {
   }
   [[nodiscard]] Family family() const { return model.descriptor->family; }
 
+  [[nodiscard]] const ExternalModel* external() const {
+    return model.custom == nullptr ? nullptr : model.custom->external;
+  }
+
   // The times to make room for in the records' weights, where a paused chain keeps its state too.
   [[nodiscard]] std::uint32_t weight_slots() const {
     return times() + step.algorithm->state_vectors;
@@ -168,11 +172,11 @@ struct Problem {
     return (clock.mean_steps + times()) * work_per_step();
   }
 
-  // Whether to run in lock step, where the back end's own rule says `by_rule`. Sparse rows always
-  // do, and the fused engine alone knows which rows the smallest chains draw
+  // Whether to run in lock step, where the back end's own rule says `by_rule`. Sparse rows and
+  // external models always do, and the fused engine alone knows which rows the smallest chains draw
   // (batch_takes_spare_words).
   [[nodiscard]] bool takes_lock_step(bool by_rule) const {
-    if (matrix->is_sparse()) return true;
+    if (matrix->is_sparse() || external() != nullptr) return true;
     if (family() == Family::kScore && dimension <= 2 && batch != kAllRows && batch <= 2)
       return false;
     return engine == EngineChoice::kAuto ? by_rule : engine == EngineChoice::kLockStep;

@@ -93,7 +93,7 @@ struct ModelDescriptor {
   [[nodiscard]] constexpr bool has_capped_risk() const {
     return answer == Answer::kQuantity || answer == Answer::kMagnitude;
   }
-  [[nodiscard]] constexpr bool is_custom() const { return answer == Answer::kCustom; }
+  [[nodiscard]] constexpr bool is_custom() const { return family == Family::kPerExample; }
   // Even for two, which a network with hidden layers tells apart by one logistic output.
   [[nodiscard]] constexpr bool has_output_for_each_class() const {
     return answer == Answer::kClass && !hidden_layers;

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "shoal/external_model.hpp"
 #include "shoal/models/per_example.hpp"
 
 namespace shoal {
@@ -20,6 +21,7 @@ struct CustomModel {
   float (*risk)(Weights, Features, float target) = nullptr;
   float (*predict)(Weights, Features) = nullptr;
   const cuda::Launcher* launcher = nullptr;  // null in a CPU-only build
+  const ExternalModel* external = nullptr;   // in place of all those, for the lock-step engine
 
   static constexpr ModelDescriptor described(std::string_view name) {
     return {.name = name,
