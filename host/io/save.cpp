@@ -27,6 +27,13 @@ Json settings_json(const Plan& plan, const Result& result) {
   return json;
 }
 
+Json external_json(const Plan& plan) {
+  if (plan.problem.external() == nullptr) return {};
+  return {{"error_rate", plan.model().classifies()},
+          {"squared_error", plan.model().least_squares},
+          {"fingerprint", fingerprint(*plan.settings.custom, plan.problem.matrix->width)}};
+}
+
 Json layers_json(const Plan& plan) {
   Json layers = Json::array();
   for (const Layer& layer : plan.problem.layers) {
@@ -160,9 +167,7 @@ std::string result_json(const Plan& plan, const Result& result, const Provenance
       {"data", data_json(plan.data)},
       {"dimension", plan.problem.dimension},
       {"layers", layers_json(plan)},
-      {"fingerprint", plan.problem.external() == nullptr
-                          ? Json()
-                          : Json(fingerprint(*plan.settings.custom, plan.problem.matrix->width))},
+      {"external", external_json(plan)},
       {"best", best_json(plan, result)},
       {"model_card", card_json(plan, result)},
       {"hold_out", hold_out_json(result)},

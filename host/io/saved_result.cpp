@@ -192,6 +192,8 @@ SavedResult parse_result(std::string_view json, const std::string& file) {
   result.model = fields.required<std::string>("/settings/model");
   result.loss_cap = fields.optional<double>("/settings/loss_cap");
   result.tolerance = fields.optional<double>("/settings/tolerance");
+  result.external_error_rate = fields.optional<bool>("/external/error_rate").value_or(false);
+  result.external_squared_error = fields.optional<bool>("/external/squared_error").value_or(false);
   result.hold_out = fields.optional<bool>("/settings/hold_out").value_or(false);
   result.card = fields.optional<Names>("/model_card").value_or(Names{});
   const auto scale = fields.required<Json>("/settings/scale");

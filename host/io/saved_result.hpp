@@ -29,6 +29,8 @@ struct SavedResult {
 
   std::string problem;  // equal for runs that bound the same risk on the same data
   std::string model;
+  bool external_error_rate = false;
+  bool external_squared_error = false;
   std::optional<double> loss_cap;
   std::optional<double> tolerance;
   bool standardized = false;

@@ -32,7 +32,7 @@ void require_same_model(const SavedRun& run, const SavedJson& json, std::uint32_
     return std::abs(one - other) <= 1e-3F * (1 + std::abs(one));
   };
   if (model.external->description().prior_std.size() == run.dimension &&
-      std::ranges::equal(json.at("fingerprint").get<std::vector<float>>(),
+      std::ranges::equal(json.at("external").at("fingerprint").get<std::vector<float>>(),
                          fingerprint(model, inputs), near))
     return;
   throw InputError("this model is not the one that the run certified",

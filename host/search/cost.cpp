@@ -49,6 +49,11 @@ double step_cost(const Problem& problem) {
   return problem.step_rows() * row_cost(problem) + each * row_stride(problem.dimension);
 }
 
+double lone_step_cost(const Problem& problem) {
+  return step_cost(problem) * static_cast<double>(pack_chains(problem)) +
+         (problem.external() == nullptr ? 0 : kCostOfCall);
+}
+
 double preparing_cost(const Matrix& matrix) {
   return kCostOfPreparing * static_cast<double>(matrix.features.size() + matrix.values.size()) +
          (matrix.is_sparse() ? kSparseColumn * matrix.width : 0);

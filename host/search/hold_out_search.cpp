@@ -55,7 +55,7 @@ double cost_of_step(const Plan& plan, const WarmStart& warm) {
   Problem problem = plan.problem;
   problem.step = warm_step(warm);
   problem.batch = static_cast<std::uint32_t>(warm.batch);
-  return step_cost(problem) * static_cast<double>(pack_chains(problem));
+  return lone_step_cost(problem);
 }
 
 // The mean of 16 snapshots, and its outputs on the way.
@@ -145,7 +145,7 @@ class HoldOutSearch {
       if (plan == nullptr) continue;
       Settings settings = plan->settings;
       settings.warm =
-          adam_for(plan->model(), rows_to_train_on(*plan) * (kFolds - 1) / kFolds, memory);
+          adam_for(*plan, rows_to_train_on(*plan) * (kFolds - 1) / kFolds, memory);
       candidates.push_back({plan, memory, resolve_warm_start(settings, plan->data.split.prior)});
     }
     return candidates;
@@ -244,7 +244,7 @@ class HoldOutSearch {
     const Plan& small = *chosen.plan;
     Settings settings = settings_of(chosen, share);
     const double growth = fraction_for(share) / small.settings.preparation.prior_fraction;
-    settings.warm = adam_for(small.model(), growth * rows_to_train_on(small), chosen.memory);
+    settings.warm = adam_for(small, growth * rows_to_train_on(small), chosen.memory);
     // One that was still improving when the budget cut it short gets its full length.
     const std::uint64_t length = chosen.lengths()[chosen.best_length()];
     const double kept = length == chosen.warm.steps

@@ -95,7 +95,7 @@ Plan plan_family(const PriorFamily& family, const RawTable& table, double budget
   chosen.eta = rounded(stable_eta(plan));
   if ((plan.model().hidden_layers && !family.settings.all_chains) ||
       plan.problem.external() != nullptr) {
-    chosen = adam_for(plan.model(), plan.data.split.prior, kUsualMemory);
+    chosen = adam_for(plan, plan.data.split.prior, kUsualMemory);
   }
   plan.warm = resolve_warm_start(plan.settings, plan.data.split.prior);
   const double passes = kPasses * plan.data.split.prior / static_cast<double>(plan.warm->batch);
@@ -103,7 +103,7 @@ Plan plan_family(const PriorFamily& family, const RawTable& table, double budget
   warm.step = warm_step(*plan.warm);
   warm.batch = static_cast<std::uint32_t>(plan.warm->batch);
   const double affordable =
-      kShareOfBudget * budget / step_cost(warm) / static_cast<double>(pack_chains(plan.problem));
+      kShareOfBudget * budget / lone_step_cost(warm);
   chosen.steps = plan.warm->steps =
       static_cast<std::uint64_t>(rounded(std::max(std::min(passes, affordable), kFewestSteps)));
   return plan;

@@ -4,14 +4,26 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <string>
 
 #include "plan/model_plan.hpp"
+#include "shoal/external_model.hpp"
 
 namespace shoal::search {
 namespace {
 
 constexpr std::uint64_t kBins = 8;
+
+double adam_eta(const Plan& plan) {
+  const ExternalModel* external = plan.problem.external();
+  if (external == nullptr) return plan.model().convex ? 0.02 : 0.005;
+  // Its steps are in units of its own deviations, and a narrow prior asks for small ones.
+  const std::vector<float>& widths = external->description().prior_std;
+  const double mean =
+      std::reduce(widths.begin(), widths.end(), 0.0) / static_cast<double>(widths.size());
+  return rounded(std::min(0.01 / mean, 0.1));
+}
 
 }  // namespace
 
@@ -83,13 +95,13 @@ bool suits_bins(const Plan& plain) {
          values * kCostOfPreparing <= kMostOfBudget * plain.settings.budget * kBudgetCores;
 }
 
-WarmSettings adam_for(const ModelDescriptor& model, double rows, double memory) {
+WarmSettings adam_for(const Plan& plan, double rows, double memory) {
   constexpr double kPasses = 128;
   constexpr double kFastestDecay = 0.1;
   const auto batch =
       std::clamp<std::uint64_t>(std::bit_floor(static_cast<std::uint64_t>(rows) / 128), 64, 256);
   const double steps_in_pass = rows / static_cast<double>(batch);
-  const double eta = model.convex ? 0.02 : 0.005;
+  const double eta = adam_eta(plan);
   return {
       .wanted = true,
       .eta = eta,

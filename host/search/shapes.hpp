@@ -26,7 +26,7 @@ bool suits_bins(const Plan& plain);
 inline constexpr double kUsualMemory = 15;
 
 // Adam for so many rows, whose weight decay takes `memory` passes over them to forget a weight.
-WarmSettings adam_for(const ModelDescriptor& model, double rows, double memory);
+WarmSettings adam_for(const Plan& plan, double rows, double memory);
 
 // Of the table's draws, those that are no test rows.
 double training_share(const Settings& settings);

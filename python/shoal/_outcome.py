@@ -117,7 +117,7 @@ class Outcome:
     @cached_property
     def curves(self) -> pd.DataFrame:
         """The columns of curves.csv, with one row for each time `t`."""
-        return pd.read_csv(self._folder / "curves.csv", float_precision="round_trip")
+        return pd.read_csv(self._folder / "curves.csv")
 
     @cached_property
     def densities(self) -> dict[str, NDArray[Any]]:

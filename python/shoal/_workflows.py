@@ -42,7 +42,7 @@ def _outcome(call: Call, found: _core.Outcome) -> Outcome:
 
 
 def _sweep_table(folder: Path) -> pd.DataFrame:
-    return pd.read_csv(folder / "sweep.csv", float_precision="round_trip")
+    return pd.read_csv(folder / "sweep.csv")
 
 
 @documented("run")

@@ -26,7 +26,7 @@ def wdbc_path():
 
 @pytest.fixture
 def wdbc(wdbc_path):
-    return pd.read_csv(wdbc_path, float_precision="round_trip")
+    return pd.read_csv(wdbc_path)
 
 
 @pytest.fixture

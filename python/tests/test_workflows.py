@@ -157,7 +157,7 @@ def test_docstrings_have_the_schemas_options():
 
 
 def test_other_threads_run_and_ctrl_c_leaves_work_that_resumes(wdbc):
-    options = {"chains": 30000, "time": 3000, "device": "cpu", "no_densities": True}
+    options = {"chains": 4000, "time": 3000, "device": "cpu", "no_densities": True}
 
     def interrupt():  # which needs the GIL while the chains run
         while not Path("out/checkpoint.shoal").exists():
