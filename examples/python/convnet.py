@@ -7,13 +7,14 @@ import argparse
 import time
 from pathlib import Path
 
+import torch
 from torch import nn
 
 import shoal
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
-parser.add_argument("--steps", type=int, default=1500)
+parser.add_argument("--steps", type=int, default=1000)
 parser.add_argument("--out", type=Path, default="convnet")
 arguments = parser.parse_args()
 
@@ -25,7 +26,7 @@ network = nn.Sequential(
     nn.ReLU(),
     nn.Flatten(),
     nn.Linear(16 * 4 * 4, 10),
-)
+).to(memory_format=torch.channels_last)  # which is faster
 
 start = time.perf_counter()
 outcome = shoal.run(

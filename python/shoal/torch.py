@@ -22,6 +22,15 @@ def _usual_width(name: str, shape: tuple[int, ...]) -> float:
     return 0.1 if name.endswith("bias") else 1.0
 
 
+def _laid_out_like(parameter: Array, values: Array) -> Array:
+    """A filter with its channels last stays so, since that can be several times as fast."""
+    values = values.reshape(parameter.shape)
+    if parameter.ndim != 4 or parameter.stride(1) != 1:
+        return values
+    last = values.permute(0, 2, 3, 1)
+    return last.flatten().reshape(last.shape).permute(0, 3, 1, 2)
+
+
 def _refuse_training_mode(module: Any) -> None:
     modules = torch.nn.modules
     for name, layer in module.named_modules():
@@ -83,8 +92,8 @@ class Model(ExternalModel):
         trained = {name: one for name, one in self._module.named_parameters() if one.requires_grad}
         if not trained:
             raise _core.InputError("the module has no parameter to train. Unfreeze some.")
-        self._shapes = {name: tuple(one.shape) for name, one in trained.items()}
-        widths = {name: _usual_width(name, shape) for name, shape in self._shapes.items()}
+        self._trained = trained
+        widths = {name: _usual_width(name, one.shape) for name, one in trained.items()}
         if isinstance(prior_std, Mapping):
             if unknown := prior_std.keys() - widths.keys():
                 raise _core.InputError(
@@ -110,8 +119,8 @@ class Model(ExternalModel):
         return bool(torch.cuda.is_available())
 
     def _parameters(self, weights: Array) -> dict[str, Array]:
-        parts = zip(self._shapes.items(), weights.split(self._sizes), strict=True)
-        return {name: part.reshape(shape) for (name, shape), part in parts}
+        parts = zip(self._trained.items(), weights.split(self._sizes), strict=True)
+        return {name: _laid_out_like(one, part) for (name, one), part in parts}
 
     def _cross_entropy(self, scores: Array, labels: Array) -> Array:
         return torch.nn.functional.cross_entropy(scores, labels, reduction="none")

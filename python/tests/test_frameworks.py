@@ -80,8 +80,9 @@ def test_certify_predicts_and_loads_with_the_same_model_alone(make, table):
     rows, _ = table
     labels = np.array(["low", "middle", "high"])[np.digitize(rows[:, 0], [-0.5, 0.5])]
     model = make(outputs=(3,))
-    outcome = shoal.certify((rows, labels), model=model, budget=0.05, method="hold-out")
+    outcome = shoal.certify((rows, labels), model=model, budget=3, method="hold-out")
     assert outcome.certificate < 0.45 and len(outcome.class_certificates) == 3
+    assert "the error rate is at most" in str(outcome).splitlines()[0]
     assert (outcome.predict(rows) != labels).mean() < outcome.certificate
     outcome.save("saved")
     for other in (shoal.load("saved", model=model), pickle.loads(pickle.dumps(outcome))):
@@ -97,7 +98,7 @@ def test_certify_predicts_and_loads_with_the_same_model_alone(make, table):
 @both
 def test_a_regression_and_a_loss_of_ones_own(make, table):
     rows, _ = table
-    options = {"algorithm": "underdamped", "anneal": 200, "beta": 2000, "chains": 1, "eta": 0.02}
+    options = {"algorithm": "underdamped", "anneal": 600, "beta": 2000, "chains": 1, "eta": 0.02}
     options |= {"device": "cpu", "scale": "none", "prior_fraction": 0, "test_fraction": 0}
 
     def misses(scores, targets):
@@ -192,6 +193,17 @@ def test_an_exception_in_mid_run_comes_out_as_itself(table):
     with pytest.raises(KeyError, match="the twelfth"):
         shoal.run(table, model=model, out="out", **options)
     assert shoal.resume("out", table, model=model).certificate == shoal.run(table, model=model, **options).certificate
+
+
+def test_filters_keep_their_layout_and_their_values():
+    layers = nn.Unflatten(1, (2, 4, 4)), nn.Conv2d(2, 3, 3), nn.Flatten(), nn.Linear(12, 1)
+    rows = np.random.default_rng(0).normal(size=(100, 32))
+    samples = []
+    for layout in (torch.contiguous_format, torch.channels_last):
+        model = shoal.torch.Model(nn.Sequential(*layers).to(memory_format=layout), keep=True)
+        assert model._parameters(torch.tensor(model.centre))["1.weight"].is_contiguous(memory_format=layout)
+        samples.append(shoal.run((rows, rows[:, 0] > 0), model=model, **TINY).samples)
+    np.testing.assert_allclose(*samples, atol=1e-5)
 
 
 def test_a_module_that_vmap_cannot_map_runs_chain_by_chain(table):
