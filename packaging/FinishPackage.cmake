@@ -4,13 +4,8 @@ if(NOT CPACK_INSTALL_CMAKE_PROJECTS)  # a package of the source
   return()
 endif()
 
-# These libraries are compiled in, so their notices travel with the binaries.
-foreach(library libcli11 libeigen3 libfast-float libhwy libnanoflann libxxhash nlohmann-json3)
-  set(notice /usr/share/doc/${library}-dev/copyright)
-  if(EXISTS ${notice})
-    configure_file(${notice} ${prefix}/share/doc/shoal/notices/${library} COPYONLY)
-  endif()
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/Notices.cmake)
+shoal_copy_notices(${prefix}/share/doc/shoal/notices ${compiled_in})
 
 if(NOT CPACK_GENERATOR STREQUAL "DEB")
   return()

@@ -30,10 +30,13 @@ def section(command: Command, run: Command) -> str:
     names = []
     for group, options in itertools.groupby(shared, lambda option: option.group):
         taken = [f"`--{option.name}`" for option in options]
-        whole = len(taken) > 1 and len(taken) == sum(one.group == group for one in run.options)
-        names += [f"all under {group}"] if whole else taken
+        others = [f"`--{one.name}`" for one in own_options(run) if one.group == group and one not in shared]
+        if len(taken) > len(others) + 3 or (len(taken) > 1 and not others):
+            names.append(f"all under {group}" + (f" but {', '.join(others)}" if others else ""))
+        else:
+            names.append(", ".join(taken))
     if names:
-        text += f" Of the options of `run` it takes {', '.join(names)}."
+        text += f" From `run` it takes {'; '.join(names)}."
     own = "".join(entry(option) for option in own_options(command) if option not in shared)
     return f"{text}\n\n{own}" if own else f"{text}\n"
 

@@ -1,6 +1,10 @@
 # The module shoal._core. A wheel holds it beside the sources; a developer's build folder gets links
 # to those, so that PYTHONPATH=build/python imports the package.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "shoal's build lacks Python 3.11 or later with its headers. On Debian or "
+    "Ubuntu, run:\n  sudo apt-get install python3-dev")
+endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
@@ -13,6 +17,11 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/shoal)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
 if(SKBUILD)
+  include(../packaging/Notices.cmake)
+  shoal_copy_notices(${package}/notices ${compiled_in} ${held_in_a_wheel})
+  install(DIRECTORY ${package}/notices DESTINATION shoal OPTIONAL)
+  install(FILES ${nanobind_ROOT}/../../nanobind-${nanobind_VERSION}.dist-info/licenses/LICENSE
+    DESTINATION shoal/notices RENAME nanobind OPTIONAL)
   install(TARGETS _core DESTINATION shoal)
   return()
 endif()

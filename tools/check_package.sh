@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Usage: check_package.sh BUILD. Uses the .deb, the tarball and a build from a git URL as their
-# users would, with the checkout out of reach. It installs the .deb for a while, and so needs root.
+# Usage: check_package.sh BUILD [CHECK...]. Uses the .deb, the tarball, a build from a git URL and a
+# wheel as their users would, with the checkout out of reach. It installs the .deb for a while, and
+# so needs root.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=tools/install.sh
@@ -83,13 +84,17 @@ check_tarball() {
   grep -q FetchContent log || fail "an installed shoal_add_program does not point to FetchContent"
 }
 
-check_git_url() {
-  # The working tree, committed or not.
+# The working tree, committed or not.
+publish() {
+  rm -rf origin.git
   git init --quiet --bare --initial-branch main origin.git
   local git=(git --git-dir "$scratch/origin.git" --work-tree "$root" -C "$root")
   "${git[@]}" add --all
   "${git[@]}" -c user.name=check -c user.email= commit --quiet --message "The working tree"
+}
 
+check_git_url() {
+  publish
   quietly cmake -S "$root/tests/api/fetched" -B fetched -G Ninja -DCMAKE_BUILD_TYPE=Release \
     -DSHOAL_URL="file://$scratch/origin.git" -DSHOAL_CUDA="$(cached SHOAL_CUDA)" \
     -DSHOAL_MPI="$(cached SHOAL_MPI)" -DSHOAL_LAUNCHER="$(cached CMAKE_CXX_COMPILER_LAUNCHER)"
@@ -110,9 +115,53 @@ check_git_url() {
   quietly cmake -S "$root/examples/poisson" -B poisson -G Ninja -DSHOAL_CUDA=OFF
 }
 
+# check_python NAME, for a new environment that has the package
+check_python() {
+  rm -rf origin.git
+  cp "$root/examples/data/wdbc.csv" .
+  quietly "$build/shoal" certify --data wdbc.csv --device cpu --out "$1-expected"
+  quietly away "$1/bin/shoal" "${small_run[@]}" --out "$1-command"
+  same_curves "$1-command"
+  quietly away "$1/bin/python" -c "import pandas, shoal
+shoal.run(chains=2000, device='cpu').save('$1-demo')
+shoal.certify(pandas.read_csv('wdbc.csv'), device='cpu').save('$1-certified')"
+  same_curves "$1-demo"
+  cmp "$1-expected/curves.csv" "$1-certified/curves.csv"
+  # The same version line names the same back ends.
+  [[ $("$1/bin/shoal" --version | grep -io 'cuda.*') == $("$build/shoal" --version | grep -io 'cuda.*') ]] ||
+    fail "the package's CUDA is not the program's"
+}
+
+# with_pip COMMAND... In these folders, a compiler cache finds the objects of ./dev's build.
+with_pip() {
+  TMPDIR=$scratch CCACHE_BASEDIR=$scratch quietly "$@" --config-settings build-dir=build
+}
+
+check_wheel() {
+  publish
+  with_pip "$root/tools/make_wheel.sh" "git+file://$scratch/origin.git" wheels
+  python3 -m venv wheel
+  quietly wheel/bin/pip install --no-compile wheels/*.whl
+  check_python wheel
+  # Those that the manylinux standard lets a wheel assume.
+  local assumed='/lib(c|m|z|expat|gcc_s|stdc\+\+)\.so' outside
+  outside=$(ldd wheel/lib/*/site-packages/shoal/_core*.so | grep -F '=>' | grep -vE "shoal\.libs|$assumed") || true
+  [[ -z $outside ]] || fail "the wheel needs $outside"
+}
+
+# The wheel is built from the same URL, so this one runs only if it is named.
+check_pip_git_url() {
+  publish
+  python3 -m venv from-git
+  with_pip from-git/bin/pip install --no-compile "git+file://$scratch/origin.git"
+  check_python from-git
+}
+
+shift
+(($#)) || set -- deb tarball git_url wheel
 quietly "$build/shoal" "${small_run[@]}" --out expected
-quietly cpack --config "$build/CPackConfig.cmake" -B packages
-for check in deb tarball git_url; do
+[[ ! $* =~ deb|tarball ]] || quietly cpack --config "$build/CPackConfig.cmake" -B packages
+for check; do
   "check_$check"
   echo "package check: $check passed, after $SECONDS s"
 done

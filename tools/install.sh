@@ -8,6 +8,7 @@ build_packages=(g++ cmake ninja-build python3 libboost-dev libcereal-dev libcli1
 mpi_packages=(libopenmpi-dev openmpi-bin)
 browser_packages=(chromium chromium-driver python3-selenium)
 manual_packages=(man-db zsh fish)
+python_packages=(python3-dev python3-venv)
 package_packages=(dpkg-dev file)
 lint_packages=(git clang-format-19 clang-tidy-22 eslint node-typescript shellcheck)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
@@ -57,7 +58,8 @@ install_python() {
     install_packages python3-venv
     python3 -m venv "$venv"
   fi
-  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/$1" >&2
+  # Most of PyTorch is never imported, so compiling it all would waste a minute.
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$root/$1" >&2
 }
 
 # install_oldest_cuda FOLDER. Points CUDACXX at the nvcc of CUDA 12.0, unless it names that already.

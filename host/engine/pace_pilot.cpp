@@ -1,6 +1,11 @@
 // Sets the steps of a chain with momentum (docs/methods/momentum.md). Chains that size their own
 // steps give the shape along the ramp. Fresh ones then show what pace the heat allows, and which
 // friction wastes least.
+//
+// A chain sizes its steps by the squared difference of two kicks in a row, which grows as h^4 with
+// the curvature, and also with a ReLU's kinks and a batch's noise. The heat is the work less beta
+// times the fall of the loss, summed over the steps. With batches it is a quarter of the squared
+// differences between kicks, which their noise dominates.
 #include <algorithm>
 #include <bit>
 #include <cmath>

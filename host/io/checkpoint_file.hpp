@@ -1,4 +1,21 @@
-// checkpoint.shoal (docs/reference/formats.md).
+// checkpoint.shoal, in format 2. Numbers are little-endian. A text or list follows its uint64
+// length, and a table is a list of pairs of texts. The file has "SHOALCKP", a uint32 version, the
+// five tables of `Checkpoint`, and the XXH3-128 digest of all that in 32 hexadecimal digits.
+//
+// The call's keys are program, command, folder, config, config text, build, executable, arithmetic,
+// taken from and, after 0.1.0, counts. The notes have digests of piped rows, of a custom model and
+// of a sweep's finished runs.
+//
+// An entry's key is a versioned digest of its problem, with the range of chains. It has the block
+// size and the number of merged chains (uint64), their tally, and their kept weights (a float32
+// list), followed in that list by each chain's nine values where a run needs those. A list of
+// blocks that finished out of turn follows (place, tally, weights), and then one of unfinished
+// blocks (place, snapshot, weights). A snapshot begins with its layout's name and version. A tally
+// lists, for each time, nine sums and nine sums of squares (float64), four counts (uint64) and the
+// first diverged step (uint32). Lists of the histograms' counts and the moments' sums follow.
+//
+// Entries of format 1 get new keys when they are resumed. Their finished chains lack their own
+// values, so log_evidence and ramp_waste then come from side chains or stay empty.
 #pragma once
 
 #include <array>

@@ -12,7 +12,8 @@ inline namespace v1 {
 enum class Stage : std::uint8_t { kSearch, kRun, kTabulate };
 
 // Gets the share of a stage that is done, from one thread at a time. Returning false cancels the
-// call, which then throws Interrupted. What the callback throws, the call throws.
+// call, which then throws Interrupted. What the callback throws, the call throws. After either, it
+// is not called again.
 using OnProgress = std::function<bool(Stage stage, double share)>;
 
 enum class Topic : std::uint8_t {

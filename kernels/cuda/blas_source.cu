@@ -1,5 +1,6 @@
 // A tile of rows goes through a network's layers as in models/network.hpp, but the tile is the size
-// of the card's cache, and each product is one call for all the chains in it.
+// of the card's cache, and each product is one call for all the chains in it. cuBLAS gets a unit of
+// chains at a time, whatever the free memory, because its roundings follow the size of a batch.
 #include "cuda/sources.hpp"
 
 #include <algorithm>

@@ -18,7 +18,7 @@ struct Limits {
   std::uint64_t unit_bytes = std::uint64_t{1} << 28U;
   // The rule that chooses the engine (docs/development/lock-step.md), which fixes that order too.
   // Work is in multiply-adds, of one thread of a fused kernel.
-  double most_thread_work = 0x1p21;
+  double most_thread_work = 0x1p21;  // more could trip the watchdog of a card that drives a display
   std::uint32_t most_fused_weights = 1U << 16U;  // of a network
   std::uint64_t fewest_fused_threads = std::uint64_t{1} << 15U;
   double phase_work = 8192;     // that takes as long as the launches of a step in lock step

@@ -1,6 +1,10 @@
 #!/bin/sh
 # Usage: run.sh [RESULTS [SECONDS]]. Tests and times this machine's GPU, and writes
 # RESULTS/summary.txt. The most useful steps come first, and all end within SECONDS (540).
+# It exits with 1 on a failure, and with 3 if steps only ran out of time. MNIST may name a folder
+# with its four files, to time examples/mnist.toml. PYTHON may name an interpreter with
+# benchmarks/requirements-gpu.txt, to compare with JAX and PyTorch. Any time left is spent under
+# compute-sanitizer.
 set -u
 folder=$(cd "$(dirname "$0")" && pwd)
 results=${1:-gpu-check-results}

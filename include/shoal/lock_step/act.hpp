@@ -1,5 +1,13 @@
 // What a chain does in the lock-step engine, written with the chain mathematics of the fused one
 // (docs/development/lock-step.md).
+//
+// Starting, resuming, stepping, pausing and measuring are acts, and an act stops wherever it needs
+// a gradient or a score. On a GPU it also stops at each sum over the weights, since a chain's
+// blocks cannot wait for each other. The host first goes through the act with a team that only
+// takes notes, which gives its script of stops. The device then plays the whole act once for each
+// phase between two stops. Only that phase's passes over the weights run, earlier sums come from a
+// tape, and the last phase alone keeps the ledger. This works because a step cannot branch on a
+// chain's values, as a pack of SIMD lanes already requires.
 #pragma once
 
 #include <cstdint>
