@@ -2,16 +2,19 @@
 
     python benchmarks/external.py
 
-It needs the Python package. A step of shoal is the difference between a long run and a short one.
+It needs the Python package. A step of shoal lasts from one request for gradients to the next.
 The framework alone takes its gradient in the fastest of several sizes of piece.
 """
 
 import argparse
 import time
+import timeit
+import warnings
 from collections.abc import Callable
 from functools import partial
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import jax
 import jax.numpy as jnp
@@ -19,9 +22,10 @@ import numpy as np
 import torch
 
 import shoal
+from shoal._external import ExternalModel, Form, Wanted
 from workloads import NETWORK, UNDERDAMPED
 
-PIECES = (2000, 7500, NETWORK.rows)
+PIECES = (7500, 15000, NETWORK.rows)
 ROWS, TARGETS = NETWORK.table()
 LABELS = TARGETS.astype(np.int64)
 Gradient = Callable[[int], object]  # of all rows, in pieces of that size
@@ -70,43 +74,44 @@ def in_torch() -> tuple[shoal.torch.Model, Gradient]:
     return shoal.torch.Model(module, UNDERDAMPED.prior_std), gradient
 
 
-def seconds_of(work: Callable[[], object], times: int = 1) -> float:
-    start = time.perf_counter()
-    for _ in range(times):
-        work()
-    return (time.perf_counter() - start) / times
+def seconds_of(work: Callable[[], object], times: int = 100) -> float:
+    return median(timeit.repeat(work, number=1, repeat=times))
 
 
-def chain_step(model: shoal.jax.Model | shoal.torch.Model, chains: int, steps: int) -> float:
+def chain_step(model: ExternalModel, chains: int) -> float:
     options: dict[str, Any] = {
         name: getattr(UNDERDAMPED, name) for name in ("eta", "beta", "friction", "anneal")
     }
     options |= {"algorithm": "underdamped", "clock": "discrete", "chains": chains, "points": 2}
     options |= {"scale": "none", "prior_fraction": 0, "test_fraction": 0, "group": "none"}
-    options |= {"device": "cpu", "no_densities": True, "quiet": True}
-    short, long = (
-        seconds_of(partial(shoal.run, (ROWS, LABELS), model=model, time=length, **options))
-        for length in (UNDERDAMPED.anneal, UNDERDAMPED.anneal + steps)
-    )
-    return (long - short) / (steps * chains)
+    options |= {"time": max(100 // chains, 4), "device": "cpu", "no_densities": True, "quiet": True}
+    starts, counts = [], []
+    answer = model._answer
+
+    def noted(form: Form, weights: Any, *rows: Any) -> Any:
+        if form.wanted == Wanted.GRADIENTS:
+            starts.append(time.perf_counter())
+            counts.append(len(np.from_dlpack(weights)))
+        return answer(form, weights, *rows)
+
+    with patch.object(model, "_answer", noted):
+        shoal.run((ROWS, LABELS), model=model, **options)
+    return float(np.median(np.diff(starts) / counts[:-1]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=5)
-    parser.add_argument("--chain-steps", type=int, default=256)
-    arguments = parser.parse_args()
-    print("| Framework | Chains | Its gradient, ms | shoal's step, ms | Ratio |\n|---|---|---|---|---|")
+    turns = parser.parse_args().turns
+    warnings.simplefilter("ignore", shoal.FindingWarning)
+    print("| Framework | Chains | Gradient, ms | Whole step, ms | Ratio |\n|---|---|---|---|---|")
     for name, (model, gradient) in (("JAX", in_jax()), ("PyTorch", in_torch())):
-        for size in PIECES:  # which compiles
-            gradient(size)
-        fastest = min(PIECES, key=lambda size: seconds_of(partial(gradient, size), 20))
+        fastest = min(PIECES, key=lambda size: seconds_of(partial(gradient, size)))
         for chains in (1, 64):
-            chain_step(model, chains, 1)
             alone, stepped = [], []
-            for _ in range(arguments.turns):
-                alone.append(seconds_of(partial(gradient, fastest), arguments.chain_steps))
-                stepped.append(chain_step(model, chains, arguments.chain_steps // chains))
+            for _ in range(turns):
+                alone.append(seconds_of(partial(gradient, fastest)))
+                stepped.append(chain_step(model, chains))
             ratios = np.divide(stepped, alone)
             print(
                 f"| {name} | {chains} | {1e3 * median(alone):.1f} | {1e3 * median(stepped):.1f} | "

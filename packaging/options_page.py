@@ -30,7 +30,11 @@ def section(command: Command, run: Command) -> str:
     names = []
     for group, options in itertools.groupby(shared, lambda option: option.group):
         taken = [f"`--{option.name}`" for option in options]
-        others = [f"`--{one.name}`" for one in own_options(run) if one.group == group and one not in shared]
+        others = [
+            f"`--{one.name}`"
+            for one in own_options(run)
+            if one.group == group and one not in shared
+        ]
         if len(taken) > len(others) + 3 or (len(taken) > 1 and not others):
             names.append(f"all under {group}" + (f" but {', '.join(others)}" if others else ""))
         else:

@@ -60,7 +60,9 @@ betas = pd.Index(np.geomspace(4, 1000, 7), name=r"$\beta$")
 gibbs = {"algorithm": "mala", "loss_bound": 1, "prior_std": 0.5, "time": 100, "points": 2}
 save(
     "temperature",
-    pd.DataFrame([shoal.run(**PROBLEM, **gibbs, beta=beta).curves.iloc[-1] for beta in betas], betas),
+    pd.DataFrame(
+        [shoal.run(**PROBLEM, **gibbs, beta=beta).curves.iloc[-1] for beta in betas], betas
+    ),
     {"kl_untrained": "before training", "kl_temperature": "with the final loss"},
     {"gap_untrained": "before training", "gap_bound": "with the final loss"},
 )

@@ -48,4 +48,6 @@ outcome = shoal.run(
     out=arguments.out,
 )
 print(outcome)
-print(f"Test error {outcome.result['best']['test_risk']:.4f}, in {time.perf_counter() - start:.0f} s")
+print(
+    f"Test error {outcome.result['best']['test_risk']:.4f}, in {time.perf_counter() - start:.0f} s"
+)

@@ -10,11 +10,12 @@ namespace {
 
 RiskDefinition risk_of(const SavedResult& result) {
   const ModelDescriptor* model = Models::find(result.model);  // null for a user's
-  return {.is_error_rate = model != nullptr ? model->classifies() : result.external_error_rate,
-          .loss_cap = result.loss_cap,
-          .is_squared_error = model != nullptr ? model->least_squares : result.external_squared_error,
-          .standardized = result.standardized,
-          .tolerance = result.tolerance};
+  return {
+      .is_error_rate = model != nullptr ? model->classifies() : result.external_error_rate,
+      .loss_cap = result.loss_cap,
+      .is_squared_error = model != nullptr ? model->least_squares : result.external_squared_error,
+      .standardized = result.standardized,
+      .tolerance = result.tolerance};
 }
 
 std::string why_not_given(const SavedResult& result, std::string_view column) {

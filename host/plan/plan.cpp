@@ -37,8 +37,9 @@ constexpr double kFewestDrawsPerRow = 25;
 std::uint64_t default_chains(const Problem& problem, bool one_model) {
   constexpr double kWork = 3e11;
   constexpr double kMostToChooseFrom = 200;  // more would gain about what they cost in delta
+  const double most = problem.external() == nullptr ? 1e6 : 1e3;  // since each call costs much
   const double fitting =
-      std::clamp(kWork / problem.work_per_chain(), 10.0, one_model ? kMostToChooseFrom : 1e6);
+      std::clamp(kWork / problem.work_per_chain(), 10.0, one_model ? kMostToChooseFrom : most);
   const double unit = std::pow(10, std::floor(std::log10(fitting)));
   return static_cast<std::uint64_t>(std::floor(fitting / unit) * unit);
 }

@@ -32,7 +32,9 @@ struct Machine {
     return multiprocessors > 0 ? 30e-6 * cores() : 0;
   }
   // The same for a trial, which shares the card with others, but not an external model.
-  [[nodiscard]] double least_trial_step() const { return least_step() / (calls_external_model ? 1 : 4); }
+  [[nodiscard]] double least_trial_step() const {
+    return least_step() / (calls_external_model ? 1 : 4);
+  }
   // Of work on the host, during which the card waits.
   [[nodiscard]] double host_price() const { return cores() / kBudgetCores; }
 };

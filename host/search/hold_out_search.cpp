@@ -144,8 +144,7 @@ class HoldOutSearch {
       const Plan* plan = tries_bins || !shape.binned ? plan_for(shape, share) : nullptr;
       if (plan == nullptr) continue;
       Settings settings = plan->settings;
-      settings.warm =
-          adam_for(*plan, rows_to_train_on(*plan) * (kFolds - 1) / kFolds, memory);
+      settings.warm = adam_for(*plan, rows_to_train_on(*plan) * (kFolds - 1) / kFolds, memory);
       candidates.push_back({plan, memory, resolve_warm_start(settings, plan->data.split.prior)});
     }
     return candidates;

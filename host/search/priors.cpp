@@ -102,8 +102,7 @@ Plan plan_family(const PriorFamily& family, const RawTable& table, double budget
   Problem warm = plan.problem;
   warm.step = warm_step(*plan.warm);
   warm.batch = static_cast<std::uint32_t>(plan.warm->batch);
-  const double affordable =
-      kShareOfBudget * budget / lone_step_cost(warm);
+  const double affordable = kShareOfBudget * budget / lone_step_cost(warm);
   chosen.steps = plan.warm->steps =
       static_cast<std::uint64_t>(rounded(std::max(std::min(passes, affordable), kFewestSteps)));
   return plan;

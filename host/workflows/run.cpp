@@ -122,8 +122,9 @@ FinishedRun certify(const Call& given) {
     static_cast<void>(make_plan(request.settings, rows));
   Device device = call.open_device(request.settings.device);
   return as_job(call, request, device, [&](Job* job) {
-    wanted.machine = {job != nullptr ? job->first_multiprocessors()
-                                     : device.backend->info().multiprocessors, external_of(request.settings) != nullptr};
+    wanted.machine = {
+        job != nullptr ? job->first_multiprocessors() : device.backend->info().multiprocessors,
+        external_of(request.settings) != nullptr};
     const search::Outcome found = abandonable(job, [&] {
       return call.watch(request.settings, Stage::kSearch, 1, [&](const Progress& progress) {
         return search::choose_settings(wanted, rows.table, progress, device.journal,

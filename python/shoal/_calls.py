@@ -1,15 +1,15 @@
 """One call of the library: its options, its progress bar, Ctrl-C, and its errors."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from tqdm.auto import tqdm
 
 from shoal import _core
+from shoal._errands import Errands
 from shoal._external import ExternalModel
 from shoal._keywords import as_text, respelt
 from shoal._tables import Data, Table, is_path
@@ -43,23 +43,32 @@ def errors_respelt() -> Iterator[None]:
         raise type(error)(respelt(str(error))) from None
 
 
+def _is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, list | tuple) and not value)
+
+
 class Call:
     def __init__(self, data: Data | Table, keywords: Mapping[str, Any]) -> None:
-        given = {name: value for name, value in keywords.items() if value is not None}
+        given = {name: value for name, value in keywords.items() if not _is_unset(value)}
         self.options = _core.Options()
         self.watch = _core.Watch()
         # The library's own `quiet` would also stop it from hearing of Ctrl-C.
         self.quiet = bool(given.pop("quiet", False))
         self.failures: list[BaseException] = []
+        self.errands = Errands()
         self.model = given.pop("model") if isinstance(given.get("model"), ExternalModel) else None
+        if callable(given.get("model")):
+            raise _core.InputError(
+                "model is a bare module or function. Wrap it in shoal.torch.Model or shoal.jax.Model."
+            )
         if self.model is not None:
             with errors_respelt():
-                self.model.attach(self.options, self.failures)
+                self.model.attach(self.options, self.errands, self.failures)
         if "config" in given:
             self.options.set_file(given.pop("config"))
         self.table: Table | None = None
         if is_path(data):
-            given["data"] = os.fspath(data)
+            given["data"] = data
         elif data is not None:
             self.table = data if isinstance(data, Table) else Table.of(data)
             self.table.lend_to(self.options)
@@ -81,7 +90,10 @@ class Call:
             if not self.failures:
                 raise
         if self.failures:
-            raise self.failures[0]
+            # Its frames hold the options, which hold this list where no collector can look.
+            first = self.failures[0]
+            self.failures.clear()
+            raise first
 
     def carry_out(self, work: Callable[[_core.Options, _core.Watch], Product]) -> Product:
         # Only the main thread gets signals, so the work has another.
@@ -89,11 +101,16 @@ class Call:
         with (
             self.guarded(),
             ThreadPoolExecutor(1) as pool,
-            tqdm(total=1.0, bar_format=shape, delay=1, leave=False, disable=self.quiet or None) as bar,
+            tqdm(
+                total=1.0, bar_format=shape, delay=1, leave=False, disable=self.quiet or None
+            ) as bar,
+            self.errands.opened(),
         ):
             running = pool.submit(work, self.options, self.watch)
+            running.add_done_callback(lambda _: self.errands.wake())
             try:
-                while wait([running], timeout=0.1).not_done:
+                while not running.done():
+                    self.errands.serve_one(timeout=0.1)
                     stage, share = self.watch.progress()
                     bar.set_description_str(STAGES[stage], refresh=False)
                     bar.update(share - bar.n)

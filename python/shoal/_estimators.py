@@ -63,14 +63,21 @@ class _Certified(BaseEstimator):  # type: ignore[misc]
     def _targets(self, y: Any, dtype: Any) -> NDArray[Any]:
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
-        targets: NDArray[Any] = column_or_1d(check_array(y, ensure_2d=False, dtype=dtype), warn=True)
+        targets: NDArray[Any] = column_or_1d(
+            check_array(y, ensure_2d=False, dtype=dtype), warn=True
+        )
         return targets
 
     def _certify(self, rows: Data, targets: Any, name: object, **own: Any) -> None:
         rows = self._rows(rows, reset=True)
         check_consistent_length(rows, targets)
         # No test rows by default, since a scikit-learn user holds out rows of their own.
-        options = {"test_fraction": 0, "budget": self.budget, "delta": self.delta, "seed": self.random_state}
+        options = {
+            "test_fraction": 0,
+            "budget": self.budget,
+            "delta": self.delta,
+            "seed": self.random_state,
+        }
         labels = pd.Series(targets, name=name if isinstance(name, str) else None)
         self.outcome_ = certify((rows, labels), **options | own | (self.options or {}))
         self.certificate_ = self.outcome_.certificate
@@ -96,7 +103,9 @@ class CertifiedClassifier(ClassifierMixin, _Certified):  # type: ignore[misc]
         self._columns = [known.index(name) for name in names]
         bounds = {str(label): bound for label, bound in self.outcome_.class_certificates.items()}
         self.class_certificates_ = {
-            label: bounds[name] for label, name in zip(classes.tolist(), names, strict=True) if name in bounds
+            label: bounds[name]
+            for label, name in zip(classes.tolist(), names, strict=True)
+            if name in bounds
         }
         return self
 

@@ -1,5 +1,6 @@
 """What a JAX model and a PyTorch one share: the losses, the risks, and the way to the library."""
 
+import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shoal import _core
+from shoal._errands import Errands
 
 Array: TypeAlias = Any  # of the framework
 OfRows: TypeAlias = Callable[[Array, Array], Array]
@@ -47,7 +49,12 @@ class ExternalModel(ABC):
     centre: NDArray[np.float32]  # or empty
 
     def __init__(
-        self, loss: OfRows | None, risk: OfRows | None, regression: bool, keep: bool, rows_at_once: int
+        self,
+        loss: OfRows | None,
+        risk: OfRows | None,
+        regression: bool,
+        keep: bool,
+        rows_at_once: int | None,
     ) -> None:
         if risk is not None and loss is None:
             raise _core.InputError("a risk of your own needs a loss of your own. Give both.")
@@ -73,17 +80,24 @@ class ExternalModel(ABC):
     @abstractmethod
     def _cross_entropy(self, scores: Array, labels: Array) -> Array: ...
 
-    def attach(self, options: _core.Options, failures: list[BaseException]) -> None:
+    def attach(
+        self, options: _core.Options, errands: Errands, failures: list[BaseException]
+    ) -> None:
         def answer(wanted: int, *rest: Any) -> tuple[Array, Array] | None:
             try:
                 with _ONE_AT_A_TIME:
                     return self._checked(Form(Wanted(wanted), *rest[4:]), rest[:4])
             except BaseException as error:
+                if not isinstance(error, _core.InputError | KeyboardInterrupt):
+                    error.add_note(f"shoal gave the model rows of {rest[4]} encoded inputs.")
                 failures.append(error)
                 return None
 
+        def ask(*question: Any) -> Any:
+            return errands.ask(lambda: answer(*question))
+
         risk = 2 if self.risk is not None else int(self.regression)
-        options.set_model(self.name, risk, self.prior_std, self.centre, self.keep, answer)
+        options.set_model(self.name, risk, self.prior_std, self.centre, self.keep, ask)
 
     def _checked(self, form: Form, arrays: tuple[Array, ...]) -> tuple[Array, Array]:
         first, second = self._answer(form, *arrays)
@@ -94,10 +108,11 @@ class ExternalModel(ABC):
             )
         return first, second
 
-    def _pieces(self, rows: int, chains: int) -> list[tuple[int, int]]:
-        """The start and the length of each piece of the rows, so that activations stay small."""
-        size = max(self.rows_at_once // chains, 64)
-        return [(start, min(size, rows - start)) for start in range(0, rows, size)]
+    def _piece(self, rows: int, on_gpu: bool) -> tuple[int, int]:
+        """How many chains and rows to take at once. On a CPU the activations stay in the cache."""
+        most = self.rows_at_once or (65536 if on_gpu else 16384)
+        size = math.ceil(rows / math.ceil(rows / most))
+        return most // size, size
 
     def _by_row(self, scores: Array, rows: int) -> Array:
         if scores.ndim not in (1, 2) or len(scores) != rows:

@@ -53,7 +53,9 @@ def respelt(message: str) -> str:
         return f'{name}="{word}"' if word in choices else f"{name} {word}".rstrip()
 
     option = r'(?<![\w"-])--(?P<option>[a-z][a-z0-9-]*)(?: (?P<word>[a-z0-9]+(?:[.-][a-z0-9]+)*))?'
-    message = re.sub(r"`shoal (\w+) --help`(, without the dashes in front)?", r"help(shoal.\1)", message)
+    message = re.sub(
+        r"`shoal (\w+) --help`(, without the dashes in front)?", r"help(shoal.\1)", message
+    )
     return re.sub(option, spell, message).replace("shoal::", "shoal.")
 
 

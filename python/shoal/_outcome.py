@@ -191,7 +191,9 @@ class Outcome:
         return plot(self, axes)
 
     def __str__(self) -> str:
-        return "\n".join([respelt(_core.headline(self._folder)), *self.result.get("model_card", [])])
+        return "\n".join(
+            [respelt(_core.headline(self._folder)), *self.result.get("model_card", [])]
+        )
 
     def __repr__(self) -> str:
         return f"<shoal.Outcome: {self}>"

@@ -56,15 +56,31 @@ def column_of(name: str, series: "pd.Series[Any]") -> Column:
         # Longer whole numbers are ids, and rounding would merge them.
         if kind != "integer" or not (np.abs(numbers) >= EXACT_IN_A_DOUBLE).any():
             return name, numbers, None
-    codes, values = pd.factorize(series)
+    try:
+        codes, values = pd.factorize(series)
+    except TypeError:
+        raise _core.InputError(
+            f"column {name!r} has lists or the like in its cells. Spread it over columns, or drop it."
+        ) from None
     return name, codes.astype(np.int64, copy=False), [str(word) for word in values.astype(str)]
 
 
 def named_series(rows: Data) -> list[tuple[str, "pd.Series[Any]"]]:
     if isinstance(rows, pd.DataFrame):
-        return [(str(name), series) for name, series in rows.items()]
+        # An index with a name may hold the ids by which rows belong together.
+        levels = [name for name in rows.index.names if name is not None and name not in rows]
+        index = [(name, pd.Series(rows.index.get_level_values(name))) for name in levels]
+        return [(str(name), series) for name, series in [*index, *rows.items()]]
     if is_frame(rows):
         return [(series.name, as_series(series)) for series in rows.get_columns()]
+    # As an array, another kind of table would lose its names, and so its ids.
+    if isinstance(rows, dict) or hasattr(type(rows), "columns"):
+        raise _core.InputError(
+            f"the data is a {type(rows).__name__}. Give a pandas or Polars DataFrame, as "
+            "to_pandas() or collect() makes."
+        )
+    if isinstance(rows, list) and rows and np.ndim(rows[0]) > 1 and np.ndim(rows[-1]) == 1:
+        raise _core.InputError("the data is a list of X and y. Give the tuple (X, y).")
     # NumPy would turn all of a list's numbers into text if one cell were a word.
     array = np.asarray(rows, dtype=object if isinstance(rows, list) else None)
     if array.ndim < 2:
@@ -94,7 +110,9 @@ class Table:
             target = as_series(labels)
             name = str(target.name or "target") if is_frame(rows) else ""
             if name and name in dict(named):
-                raise _core.InputError(f"X has a column {name!r}, as y is called. Drop or rename it.")
+                raise _core.InputError(
+                    f"X has a column {name!r}, as y is called. Drop or rename it."
+                )
             named.append((name, target))
         columns = [column_of(name, series) for name, series in named]
         table = cls(columns, None, [series for _, series in named])

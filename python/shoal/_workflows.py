@@ -68,7 +68,9 @@ def certify(data: Data = None, **options: Any) -> Outcome:
     return _outcome(call, call.carry_out(_core.certify))
 
 
-def sweep(data: Data = None, *, grid: Mapping[str, Iterable[Any]], out: Folder, **options: Any) -> pd.DataFrame:
+def sweep(
+    data: Data = None, *, grid: Mapping[str, Iterable[Any]], out: Folder, **options: Any
+) -> pd.DataFrame:
     """Runs each combination of the grid's values under one delta, with the options of `run`.
 
     It returns sweep.csv, and `load` opens each run's folder in `out`.
@@ -82,7 +84,9 @@ def sweep(data: Data = None, *, grid: Mapping[str, Iterable[Any]], out: Folder, 
     with tempfile.TemporaryDirectory() as scratch:
         config = Path(scratch, "grid.toml")
         config.write_text("\n".join(lines) + "\n", "utf-8")
-        return _sweep_table(_call(data, options | {"config": config, "out": out}).carry_out(_core.sweep))
+        return _sweep_table(
+            _call(data, options | {"config": config, "out": out}).carry_out(_core.sweep)
+        )
 
 
 @documented("flow")

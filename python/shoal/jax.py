@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import jax
@@ -42,7 +43,7 @@ class Model(ExternalModel):
         In place of the cross-entropy and the error rate, or the squared error and its cap. The
         risk must lie in [0, 1].
     rows_at_once : int
-        Lower it if the activations take too much memory.
+        Lower it from 16384, or 65536 on a GPU, if the activations take too much memory.
     """
 
     name = "jax"
@@ -57,7 +58,7 @@ class Model(ExternalModel):
         regression: bool = False,
         loss: OfRows | None = None,
         risk: OfRows | None = None,
-        rows_at_once: int = 8192,
+        rows_at_once: int | None = None,
     ) -> None:
         super().__init__(loss, risk, regression, keep, rows_at_once)
         if centre is not None and not keep:
@@ -65,7 +66,9 @@ class Model(ExternalModel):
         self.apply = apply
         self._widths = jax.tree.map(lambda leaf: np.array(leaf, np.float32), prior_std)
         self.prior_std = np.array(ravel_pytree(self._widths)[0])
-        if centre is not None and jax.tree.map(np.shape, centre) != jax.tree.map(np.shape, prior_std):
+        if centre is not None and jax.tree.map(np.shape, centre) != jax.tree.map(
+            np.shape, prior_std
+        ):
             raise _core.InputError("the centre's shapes differ from prior_std's. Give the same.")
         self.centre = np.array([] if centre is None else ravel_pytree(centre)[0], np.float32)
         self._compiled: Any = None
@@ -110,43 +113,42 @@ class Model(ExternalModel):
             return self._by_row(scores, len(rows)), risks
         return self._losses(jnp, form, scores, targets).sum(), risks.sum()
 
-    def _of_piece(self, form: Form, size: int, start: int, sums: Any, *arrays: Array) -> Array:
+    def _of_chains(self, form: Form, together: int, size: int, *arrays: Array) -> Array:
         weights, features, targets, listed = arrays
+        whole, rest = divmod(len(features) if listed is None else listed.shape[1], size)
 
-        def of_chain(own: Array, own_rows: Array | None) -> Array:
-            def piece(array: Array) -> Array:
-                return jax.lax.dynamic_slice_in_dim(array, start, size)
+        def of_chain(chain: tuple[Array, Array | None]) -> Array:
+            own, own_rows = chain
 
-            if own_rows is None:
-                return self._of_chain(form, own, piece(features), piece(targets))
-            return self._of_chain(form, own, features[piece(own_rows)], targets[piece(own_rows)])
+            def of_piece(start: Array, length: int = size) -> Array:
+                cut = partial(jax.lax.dynamic_slice_in_dim, start_index=start, slice_size=length)
+                if own_rows is None:
+                    return self._of_chain(form, own, cut(features), cut(targets))
+                return self._of_chain(form, own, features[cut(own_rows)], targets[cut(own_rows)])
 
-        if len(weights) > 1:
-            values = jax.vmap(of_chain)(weights, listed)
-        else:  # which XLA compiles better without a batch of one
-            alone = of_chain(weights[0], None if listed is None else listed[0])
-            values = tuple(value[None] for value in alone)
-        values = tuple(value.astype(jnp.float32) for value in values)
-        return values if sums is None else jax.tree.map(jnp.add, sums, values)
+            def joined(each: Array, *last: Array) -> Array:
+                if form.wanted == Wanted.ROWS:
+                    return jnp.concatenate([jax.lax.collapse(each, 0, 2), *last], dtype=jnp.float32)
+                return sum(last, each.sum(0)).astype(jnp.float32)
+
+            pieces = jax.lax.map(of_piece, jnp.arange(whole) * size)
+            return jax.tree.map(joined, pieces, *([of_piece(whole * size, rest)] if rest else []))
+
+        # XLA compiles better without a batch of one.
+        batch = together if min(together, len(weights)) > 1 else None
+        return jax.lax.map(of_chain, (weights, listed), batch_size=batch)
 
     def _answer(
         self, form: Form, weights: Array, features: Array, targets: Array, listed: Array | None
     ) -> tuple[Array, Array]:
-        arrays = [None if one is None else jnp.from_dlpack(one) for one in (weights, features, targets, listed)]
-        chains, table = arrays[0], arrays[1]
-        assert chains is not None and table is not None
+        weights, features, targets = map(jnp.from_dlpack, (weights, features, targets))
+        listed = None if listed is None else jnp.from_dlpack(listed)
         if self._compiled is None:
             if not self.keep:
-                self._refuse_constants(chains[0], table[:, : form.width])
-            self._compiled = jax.jit(self._of_piece, static_argnums=(0, 1))
-        pieces = self._pieces(len(table) if arrays[3] is None else arrays[3].shape[1], len(chains))
+                self._refuse_constants(weights[0], features[:, : form.width])
+            self._compiled = jax.jit(self._of_chains, static_argnums=(0, 1, 2))
+        rows = len(features) if listed is None else listed.shape[1]
+        piece = self._piece(rows, weights.device.platform != "cpu")
         with nullcontext() if form.may_round else jax.default_matmul_precision("highest"):
-            if form.wanted == Wanted.ROWS:
-                parts = [self._compiled(form, size, start, None, *arrays) for start, size in pieces]
-                scores, risks = (np.concatenate(one, axis=1) for one in zip(*parts, strict=True))
-                return scores, risks
-            sums = None
-            for start, size in pieces:
-                sums = self._compiled(form, size, start, sums, *arrays)
-        first, second = jax.block_until_ready(sums)  # type: ignore[no-untyped-call]
-        return first, second
+            first, second = self._compiled(form, *piece, weights, features, targets, listed)
+        return first.block_until_ready(), second.block_until_ready()

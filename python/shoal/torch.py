@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -82,12 +83,14 @@ class Model(ExternalModel):
         regression: bool = False,
         loss: OfRows | None = None,
         risk: OfRows | None = None,
-        rows_at_once: int = 8192,
+        rows_at_once: int | None = None,
     ) -> None:
         super().__init__(loss, risk, regression, keep, rows_at_once)
         _refuse_training_mode(module)
         if (given := _given_values(module)) and not keep:
-            raise _core.InputError(f"the module's {given[0]!r} is frozen or a buffer. {KEEP_ADVICE}")
+            raise _core.InputError(
+                f"the module's {given[0]!r} is frozen or a buffer. {KEEP_ADVICE}"
+            )
         self._module = copy.deepcopy(module).float().cpu()
         trained = {name: one for name, one in self._module.named_parameters() if one.requires_grad}
         if not trained:
@@ -149,6 +152,26 @@ class Model(ExternalModel):
         ]
         return tuple(torch.stack(one) for one in zip(*values, strict=True))
 
+    def _of_pieces(
+        self, form: Form, size: int, weights: Array, features: Array, targets: Array, listed: Array
+    ) -> list[Array]:
+        differentiates = form.wanted == Wanted.GRADIENTS
+        weights = weights.detach().requires_grad_(differentiates)
+        parts = []
+        for start in range(0, len(features) if listed is None else listed.shape[1], size):
+            piece: Any = slice(start, start + size)
+            piece = piece if listed is None else listed[:, piece]
+            own = targets[piece].long() if self.classifies else targets[piece].clone()
+            with torch.set_grad_enabled(differentiates):
+                values = self._of_chains(form, weights, features[piece], own)
+                if differentiates:
+                    values = (*torch.autograd.grad(values[0].sum(), weights), values[0].detach())
+            parts.append(values)
+        return [
+            torch.cat(one, 1) if form.wanted == Wanted.ROWS else sum(one[1:], one[0])
+            for one in zip(*parts, strict=True)
+        ]
+
     def _answer(
         self, form: Form, weights: Array, features: Array, targets: Array, listed: Array | None
     ) -> tuple[Array, Array]:
@@ -157,27 +180,21 @@ class Model(ExternalModel):
         if weights.device != self._device:
             self._module.to(weights.device)
             self._device = weights.device
-        differentiates = form.wanted == Wanted.GRADIENTS
-        weights.requires_grad_(differentiates)
+        features = features[:, : form.width]
         version = features._version
-        parts = []
-        rounding = torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=form.may_round)
-        for_rows = len(features) if listed is None else listed.shape[1]
-        with torch.set_grad_enabled(differentiates), rounding:
-            for start, size in self._pieces(for_rows, len(weights)):
-                piece: Any = slice(start, start + size)
-                piece = piece if listed is None else listed[:, piece]
-                own = targets[piece].long() if self.classifies else targets[piece].clone()
-                values = self._of_chains(form, weights, features[:, : form.width][piece], own)
-                if differentiates:
-                    values = (*torch.autograd.grad(values[0].sum(), weights), values[0].detach())
-                parts.append(values)
+        rows = len(features) if listed is None else listed.shape[1]
+        together, size = self._piece(rows, weights.is_cuda)
+        lists = repeat(None) if listed is None else listed.split(together)
+        with torch.backends.cudnn.flags(
+            enabled=True, deterministic=True, allow_tf32=form.may_round
+        ):
+            groups = [
+                self._of_pieces(form, size, some, features, targets, own)
+                for some, own in zip(weights.split(together), lists, strict=False)
+            ]
         if features._version != version:
             raise _core.InputError("the module changes its input in place. Let it work on a copy.")
-        first, second = (
-            (torch.cat(one, 1) if form.wanted == Wanted.ROWS else sum(one[1:], one[0])).float().contiguous()
-            for one in zip(*parts, strict=True)
-        )
+        first, second = (torch.cat(one).float().contiguous() for one in zip(*groups, strict=True))
         if weights.is_cuda:
             torch.cuda.synchronize(weights.device)
         return first, second

@@ -19,7 +19,12 @@ def test_scikit_learns_checks(estimator, check):
 def test_a_frame_keeps_its_categories_and_many_numbers_stay_classes():
     random = np.random.default_rng(0)
     labels = random.integers(0, 25, 1500) * 10
-    rows = pd.DataFrame({"kind": [chr(97 + label // 10) * 3 + "um" for label in labels], "noise": random.random(1500)})
+    rows = pd.DataFrame(
+        {
+            "kind": [chr(97 + label // 10) * 3 + "um" for label in labels],
+            "noise": random.random(1500),
+        }
+    )
     fitted = pickle.loads(pickle.dumps(CertifiedClassifier(budget=2).fit(rows, labels)))
     assert fitted.certificate_ < 0.05 and len(fitted.class_certificates_) == 25
     assert (fitted.predict(rows) == labels).all()

@@ -179,20 +179,41 @@ def test_a_function_that_would_void_the_certificate_is_refused(table):
             shoal.run((table[0], table[1] * 1), model=make(), **TINY)
 
 
-def test_an_exception_in_mid_run_comes_out_as_itself(table):
+@pytest.mark.parametrize("failure", [KeyError, KeyboardInterrupt])
+def test_an_exception_in_mid_run_comes_out_as_itself(table, failure):
     calls = []
 
     def count(rows):
         calls.append(1)
         if len(calls) == 12:
-            raise KeyError("the twelfth")
+            raise failure("the twelfth")
         return rows
 
     model = shoal.torch.Model(Calls(count))
     options = TINY | {"time": 30}
-    with pytest.raises(KeyError, match="the twelfth"):
+    with pytest.raises(failure, match="the twelfth"):
         shoal.run(table, model=model, out="out", **options)
-    assert shoal.resume("out", table, model=model).certificate == shoal.run(table, model=model, **options).certificate
+    assert (
+        shoal.resume("out", table, model=model).certificate
+        == shoal.run(table, model=model, **options).certificate
+    )
+
+
+def test_a_model_of_the_wrong_width_is_told_the_right_one(table):
+    with pytest.raises(RuntimeError, match="rows of 3 encoded inputs"):
+        shoal.run(table, model=shoal.torch.Model(nn.Linear(4, 1)))
+
+
+@both
+@pytest.mark.parametrize("batch", ["full", 70])
+def test_pieces_of_the_rows_and_the_chains_change_only_roundings(make, table, batch):
+    options = TINY | {"chains": 5, "batch": batch}
+    whole, *others = (
+        shoal.run(table, model=make(rows_at_once=most), **options) for most in (None, 33, 350)
+    )
+    for other in others:
+        np.testing.assert_allclose(other.samples, whole.samples, atol=1e-5)
+        np.testing.assert_allclose(other.curves["train_loss"], whole.curves["train_loss"], 1e-5)
 
 
 def test_filters_keep_their_layout_and_their_values():
@@ -201,7 +222,9 @@ def test_filters_keep_their_layout_and_their_values():
     samples = []
     for layout in (torch.contiguous_format, torch.channels_last):
         model = shoal.torch.Model(nn.Sequential(*layers).to(memory_format=layout), keep=True)
-        assert model._parameters(torch.tensor(model.centre))["1.weight"].is_contiguous(memory_format=layout)
+        assert model._parameters(torch.tensor(model.centre))["1.weight"].is_contiguous(
+            memory_format=layout
+        )
         samples.append(shoal.run((rows, rows[:, 0] > 0), model=model, **TINY).samples)
     np.testing.assert_allclose(*samples, atol=1e-5)
 
@@ -212,6 +235,7 @@ def test_a_module_that_vmap_cannot_map_runs_chain_by_chain(table):
             return super().forward(rows) * (1 if self.bias.item() > -1e9 else 0)
 
     plain, branching = (
-        shoal.run(table, model=shoal.torch.Model(kind(3, 1)), **TINY) for kind in (nn.Linear, Branching)
+        shoal.run(table, model=shoal.torch.Model(kind(3, 1)), **TINY)
+        for kind in (nn.Linear, Branching)
     )
     np.testing.assert_allclose(branching.samples, plain.samples, atol=1e-5)

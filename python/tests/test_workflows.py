@@ -51,7 +51,12 @@ def visits():
 def test_a_path_a_frame_and_arrays_give_the_commands_bytes(command, wdbc, wdbc_path):
     command("run", "--data", wdbc_path, *SMALL_WORDS, "--lambda", 0.5, "--out", "cli")
     rows, labels = wdbc.drop(columns="diagnosis"), wdbc["diagnosis"]
-    for data in (wdbc_path, (rows, labels), (rows.to_numpy(), labels.to_numpy()), pl.read_csv(wdbc_path)):
+    for data in (
+        wdbc_path,
+        (rows, labels),
+        (rows.to_numpy(), labels.to_numpy()),
+        pl.read_csv(wdbc_path),
+    ):
         outcome = shoal.run(data, lambda_=0.5, **SMALL)
         assert curves_of(outcome) == Path("cli/curves.csv").read_bytes()
     assert outcome.certificate == outcome.curves["certificate"].min()
@@ -72,6 +77,23 @@ def test_categories_dates_and_gaps_are_read_as_in_a_file(command, visits):
         assert outcome.predict(frame).dtype == bool
 
 
+def test_ids_in_a_frames_index_still_make_groups(visits):
+    indexed = shoal.run(visits.set_index(["patient_id", "seen"]), ignore=[], **SMALL)
+    assert indexed.result["data"]["groups"]["by"] == "patient_id"
+    assert curves_of(indexed) == curves_of(shoal.run(visits, **SMALL))
+
+
+def test_data_of_another_kind_is_refused_with_the_remedy(wdbc):
+    for data, remedy in (
+        (wdbc.to_dict("list"), "pandas or Polars"),
+        (pl.LazyFrame({"a": [1, 2]}), "collect"),
+        ([np.ones((9, 2)), np.ones(9)], "Give the tuple"),
+        (wdbc.assign(tags=[[1]] * len(wdbc)), "'tags' has lists"),
+    ):
+        with pytest.raises(shoal.InputError, match=remedy):
+            shoal.run(data)
+
+
 def test_floats_and_bytes_are_lent_and_not_copied():
     for dtype in (np.float32, np.float64, np.uint8):
         rows = np.ones((9, 3), dtype)
@@ -84,11 +106,15 @@ def test_a_sparse_matrix_stays_sparse_and_is_read_as_libsvm_text(command):
     rows.data = rows.data.round(3) + 1
     labels = np.arange(300) % 2
     dump_svmlight_file(rows, labels, "rows.svm", zero_based=False)
-    command("run", "--data", "rows.svm", "--chains", 4, "--time", 9, "--device", "cpu", "--out", "cli")
+    command(
+        "run", "--data", "rows.svm", "--chains", 4, "--time", 9, "--device", "cpu", "--out", "cli"
+    )
     outcome = shoal.run((rows.tocoo(), labels), chains=4, time=9, device="cpu")
     assert curves_of(outcome) == Path("cli/curves.csv").read_bytes()
     assert outcome.result["data"]["sparse_values"] > 0
-    np.testing.assert_array_equal(outcome.predict_proba(rows), outcome.predict_proba(rows.toarray()))
+    np.testing.assert_array_equal(
+        outcome.predict_proba(rows), outcome.predict_proba(rows.toarray())
+    )
 
 
 def test_folders_pass_both_ways_and_outcomes_pickle(command, visits):
@@ -143,6 +169,7 @@ def test_a_refuted_certificate_is_none_and_a_warning(wdbc):
         ({"prior_sd": 1}, r"nearest is prior.std; help\(shoal.run\)"),
         ({"algorithm": "mala", "batch": 3}, 'batch=3 does not go with algorithm="mala"'),
         ({"hidden": [4], "model": "logistic"}, 'use model="mlp"'),
+        ({"model": len}, "Wrap it in shoal.torch.Model"),
         ({"test_data": np.ones((3, 3))}, "test_data takes a path"),
     ],
 )
@@ -179,7 +206,9 @@ def test_sweep_flow_and_report(wdbc):
     assert table["certificate"][1] == alone.certificate == shoal.load("grid/run-002").certificate
     assert "run-002" in shoal.report("grid/run-001", "grid/run-002", out="both.html").read_text()
 
-    curves, densities = shoal.flow(synthetic="linear", features=1, no_bias=True, time=3, points=2, batch="full")
+    curves, densities = shoal.flow(
+        synthetic="linear", features=1, no_bias=True, time=3, points=2, batch="full"
+    )
     assert curves["kl"].iloc[-1] > 0 and len(densities["posterior"]) == 2
 
 
@@ -198,5 +227,6 @@ def test_the_package_is_the_command_too_and_imports_no_framework():
     words = [sys.executable, "-m", "shoal", "run", "--chains", "0"]
     refused = subprocess.run(words, capture_output=True, text=True, check=False)
     assert refused.returncode == 2 and "--chains is 0" in refused.stderr
-    script = "import shoal, sys; shoal.run(chains=32); print({'jax', 'torch', 'sklearn'} & {*sys.modules})"
+    script = "import shoal, sys; shoal.run(chains=32); "
+    script += "print({'jax', 'torch', 'sklearn'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
