@@ -59,7 +59,7 @@ class Call:
         self.model = given.pop("model") if isinstance(given.get("model"), ExternalModel) else None
         if callable(given.get("model")):
             raise _core.InputError(
-                "model is a bare module or function. Wrap it in shoal.torch.Model or shoal.jax.Model."
+                "model is a module or a function. Wrap it in shoal.torch.Model or shoal.jax.Model."
             )
         if self.model is not None:
             with errors_respelt():

@@ -60,7 +60,7 @@ def column_of(name: str, series: "pd.Series[Any]") -> Column:
         codes, values = pd.factorize(series)
     except TypeError:
         raise _core.InputError(
-            f"column {name!r} has lists or the like in its cells. Spread it over columns, or drop it."
+            f"column {name!r} has lists or the like in its cells. Split it up, or drop it."
         ) from None
     return name, codes.astype(np.int64, copy=False), [str(word) for word in values.astype(str)]
 
@@ -68,8 +68,11 @@ def column_of(name: str, series: "pd.Series[Any]") -> Column:
 def named_series(rows: Data) -> list[tuple[str, "pd.Series[Any]"]]:
     if isinstance(rows, pd.DataFrame):
         # An index with a name may hold the ids by which rows belong together.
-        levels = [name for name in rows.index.names if name is not None and name not in rows]
-        index = [(name, pd.Series(rows.index.get_level_values(name))) for name in levels]
+        index = [
+            (name, pd.Series(rows.index.get_level_values(level)))
+            for level, name in enumerate(rows.index.names)
+            if name is not None and name not in rows
+        ]
         return [(str(name), series) for name, series in [*index, *rows.items()]]
     if is_frame(rows):
         return [(series.name, as_series(series)) for series in rows.get_columns()]

@@ -79,7 +79,7 @@ def test_categories_dates_and_gaps_are_read_as_in_a_file(command, visits):
 
 def test_ids_in_a_frames_index_still_make_groups(visits):
     indexed = shoal.run(visits.set_index(["patient_id", "seen"]), ignore=[], **SMALL)
-    assert indexed.result["data"]["groups"]["by"] == "patient_id"
+    assert indexed.result["data"]["groups"]["by"]["name"] == "patient_id"
     assert curves_of(indexed) == curves_of(shoal.run(visits, **SMALL))
 
 
