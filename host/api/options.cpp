@@ -39,13 +39,13 @@ Options& Options::set_table(DataTable table) {
   });
 }
 
-Options& Options::set_table(SparseTable table) {
+Options& Options::set_sparse_table(SparseTable table) {
   return Contents::change(*this, [&](Contents& all) {
     all.call.table = std::make_shared<const MemoryTable>(std::move(table));
   });
 }
 
-Options& Options::set_model(std::shared_ptr<const ExternalModel> model) {
+Options& Options::set_model(const std::shared_ptr<const ExternalModel>& model) {
   struct Held {
     CustomModel custom;
     std::shared_ptr<const ExternalModel> model;

@@ -198,7 +198,7 @@ std::vector<KeyColumn> take_key_columns(RawTable& table, bool among_features) {
   for (std::size_t i = 0; i < table.columns.keys.size(); ++i) {
     std::vector<std::string> cells = std::exchange(table.key_cells[i], {});
     std::ranges::replace_if(cells, [](const std::string& cell) { return is_missing(cell); }, "");
-    KeyColumn key = key_from_cells(table.columns.keys[i], std::move(cells));
+    KeyColumn key = key_from_cells(table.columns.keys[i], cells);
     key.role = role_of(key, table);
     found.emplace(table.columns.keys[i].index, std::move(key));
   }

@@ -32,6 +32,13 @@ bool are_hardly_classes(const std::vector<std::string>& labels, const RawTable& 
          (has_fractions(labels) || 2 * labels.size() > table.rows());
 }
 
+std::string_view guess_network(const RawTable& table, const Settings& settings) {
+  const bool quantity = settings.tolerance || settings.loss_cap ||
+                        (settings.positive.empty() && has_more_numbers_than(2, table) &&
+                         are_hardly_classes(distinct_labels(table), table));
+  return quantity && !settings.task ? "mlp-regression" : "mlp";
+}
+
 // Three different numbers make a regression, so that a stray word among them is reported as one.
 std::string_view guess_model(const RawTable& table, const Settings& settings,
                              std::vector<Finding>& findings) {
@@ -42,12 +49,7 @@ std::string_view guess_model(const RawTable& table, const Settings& settings,
     return !settings.positive.empty() || distinct_labels(table).size() <= 2 ? "logistic"
                                                                             : "softmax";
   }
-  if (network) {
-    const bool quantity = settings.tolerance || settings.loss_cap ||
-                          (settings.positive.empty() && has_more_numbers_than(2, table) &&
-                           are_hardly_classes(distinct_labels(table), table));
-    return quantity && !settings.task ? "mlp-regression" : "mlp";
-  }
+  if (network) return guess_network(table, settings);
   if (settings.synthetic == SyntheticLaw::kDoubleWell) return "double-well";
   if (!settings.positive.empty()) return "logistic";
   if (settings.tolerance && has_more_numbers_than(2, table)) return "linear";

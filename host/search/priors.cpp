@@ -79,7 +79,7 @@ Plan plan_family(const PriorFamily& family, const RawTable& table, double budget
   // Longer training overfits a few rows, since it has no weight decay.
   constexpr double kPasses = 120;
   constexpr double kFewestSteps = 300;
-  constexpr double kShareOfBudget = 0.06;
+  constexpr double kWarmStartsShare = 0.06;
   Plan plan = make_plan(family.settings, table);
   // Steps and widths go as its inverse square, and must stay within the options' ranges.
   constexpr double kLongestRow = 1e4;
@@ -102,7 +102,7 @@ Plan plan_family(const PriorFamily& family, const RawTable& table, double budget
   Problem warm = plan.problem;
   warm.step = warm_step(*plan.warm);
   warm.batch = static_cast<std::uint32_t>(plan.warm->batch);
-  const double affordable = kShareOfBudget * budget / lone_step_cost(warm);
+  const double affordable = kWarmStartsShare * budget / lone_step_cost(warm);
   chosen.steps = plan.warm->steps =
       static_cast<std::uint64_t>(rounded(std::max(std::min(passes, affordable), kFewestSteps)));
   return plan;

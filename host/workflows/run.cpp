@@ -90,6 +90,17 @@ Request chosen_run(const Call& call, const Request& given, const Settings& chose
   return make_request(Command::kRun, {}, values, call.custom, call.folder);
 }
 
+bool guessed_a_quantity(const Settings& asked, const ModelDescriptor& model) {
+  return !asked.model && !asked.task && !asked.tolerance && !model.is_custom() &&
+         model.least_squares;
+}
+
+// A resumed search keeps the plan of the device that began it.
+search::Machine machine_of(const Settings& settings, const Device& device, Job* job) {
+  return {job != nullptr ? job->first_multiprocessors() : device.backend->info().multiprocessors,
+          external_of(settings) != nullptr};
+}
+
 }  // namespace
 
 FinishedRun run(const Call& given) {
@@ -122,9 +133,7 @@ FinishedRun certify(const Call& given) {
     static_cast<void>(make_plan(request.settings, rows));
   Device device = call.open_device(request.settings.device);
   return as_job(call, request, device, [&](Job* job) {
-    wanted.machine = {
-        job != nullptr ? job->first_multiprocessors() : device.backend->info().multiprocessors,
-        external_of(request.settings) != nullptr};
+    wanted.machine = machine_of(request.settings, device, job);
     const search::Outcome found = abandonable(job, [&] {
       return call.watch(request.settings, Stage::kSearch, 1, [&](const Progress& progress) {
         return search::choose_settings(wanted, rows.table, progress, device.journal,
@@ -139,8 +148,7 @@ FinishedRun certify(const Call& given) {
       values = chosen.values;
       Plan plan = abandonable(job, [&] { return make_plan(chosen.settings, rows); });
       if (plan.warm) plan.warm->trained = trained;
-      if (!request.settings.model && !settings.task && !settings.tolerance &&
-          !plan.model().is_custom() && plan.model().least_squares)
+      if (guessed_a_quantity(request.settings, plan.model()))
         note_possible_codes(rows.table, plan.findings);
       if (job != nullptr && !of_ledger) job->require_same(facts_of(plan, values));
       return announce_and_run(call, chosen, std::move(plan), device, job);

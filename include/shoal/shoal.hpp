@@ -79,10 +79,10 @@ class Options {
   // In place of "data": a copy of these cells, row after row, with NaN for a missing value.
   Options& set_table(std::span<const double> cells, std::size_t columns);
   Options& set_table(DataTable table);
-  Options& set_table(SparseTable table);
+  Options& set_sparse_table(SparseTable table);
 
   // In place of "model".
-  Options& set_model(std::shared_ptr<const ExternalModel> model);
+  Options& set_model(const std::shared_ptr<const ExternalModel>& model);
 
   // Gets the text that the command would print, as it arises.
   Options& set_on_message(OnMessage on_message);

@@ -1,8 +1,8 @@
 // The library's calls. Each lets go of the GIL, and none calls back into Python but for a model.
 #include <nanobind/stl/map.h>
 
+#include <algorithm>
 #include <atomic>
-#include <mutex>
 
 #include "binding.hpp"
 #include "shoal/program.hpp"
@@ -47,8 +47,8 @@ nb::tuple predictions(const std::filesystem::path& folder, const Options& option
     const nb::gil_scoped_release released;
     return predict(folder, options);
   }();
-  std::vector<double> drawn;
-  for (const Prediction& row : made.rows) drawn.push_back(row.drawn);
+  std::vector<double> drawn(made.rows.size());
+  std::ranges::transform(made.rows, drawn.begin(), &Prediction::drawn);
   nb::list findings;
   for (const auto& [kind, text] : made.findings)
     findings.append(nb::make_tuple(kind, text_of(text)));
@@ -77,11 +77,10 @@ nb::object resumed(const std::filesystem::path& folder, const Options& options, 
 }
 
 int command(const std::vector<nb::bytes>& words) {
-  std::vector<std::string> held;
-  for (const nb::bytes& word : words) held.emplace_back(word.c_str());
-  std::vector<char*> pointers;
-  for (std::string& word : held) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
+  std::vector<std::string> held(words.size());
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i)
+    pointers[i] = held[i].assign(words[i].c_str()).data();
   return run_program(static_cast<int>(held.size()), pointers.data(), nullptr);
 }
 

@@ -34,10 +34,10 @@ void set_table(Options& options, const std::vector<Column>& columns) {
 void set_sparse(Options& options, const Packed<std::int64_t>& starts,
                 const Packed<std::int32_t>& indices, const Packed<double>& values,
                 const std::optional<Column>& labels) {
-  options.set_table(SparseTable{{starts.data(), starts.size()},
-                                {indices.data(), indices.size()},
-                                {values.data(), values.size()},
-                                labels ? column_of(*labels) : DataColumn{}});
+  options.set_sparse_table(SparseTable{{starts.data(), starts.size()},
+                                       {indices.data(), indices.size()},
+                                       {values.data(), values.size()},
+                                       labels ? column_of(*labels) : DataColumn{}});
 }
 
 }  // namespace

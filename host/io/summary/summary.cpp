@@ -130,7 +130,7 @@ std::string describe_hold_out(const Plan& plan, const Result& result, const Samp
     return fmt::format("The {} is {} on the {}.\n", risk.is_error_rate ? "error rate" : "risk",
                        risk_figure(risk, value), counted(std::llround(draws), noun));
   };
-  const std::string text = line(held_out.mean, held_out.draws, "held-out");
+  std::string text = line(held_out.mean, held_out.draws, "held-out");
   if (plan.data.draws.test == 0) return text;
   return text + line(result.at_best("test_risk"), plan.data.draws.test, "test");
 }
@@ -152,7 +152,7 @@ std::string describe_guarantee(const Plan& plan, const Result& result) {
                             .scope = plan.data.scope,
                             .is_of_best_chain = plan.settings.one_model,
                             .is_hold_out = plan.settings.hold_out};
-  const std::string text = headline(guarantee, result.findings, '\n') + '\n';
+  std::string text = headline(guarantee, result.findings, '\n') + '\n';
   if (!result.card || result.refuted()) return text;
   return text + as_lines(card_sentences(*result.card, plan.data, guarantee.risk));
 }
