@@ -3,7 +3,8 @@
     python benchmarks/external.py
 
 It needs the Python package. A step of shoal lasts from one request for gradients to the next.
-The framework alone takes its gradient in the fastest of several sizes of piece.
+Between two steps the framework takes as many gradients alone, in the fastest of several sizes of
+piece, so that both sides meet the same moods of a shared machine.
 """
 
 import argparse
@@ -78,25 +79,33 @@ def seconds_of(work: Callable[[], object], times: int = 100) -> float:
     return median(timeit.repeat(work, number=1, repeat=times))
 
 
-def chain_step(model: ExternalModel, chains: int) -> float:
+def paired_times(
+    model: ExternalModel, alone: Callable[[], object], chains: int
+) -> tuple[float, float]:
+    """The seconds of the framework's gradient, and of a whole chain-step."""
     options: dict[str, Any] = {
         name: getattr(UNDERDAMPED, name) for name in ("eta", "beta", "friction", "anneal")
     }
     options |= {"algorithm": "underdamped", "clock": "discrete", "chains": chains, "points": 2}
     options |= {"scale": "none", "prior_fraction": 0, "test_fraction": 0, "group": "none"}
-    options |= {"time": max(100 // chains, 4), "device": "cpu", "no_densities": True, "quiet": True}
-    starts, counts = [], []
+    options |= {"time": max(100 // chains, 2), "device": "cpu", "no_densities": True, "quiet": True}
+    pauses, starts, counts = [], [], []
     answer = model._answer
 
     def noted(form: Form, weights: Any, *rows: Any) -> Any:
         if form.wanted == Wanted.GRADIENTS:
-            starts.append(time.perf_counter())
+            pauses.append(time.perf_counter())
             counts.append(len(np.from_dlpack(weights)))
+            for _ in range(counts[-1]):
+                alone()
+            starts.append(time.perf_counter())
         return answer(form, weights, *rows)
 
     with patch.object(model, "_answer", noted):
         shoal.run((ROWS, LABELS), model=model, **options)
-    return float(np.median(np.diff(starts) / counts[:-1]))
+    gradients = np.subtract(starts, pauses) / counts
+    steps = np.subtract(pauses[1:], starts[:-1]) / counts[:-1]
+    return float(np.median(gradients)), float(np.median(steps))
 
 
 def main() -> None:
@@ -108,10 +117,8 @@ def main() -> None:
     for name, (model, gradient) in (("JAX", in_jax()), ("PyTorch", in_torch())):
         fastest = min(PIECES, key=lambda size: seconds_of(partial(gradient, size)))
         for chains in (1, 64):
-            alone, stepped = [], []
-            for _ in range(turns):
-                alone.append(seconds_of(partial(gradient, fastest)))
-                stepped.append(chain_step(model, chains))
+            times = [paired_times(model, partial(gradient, fastest), chains) for _ in range(turns)]
+            alone, stepped = zip(*times, strict=True)
             ratios = np.divide(stepped, alone)
             print(
                 f"| {name} | {chains} | {1e3 * median(alone):.1f} | {1e3 * median(stepped):.1f} | "

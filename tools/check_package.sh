@@ -134,7 +134,8 @@ shoal.certify(pandas.read_csv('wdbc.csv'), device='cpu').save('$1-certified')"
 
 # with_pip COMMAND... In these folders, a compiler cache finds the objects of ./dev's build.
 with_pip() {
-  TMPDIR=$scratch CCACHE_BASEDIR=$scratch quietly "$@" --config-settings build-dir=build
+  CXX=$(cached CMAKE_CXX_COMPILER) TMPDIR=$scratch CCACHE_BASEDIR=$scratch \
+    quietly "$@" --config-settings build-dir=build
 }
 
 check_wheel() {

@@ -37,7 +37,7 @@ outcome = shoal.run(
     prior_fraction=0.01,
     scale=255,
     center=True,
-    model=shoal.torch.Model(network),
+    model=shoal.torch.Model(network, rows_at_once=8192),
     algorithm="underdamped",
     loss_bound=1.5,
     anneal=arguments.steps,

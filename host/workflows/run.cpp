@@ -95,6 +95,16 @@ bool guessed_a_quantity(const Settings& asked, const ModelDescriptor& model) {
          model.least_squares;
 }
 
+// One that will be refused is so refused before the search.
+void try_external_model(const Settings& settings, const InputRows& rows) {
+  if (external_of(settings) != nullptr) static_cast<void>(make_plan(settings, rows));
+}
+
+BlindGuess guess_beside(const FinishedRun& finished) {
+  const auto& card = finished.result.card;
+  return card ? card->guess : blind_guess(finished.plan);
+}
+
 // A resumed search keeps the plan of the device that began it.
 search::Machine machine_of(const Settings& settings, const Device& device, Job* job) {
   return {job != nullptr ? job->first_multiprocessors() : device.backend->info().multiprocessors,
@@ -128,9 +138,7 @@ FinishedRun certify(const Call& given) {
   search::Request wanted = search_request(request);
   search::require_valid(wanted);
   const InputRows rows = call.read_rows(request.settings);
-  // A model that will be refused is refused before the search.
-  if (external_of(request.settings) != nullptr)
-    static_cast<void>(make_plan(request.settings, rows));
+  try_external_model(request.settings, rows);
   Device device = call.open_device(request.settings.device);
   return as_job(call, request, device, [&](Job* job) {
     wanted.machine = machine_of(request.settings, device, job);
@@ -164,8 +172,7 @@ FinishedRun certify(const Call& given) {
         call.say("\nThe hold-out's bound is lower, so its model takes that one's place.\n\n");
       finished = run_chosen(hold_out->settings, hold_out->weights);
     }
-    const auto& card = finished.result.card;
-    const BlindGuess guess = card ? card->guess : blind_guess(finished.plan);
+    const BlindGuess guess = guess_beside(finished);
     call.say(describe_comparison(found, finished.plan, finished.result, guess, of_ledger));
     finished.provenance = [program = program_name(call.custom), values,
                            kind = finished.result.device.kind,

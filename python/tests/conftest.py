@@ -7,6 +7,7 @@ import pytest
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 os.environ["MPLBACKEND"] = "agg"
+os.environ["OMP_NUM_THREADS"] = "1"  # PyTorch's would spin while other tests want the cores
 
 
 @pytest.fixture(autouse=True)

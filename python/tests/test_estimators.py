@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from shoal import CertifiedClassifier, CertifiedRegressor
 
 pytestmark = pytest.mark.filterwarnings("ignore::shoal.FindingWarning")
-QUICK = {"budget": 0.3, "options": {"device": "cpu"}}
+QUICK = {"budget": 0.1, "options": {"device": "cpu"}}
 
 
 @parametrize_with_checks([CertifiedClassifier(**QUICK), CertifiedRegressor(**QUICK)])
