@@ -180,7 +180,8 @@ template <class Policy, class Model, class Algorithm>
 inline constexpr int kBlocksAtOnce<AdvanceKernel<Policy, Model, Algorithm>> =
     (kStateVectors<Algorithm> > 0
          ? kFromSm100 || std::is_same_v<Policy, ThreadInRegisters<32>> ||
-               (kStateVectors<Algorithm> > 1 && std::is_same_v<Policy, ThreadSharingRows>)
+               (kStateVectors<Algorithm> > 1 && (std::is_same_v<Policy, ThreadSharingRows> ||
+                                                 std::is_same_v<Policy, BlockInGlobalMemory>))
          : kFromSm100 && std::is_same_v<Policy, NetworkWarpInSharedMemory>)
         ? 2
         : 3;
