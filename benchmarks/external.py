@@ -4,7 +4,7 @@
 
 It needs the Python package. A step of shoal lasts from one request for gradients to the next.
 Between two steps the framework takes as many gradients alone, in the fastest of several sizes of
-piece, so that both sides meet the same moods of a shared machine.
+piece, so that a change in the machine's speed meets both sides alike.
 """
 
 import argparse
