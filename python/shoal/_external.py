@@ -150,7 +150,8 @@ class ExternalModel(ABC):
         """Infinite where the user's own is out of range. One that is no number is the worst."""
         table = self._by_row(scores, len(targets))
         if self.risk is not None:
-            own = self._of_own("risk", self.risk, scores, targets) * 1.0
+            own = self._of_own("risk", self.risk, scores, targets)
+            own = own * xp.ones_like(targets, dtype=xp.float32)  # a narrower sum could round down
             return xp.where((own < 0) | (own > 1), np.inf, xp.nan_to_num(own, nan=1.0))
         if self.regression:
             losses = (table[:, 0] - targets) ** 2 / 2

@@ -199,6 +199,17 @@ def test_an_exception_in_mid_run_comes_out_as_itself(table, failure):
     )
 
 
+@both
+def test_a_risk_in_half_precision_is_summed_in_full(make, table):
+    def risk(scores, targets):
+        constant = scores.reshape(-1) * 0 + 129 / 256  # which bfloat16 holds, but not its sums
+        return constant.astype(jnp.bfloat16) if make is in_jax else constant.bfloat16()
+
+    model = make(loss=lambda scores, targets: scores.reshape(-1) ** 2, risk=risk)
+    curves = shoal.run((table[0], table[1] * 1), model=model, score_rows="all", **TINY).curves
+    np.testing.assert_allclose(curves["train_risk"], 129 / 256, rtol=1e-6)
+
+
 def test_a_model_of_the_wrong_width_is_told_the_right_one(table):
     with pytest.raises(RuntimeError, match="rows of 3 encoded inputs"):
         shoal.run(table, model=shoal.torch.Model(nn.Linear(4, 1)))
